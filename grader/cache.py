@@ -1,0 +1,70 @@
+"""Results kept on disk under a hash of all they depend on. Losing or damaging one costs only time."""
+
+import contextlib
+import hashlib
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+_MAX_ENTRIES = 400
+_CHECKSUM_BYTES = 32
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()
+
+
+def folder() -> Path:
+    if chosen := os.environ.get("MARKSHEET_CACHE"):
+        return Path(chosen)
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA") or os.path.expanduser("~"), "marksheet")
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "marksheet")
+
+
+@cache
+def engine_stamp() -> str:
+    """Changes with the grader's own code and with Python's version."""
+    package = os.path.dirname(__file__)
+    rooms = (os.path.join(package, room) for room in ("", "course", "oracle", "marking", "worker"))
+    files = [entry for room in rooms for entry in os.scandir(room) if entry.name.endswith(".py")]
+    return digest(sys.version, sorted((f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files))
+
+
+def remember(depends_on: object, kind: type[T], build: Callable[[], T]) -> T:
+    name = digest(engine_stamp(), depends_on)
+    path = folder() / name
+    with contextlib.suppress(OSError, msgspec.MsgspecError):
+        stored = path.read_bytes()
+        if _checksum(name, body := stored[_CHECKSUM_BYTES:]) == stored[:_CHECKSUM_BYTES]:
+            return msgspec.json.decode(body, type=kind)
+    value = build()
+    body = msgspec.json.encode(value)
+    with contextlib.suppress(OSError):
+        _store(path, _checksum(name, body) + body)
+    return value
+
+
+def _checksum(name: str, body: bytes) -> bytes:
+    return hashlib.sha256(name.encode() + body).digest()
+
+
+def _store(path: Path, data: bytes) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = path.with_name(os.urandom(_CHECKSUM_BYTES).hex())
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    entries = [entry for entry in os.scandir(path.parent) if len(entry.name) == len(path.name)]
+    if len(entries) > _MAX_ENTRIES:
+        for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime)[: _MAX_ENTRIES // 2]:
+            os.unlink(entry.path)

@@ -1,0 +1,59 @@
+"""Helpers for a course's pytest checks, which get the fixtures `submission`, `reference` and `rng`."""
+
+import contextlib
+import io
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from grader.marking.proxy import Proxy, Stopped
+
+__all__ = ["Description", "Run", "Stopped", "describe", "reload", "reseed", "run"]
+
+
+class Description(NamedTuple):
+    kind: str  # module, class, function or object; data for a value that was copied out
+    name: str
+    members: list[str]  # Those that do not begin with an underscore.
+    bases: list[Any]  # All that a class inherits from, or an object is an instance of, except `object`.
+    required: int | None  # How many arguments a call needs.
+
+
+class Run(NamedTuple):
+    value: Any
+    printed: str  # Without prompts.
+    screen: str  # As a person would see it, with prompts and typed lines.
+
+
+def describe(value: Any) -> Description:
+    """The shape of something in the sandbox, for a check that must not assume its names."""
+    if type(value) is not Proxy:
+        return Description("data", type(value).__name__, [], [], None)
+    return Description(**value._describe())
+
+
+def run(function: Any, *args: Any, input: Iterable[str] | Callable[[str], str | None] = ()) -> Run:
+    """Call a function and collect its output.
+
+    `input` holds the lines to type, or is a function from the screen so far to the next line.
+    """
+    if type(function) is not Proxy:
+        raise TypeError(f"a {type(function).__name__} cannot be called")
+    link = function._link
+    lines = iter(() if callable(input) else input)
+    link.keyboard, link.screen = input if callable(input) else lambda screen: next(lines, None), ""
+    try:
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            value = function(*args)
+    finally:
+        link.keyboard = None
+    return Run(value, printed.getvalue(), link.screen)
+
+
+def reseed(module: Any, seed: int) -> None:
+    """Seed the `random` module beside the submission or the reference."""
+    module._link.request("seeding", op="seed", seed=seed)
+
+
+def reload(module: Any) -> None:
+    """Execute the module afresh, and excuse a `Stopped` that was caught. Its older objects are void."""
+    module._link.load()

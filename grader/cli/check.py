@@ -1,0 +1,82 @@
+"""`grade check`: mark one submission."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from grader import reports
+from grader.cli import options
+from grader.cli.output import complain, say, wants_colour
+from grader.course.course import Course, find_course
+from grader.errors import InputError
+from grader.marking.request import Request, mark_path
+from grader.reports import text
+from grader.results import Level, Report
+from grader.submission.bundle import read_submission
+
+_WATCH_SECONDS = 0.3
+
+
+@click.command("check")
+@click.argument("path", type=click.Path(path_type=Path))
+@options.course
+@options.assignment
+@options.specs
+@click.option(
+    "--problem", "problems", multiple=True, metavar="ID", help="Only this problem; may be repeated."
+)
+@options.seed
+@click.option("--format", "form", type=click.Choice(reports.FORMATS), default="text", show_default=True)
+@options.feedback
+@click.option("--fail-under", type=float, metavar="N", help="Exit with status 1 if the mark is below N.")
+@click.option("--watch", is_flag=True, help="Mark again whenever the submission changes.")
+def check_command(
+    path: Path,
+    course_folder: Path | None,
+    assignment: str | None,
+    specs: tuple[str, ...],
+    problems: tuple[str, ...],
+    seed: int | None,
+    form: str,
+    feedback: Level | None,
+    fail_under: float | None,
+    watch: bool,
+) -> int:
+    """Mark one folder, file or zip."""
+    request = Request(assignment, specs, problems, seed, feedback)
+
+    def mark_once() -> Report:
+        report = mark_path(find_course(course_folder, path), path, request)
+        show(report, form)
+        return report
+
+    if watch:
+        _watch(path, find_course(course_folder, path), mark_once)
+    report = mark_once()
+    if report.score is None:
+        return 3
+    return 1 if fail_under is not None and report.score < fail_under else 0
+
+
+def show(report: Report, form: str) -> None:
+    say(text.render(report, wants_colour()) if form == "text" else reports.render(report, form))
+
+
+def _watch(path: Path, course: Course, mark_once: Callable[[], Report]) -> None:
+    seen = None
+    while True:
+        try:
+            state = read_submission(path).digest() + Course(course.root).hash
+        except InputError as error:  # An editor may be between deleting and saving.
+            state = str(error)
+        if state != seen:
+            seen = state
+            click.clear()
+            try:
+                mark_once()
+            except InputError as error:
+                complain(str(error))
+            complain(f"watching {path} for changes; Ctrl-C stops")
+        time.sleep(_WATCH_SECONDS)

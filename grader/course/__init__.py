@@ -1,0 +1,1 @@
+"""Read a course and its specs."""

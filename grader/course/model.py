@@ -1,0 +1,185 @@
+"""The keys of a spec and of course.yaml. docs/spec.md describes each."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import UNSET, Meta, Struct
+
+from grader.course.signature import Signature, parse_signature
+from grader.results import Level, Marks, total
+from grader.values import Case, encode
+
+MarkCount = Annotated[int, Meta(ge=0, le=100_000)] | Annotated[float, Meta(ge=0, le=100_000)]
+Seconds = Annotated[float, Meta(ge=0.01, le=600)]
+CaseCount = Annotated[int, Meta(ge=1, le=10_000)]
+Value = Annotated[Any, Meta(description="Any YAML value, or !python 'a literal'")]  # Held encoded.
+
+DEFAULT_CASES = 30
+DEFAULT_TOLERANCE = 1e-9
+
+
+class Keys(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Example(Keys):
+    args: list[Value] = []
+    set: dict[str, Value] = {}
+    input: str | list[str] = []
+    calls: list[list[Value]] = []
+    returns: Value = UNSET
+    prints: str | None = None
+    leaves: dict[str, Value] = {}
+    raises: str | None = None
+
+    def case(self) -> dict[str, Any]:
+        typed = Case(input=self.input).input
+        return _without_blanks({"args": self.args, "set": self.set, "input": typed, "calls": self.calls})
+
+    def answer(self) -> dict[str, Any]:
+        stated = {"prints": self.prints, "raises": self.raises}
+        answer = {aspect: value for aspect, value in stated.items() if value is not None} | self.leaves
+        return answer | ({} if self.returns is UNSET else {"returns": self.returns})
+
+
+class Evidence(Keys):
+    """How a criterion is judged. A problem's own values are the defaults of its criteria."""
+
+    examples: list[Example] = []
+    generator: str | None = None
+    cases: CaseCount | None = None
+    answers: str | None = None
+    accept: str | None = None
+    checks: list[str] = []
+
+
+class Criterion(Evidence, kw_only=True):
+    name: str
+    marks: MarkCount
+
+
+class Problem(Evidence, kw_only=True):
+    marks: MarkCount
+    text: str = ""
+    signature: str | list[str] = []
+    methods: list[str] = []
+    program: bool = False
+    manual: bool = False
+    criteria: list[Criterion] = []
+    observe: list[str] = []
+    raises: list[str] = []
+    keeps_arguments: bool = False
+    any_order: list[str] = []
+    tolerance: Annotated[float, Meta(ge=0, le=1)] = DEFAULT_TOLERANCE
+    uses: list[str] = []
+    replace: dict[str, str] = {}
+    forbid: list[str] = []
+    mistakes: dict[str, str] = {}
+
+    def signatures(self) -> list[Signature]:
+        texts = [self.signature] if isinstance(self.signature, str) else self.signature
+        return [parse_signature(text) for text in texts]
+
+    def all_examples(self) -> list[Example]:
+        return self.examples + [example for criterion in self.criteria for example in criterion.examples]
+
+    def observed(self) -> list[str]:
+        if self.observe:
+            return self.observe
+        stated = [
+            aspect for example in self.all_examples() for aspect in example.answer() if aspect != "raises"
+        ]
+        signatures = self.signatures()
+        is_silent = self.program or (signatures and signatures[0].is_procedure and not self.methods)
+        default = ["returns"] if not is_silent else [] if stated else ["prints"]
+        return list(dict.fromkeys(default + stated))
+
+    def expected_errors(self) -> list[str]:
+        stated = [example.raises for example in self.all_examples() if example.raises]
+        return list(dict.fromkeys(self.raises + stated))
+
+    def resolved_criteria(self) -> list[Criterion]:
+        """The criteria with their defaults filled in. The problem's examples join the first that has cases."""
+        resolved = []
+        examples = self.examples
+        for each in self.criteria or [Criterion(name="", marks=self.marks)]:
+            checks = each.checks or ([] if each.generator else self.checks)
+            resolved.append(
+                Criterion(
+                    name=each.name,
+                    marks=each.marks,
+                    examples=each.examples + ([] if checks else examples),
+                    generator=None if checks else each.generator or self.generator,
+                    cases=each.cases or self.cases or DEFAULT_CASES,
+                    answers=each.answers or self.answers,
+                    accept=each.accept or self.accept,
+                    checks=checks,
+                )
+            )
+            examples = examples if checks else []
+        return resolved
+
+
+class Spec(Keys, kw_only=True):
+    format: Literal[1]
+    problems: Annotated[dict[str, Problem], Meta(min_length=1)]
+    title: str = ""
+    text: str = ""
+    given: str = ""
+    files: list[str] = []
+    hand_in: dict[str, list[str]] = {}
+    variables: dict[str, Value] = {}
+    records: list[str] = []
+    symbols: dict[int, str] = {}
+    packages: list[str] = []
+    time_limit: Seconds = 2.0
+    memory_limit: Annotated[int, Meta(ge=32, le=65_536)] = 512
+    equivalent: dict[str, str] = {}
+
+    @property
+    def marks(self) -> Marks:
+        return total(problem.marks for problem in self.problems.values())
+
+    def record_fields(self) -> dict[str, dict[str, Any]]:
+        """Each record's fields, with their defaults encoded."""
+        records = map(parse_signature, self.records)
+        return {
+            record.name: {p.name: encode(p.default_value()) for p in record.parameters} for record in records
+        }
+
+    def names_behind(self, used: str) -> list[str]:
+        """The functions or classes meant by one entry of `uses`."""
+        return [each.name for each in self.problems[used].signatures()] if used in self.problems else [used]
+
+
+class Assignment(Keys):
+    title: str = ""
+    sections: list[str] = []
+    one_of: list[str] = []
+
+
+class Settings(Keys, kw_only=True):
+    format: Literal[1]
+    title: str = ""
+    feedback: Level = "full"
+    lenient: bool = True
+    assignments: dict[str, Assignment] = {}
+
+
+class Samples(Keys, kw_only=True):
+    format: Literal[1]
+    samples: dict[str, dict[str, str | MarkCount]]
+
+
+def case_data(case: Case) -> dict[str, Any]:
+    return _without_blanks(
+        {
+            "args": [encode(arg) for arg in case.args],
+            "set": {name: encode(value) for name, value in case.set.items()},
+            "input": case.input,
+            "calls": [[encode(part) for part in call] for call in case.calls],
+        }
+    )
+
+
+def _without_blanks(case: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in case.items() if value}

@@ -1,0 +1,119 @@
+"""Turn a YAML document into the model, pointing at the place of any mistake."""
+
+import re
+from functools import cache
+from pathlib import Path
+from types import UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+
+import msgspec
+
+from grader.course.document import Document, Where
+from grader.course.model import Keys, Spec, Value
+from grader.course.rules import check_spec
+from grader.course.signature import parse_signature
+from grader.display import literal
+from grader.names import suggest
+from grader.values import encode
+
+K = TypeVar("K", bound=Keys)
+_PLAIN_WORDS = {
+    "str": "text",
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+    "array": "a list",
+    "object": "keys with values",
+    "null": "nothing",
+}
+
+
+def read(path: Path, kind: type[K]) -> K:
+    document = Document(path)
+    return _convert(document, document.value, kind, ())  # type: ignore[no-any-return]
+
+
+def read_spec(path: Path) -> Spec:
+    document = Document(path)
+    records = document.value.get("records", []) if isinstance(document.value, dict) else []
+    for index, text in enumerate(_convert(document, records, list[str], ("records",))):
+        try:
+            record = parse_signature(text)
+            document.records[record.name] = {each.name: each.default_value() for each in record.parameters}
+        except (ValueError, TypeError):
+            document.fail(("records", index), 'write a record like "Node(value, next=None)"')
+    spec: Spec = _convert(document, document.value, Spec, ())
+    check_spec(document, spec)
+    return spec
+
+
+@cache
+def _fields(kind: type[Keys]) -> dict[str, msgspec.structs.FieldInfo]:
+    return {field.name: field for field in msgspec.structs.fields(kind)}
+
+
+def _convert(document: Document, value: Any, kind: Any, where: Where) -> Any:
+    if kind == Value:
+        return encode(document.data(value))
+    bare = get_args(kind)[0] if get_origin(kind) is Annotated else kind
+    if isinstance(bare, type) and get_origin(bare) is None and issubclass(bare, Keys):
+        return _convert_keys(document, value, bare, where)
+    if get_origin(bare) is list:
+        items = value if isinstance(value, list) else _lone_item(document, value, bare, where)
+        return [_convert(document, item, get_args(bare)[0], (*where, n)) for n, item in enumerate(items)]
+    if get_origin(bare) is dict and isinstance(value, dict) and value:
+        key_kind, item_kind = get_args(bare)
+        return {
+            _convert(document, key, key_kind, (*where, key)): _convert(
+                document, item, item_kind, (*where, key)
+            )
+            for key, item in value.items()
+        }
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        document.fail(where, _explain(str(error), document.data(value), bare, where))
+
+
+def _lone_item(document: Document, value: Any, kind: Any, where: Where) -> list[Any]:
+    if kind == list[str] and isinstance(value, str):
+        return [value]
+    document.fail(where, f"{where[-1]} must be a list; put it in [brackets], or begin each item with a dash")
+
+
+def _convert_keys(document: Document, value: Any, kind: type[Keys], where: Where) -> Keys:
+    fields = _fields(kind)
+    if not isinstance(value, dict):
+        required = [name for name, field in fields.items() if field.required] or list(fields)[:1]
+        document.fail(where, f"expected keys with values here, such as {required[0]}: ...")
+    if "format" in fields and value.get("format", 1) != 1:
+        document.fail(("format",), "this Marksheet reads format: 1; write that, or install a newer Marksheet")
+    for key in value:
+        if key not in fields:
+            document.fail((*where, key), f'unknown key "{key}"; {suggest(str(key), fields)}', at_key=True)
+    for name, field in fields.items():
+        if field.required and name not in value:
+            advice = "add format: 1" if name == "format" else "add it"
+            document.fail(where, f'the key "{name}" is missing; {advice}', at_key=True)
+    return kind(
+        **{key: _convert(document, item, fields[key].type, (*where, key)) for key, item in value.items()}
+    )
+
+
+def _explain(message: str, value: Any, kind: Any, where: Where) -> str:
+    name = next((part for part in reversed(where) if isinstance(part, str)), "this")
+    if get_origin(kind) is Literal:
+        return f"{name} cannot be {literal(value, 40)}; {suggest(str(value), map(str, get_args(kind)))}"
+    wanted = (
+        message.removeprefix("Expected ").partition(", got")[0].partition(" - at")[0].replace(" | null", "")
+    )
+    wanted = re.sub(
+        r"\w+", lambda word: _PLAIN_WORDS.get(word[0], word[0]), wanted.replace("int | float", "float")
+    )
+    options = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
+    advice = "; put text in quotes" if str in options else "; remove the quotes" if _is_quoted(value) else ""
+    return f"{name} must be {wanted.replace('`', '').replace('|', 'or')}, not {literal(value, 40)}{advice}"
+
+
+def _is_quoted(value: Any) -> bool:
+    return isinstance(value, str) and re.fullmatch(r"[\d.]+|true|false", value) is not None

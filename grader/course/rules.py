@@ -1,0 +1,164 @@
+"""What must hold between the keys of a spec."""
+
+import ast
+import re
+
+from grader.course.document import Document, Where
+from grader.course.model import Evidence, Example, Problem, Spec
+from grader.course.signature import Signature, parse_signature
+from grader.display import plural
+from grader.names import suggest
+from grader.results import total
+from grader.values import decode
+
+
+def check_spec(document: Document, spec: Spec) -> None:
+    for index, name in enumerate(spec.files):
+        path = document.path.parent / name
+        if ".." in path.parts[-len(name.split("/")) :] or name.startswith("/") or not path.is_file():
+            document.fail(("files", index), f"there is no file {name} in the specs folder")
+    _check_python(document, spec.given, "exec", ("given",))
+    for problem_id, problem in spec.problems.items():
+        where = ("problems", problem_id)
+        if not re.fullmatch(r"[\w-]+", problem_id):
+            document.fail(where, "a problem's id has only letters, digits, _ and -", at_key=True)
+        _check_signatures(document, problem, where)
+    for problem_id, problem in spec.problems.items():
+        where = ("problems", problem_id)
+        _check_marks(document, problem, where)
+        _check_names(document, spec, problem_id, where)
+        for evidence, place in evidence_of(problem, where):
+            _check_evidence(document, spec, problem, evidence, place)
+
+
+def evidence_of(problem: Problem, where: Where) -> list[tuple[Evidence, Where]]:
+    return [(problem, where), *((each, (*where, "criteria", n)) for n, each in enumerate(problem.criteria))]
+
+
+def _check_python(document: Document, code: str, mode: str, where: Where) -> None:
+    try:
+        ast.parse(code, mode=mode)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        document.fail(where, f"this is not valid Python: {error}")
+
+
+def _check_signatures(document: Document, problem: Problem, where: Where) -> None:
+    texts = [problem.signature] if isinstance(problem.signature, str) else problem.signature
+    for key, group in (("signature", texts), ("methods", problem.methods)):
+        for index, text in enumerate(group):
+            try:
+                parse_signature(text)
+            except ValueError as error:
+                document.fail((*where, key, index), str(error))
+    has_cases = not problem.manual and not all(each.checks for each in problem.resolved_criteria())
+    if has_cases and not texts and not problem.program:
+        advice = "give it a signature, or checks, or program: true, or manual: true"
+        document.fail(where, f"nothing says how to mark this problem; {advice}", at_key=True)
+    if problem.program and texts:
+        document.fail((*where, "signature"), "a whole program has no signature; remove one of the two keys")
+    if problem.manual and (problem.criteria or problem.checks or problem.generator):
+        document.fail(
+            (*where, "manual"), "a manual problem has no criteria, checks or generator; remove them"
+        )
+
+
+def _check_marks(document: Document, problem: Problem, where: Where) -> None:
+    for part, place in [
+        (problem, where),
+        *((c, (*where, "criteria", n)) for n, c in enumerate(problem.criteria)),
+    ]:
+        if total([part.marks]) != part.marks:  # type: ignore[attr-defined]
+            document.fail((*place, "marks"), "marks have at most two decimals; round them")
+    split = total(criterion.marks for criterion in problem.criteria)
+    if problem.criteria and split != problem.marks:
+        message = f"the criteria add up to {split}, not {problem.marks}; change one or the other"
+        document.fail((*where, "marks"), message)
+    names = [criterion.name for criterion in problem.criteria]
+    for index, name in enumerate(names):
+        if name in names[:index]:
+            document.fail((*where, "criteria", index, "name"), f'two criteria are named "{name}"; rename one')
+
+
+def _check_names(document: Document, spec: Spec, problem_id: str, where: Where) -> None:
+    problem = spec.problems[problem_id]
+    records = spec.record_fields()
+    fields = [field for record in records.values() for field in record]
+    functions = [key for key, each in spec.problems.items() if key != problem_id and _is_callable(each)]
+    for key, known in (
+        ("uses", [*functions, *records]),
+        ("observe", ["returns", "prints", *_leavable(spec, problem)]),
+        ("any_order", [*problem.observed(), *fields]),
+    ):
+        for index, name in enumerate(getattr(problem, key)):
+            if name not in known:
+                document.fail((*where, key, index), f'{key} cannot name "{name}"; {suggest(name, known)}')
+    own = {signature.name for signature in problem.signatures()}
+    for index, used in enumerate(problem.uses):
+        if own & set(spec.names_behind(used)):
+            document.fail((*where, "uses", index), f"{used} would stand in for this very problem; remove it")
+        if (
+            used in spec.problems
+            and spec.problems[used].methods
+            and not set(spec.names_behind(used)) <= {*records}
+        ):
+            document.fail((*where, "uses", index), "a class with methods cannot be stood in for; remove it")
+    for name, expression in problem.replace.items():
+        _check_python(document, expression, "eval", (*where, "replace", name))
+    for name in problem.mistakes:
+        _check_function_name(document, name, (*where, "mistakes", name))
+
+
+def _is_callable(problem: Problem) -> bool:
+    return any(not signature.is_variable for signature in problem.signatures())
+
+
+def _leavable(spec: Spec, problem: Problem) -> list[str]:
+    return [*spec.variables, *(each.name for first in problem.signatures()[:1] for each in first.parameters)]
+
+
+def _check_function_name(document: Document, name: str, where: Where) -> None:
+    if not re.fullmatch(r"\w+\.\w+", name):
+        document.fail(where, f'write "{name}" as file.function, for a function in specs/file.py')
+
+
+def _check_evidence(
+    document: Document, spec: Spec, problem: Problem, evidence: Evidence, where: Where
+) -> None:
+    for key in ("generator", "answers", "accept"):
+        if name := getattr(evidence, key):
+            _check_function_name(document, name, (*where, key))
+    for index, check in enumerate(evidence.checks):
+        if not re.fullmatch(r"\w+\.py(::.+)?", check):
+            document.fail((*where, "checks", index), "write a check as file.py or file.py::test_name")
+    if evidence.checks and evidence.generator:
+        document.fail((*where, "generator"), "use checks or a generator; for both, make two criteria")
+    for index, example in enumerate(evidence.examples):
+        _check_example(document, spec, problem, example, (*where, "examples", index))
+
+
+def _check_example(document: Document, spec: Spec, problem: Problem, example: Example, where: Where) -> None:
+    if not problem.program and not problem.signatures():
+        document.fail(where, "an example needs a signature to call; add one")
+    for signature in problem.signatures()[:1]:
+        _check_count(document, signature, len(example.args), (*where, "args"))
+    methods = {signature.name: signature for signature in map(parse_signature, problem.methods)}
+    for index, call in enumerate(example.calls):
+        name = str(decode(call[0])) if call else ""
+        if name not in methods:
+            document.fail((*where, "calls", index), f'"{name}" is not in methods; {suggest(name, methods)}')
+        _check_count(document, methods[name], len(call) - 1, (*where, "calls", index))
+    for key, known in (("set", list(spec.variables)), ("leaves", _leavable(spec, problem))):
+        for name in getattr(example, key):
+            if name not in known:
+                message = f'"{name}" is not one of the spec\'s variables; {suggest(name, known)}'
+                document.fail((*where, key, name), message, at_key=True)
+    for aspect in example.answer():
+        if aspect != "raises" and aspect not in problem.observed():
+            document.fail(where, f"the example states {aspect}, which is not observed; add it to observe")
+
+
+def _check_count(document: Document, signature: Signature, count: int, where: Where) -> None:
+    if not signature.required <= count <= len(signature.parameters):
+        takes = plural(len(signature.parameters), "argument")
+        advice = "args is the list of arguments, so one list is written [[1, 2]]"
+        document.fail(where, f"{signature.name} takes {takes}, not {count}; {advice}")

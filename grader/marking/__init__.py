@@ -1,0 +1,1 @@
+"""Run a submission against the key, award marks, and explain what was lost."""

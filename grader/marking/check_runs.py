@@ -1,0 +1,102 @@
+"""Run pytest checks in a process of their own, since pytest keeps state from one run to the next."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import msgspec
+from msgspec.structs import replace
+
+from grader import cache
+from grader.errors import GraderError, WorkerLost
+from grader.marking.check_results import CheckJob, CheckResults
+from grader.oracle.oracle import Oracle
+from grader.sandbox import launch
+
+MAX_CHECK_SECONDS = 900
+
+
+def run_checks(oracle: Oracle, job: CheckJob) -> CheckResults:
+    reference = oracle.references.runner(job.spec_id).program
+    if job.plan.mistake:
+        return _remembered(oracle, job)
+    results = _run(job)
+    if any(results.values()):
+        # A failure counts against a student only if the reference passes the same check.
+        control = _remembered(oracle, replace(job, program=reference, plan=replace(job.plan, stand_ins=())))
+        for index, failure in results.items():
+            if failure and (fault := control[index]):
+                raise GraderError(
+                    f"the check {fault.test} fails on the reference: {fault.message or fault.kind}"
+                )
+    return results
+
+
+def _remembered(oracle: Oracle, job: CheckJob) -> CheckResults:
+    depends_on = ("checks", oracle.course.hash, job.spec_id, job.seed, job.checks, job.plan)
+    return cache.remember(depends_on, CheckResults, lambda: _run(job))
+
+
+def _run(job: CheckJob) -> CheckResults:
+    can_fork = launch.can_fork() and threading.active_count() == 1 and "PYTEST_VERSION" not in os.environ
+    output, code = _in_fork(job) if can_fork else _in_new_interpreter(job)
+    if code < 0:
+        raise WorkerLost(f"the process that ran the checks was ended by signal {-code}")
+    try:
+        results = msgspec.json.decode(output, type=CheckResults)
+    except msgspec.MsgspecError:
+        raise GraderError("the checks ended without a report") from None
+    for failure in filter(None, results.values()):
+        if failure.kind in ("broken", "lost"):
+            raise (WorkerLost if failure.kind == "lost" else GraderError)(failure.message)
+    return results
+
+
+def _in_fork(job: CheckJob) -> tuple[bytes, int]:
+    from grader.marking.check_session import serve
+
+    incoming, outgoing = os.pipe()
+    parent = os.getpid()
+    if not (pid := os.fork()):
+        try:
+            os.closerange(3, outgoing)  # The grader's own workers must not outlive it through this copy.
+            os.closerange(outgoing + 1, 4096)
+            serve(job, outgoing, parent)
+        finally:
+            os._exit(0)
+    os.close(outgoing)
+    output, deadline = b"", time.monotonic() + MAX_CHECK_SECONDS
+    try:
+        while select.select([incoming], [], [], max(0, deadline - time.monotonic()))[0]:
+            if not (chunk := os.read(incoming, 1 << 16)):
+                break
+            output += chunk
+        else:
+            raise GraderError(f"the checks ran for more than {MAX_CHECK_SECONDS} s")
+    except BaseException:
+        os.kill(pid, signal.SIGKILL)
+        raise
+    finally:
+        os.close(incoming)
+        status = os.waitpid(pid, 0)[1]
+    return output, os.waitstatus_to_exitcode(status)
+
+
+def _in_new_interpreter(job: CheckJob) -> tuple[bytes, int]:
+    # The working folder may be the submission, so it must not be on the import path.
+    start = "import sys;sys.path[:]=sys.argv[1:];from grader.marking.check_session import main;main()"
+    search_path = [path for path in sys.path if path and path != os.getcwd()] + [launch.PACKAGE_HOME]
+    try:
+        done = subprocess.run(
+            [sys.executable, "-c", start, *search_path],
+            input=msgspec.json.encode(job),
+            capture_output=True,
+            timeout=MAX_CHECK_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise GraderError(f"the checks ran for more than {MAX_CHECK_SECONDS} s") from None
+    return done.stdout, done.returncode

@@ -1,0 +1,181 @@
+"""Inside the checks' own process: give pytest its fixtures, and read pytest-json-report's outcomes."""
+
+import contextlib
+import os
+import random
+import signal
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pytest
+from pytest_jsonreport.plugin import JSONReport
+
+from grader import cache
+from grader.course.course import Course
+from grader.course.helpers import Helpers
+from grader.errors import GraderError, WorkerLost
+from grader.marking.check_results import CheckFailure, CheckJob, CheckResults
+from grader.marking.proxy import Link, Proxy, StudentError
+from grader.oracle.reference import References, reference_program
+from grader.sandbox.messages import Plan
+from grader.sandbox.pool import Sandbox
+from grader.sandbox.runner import Runner
+
+_UNUSED_PLUGINS = ("cacheprovider", "doctest", "junitxml", "pastebin", "stepwise", "faulthandler", "logging")
+_PR_SET_PDEATHSIG = 1
+
+
+def main() -> None:
+    serve(msgspec.json.decode(sys.stdin.buffer.read(), type=CheckJob), os.dup(1), os.getppid())
+
+
+def serve(job: CheckJob, outgoing: int, parent: int) -> None:
+    _isolate(parent)
+    course = Course(Path(job.course))
+    with contextlib.closing(
+        Sandbox([course.reference_folder, course.specs_folder, cache.folder()])
+    ) as sandbox:
+        session, recorder = _Session(job, course, sandbox), JSONReport()
+        files = sorted({check.partition("::")[0] for checks in job.checks.values() for check in checks})
+        options = ["-c", os.devnull, "--rootdir", str(course.specs_folder), "--noconftest", "--capture=sys"]
+        options += ["--import-mode=importlib", "--tb=line", "-p", "pytest_jsonreport.plugin"]
+        options += ["--json-report-file=none", "-o", "verbosity_subtests=0"]
+        options += [word for name in _UNUSED_PLUGINS for word in ("-p", f"no:{name}")]
+        with Helpers(course).importable():
+            pytest.main([*options, *(str(course.specs_folder / name) for name in files)], [session, recorder])
+    with open(outgoing, "wb") as pipe:
+        pipe.write(msgspec.json.encode(session.results(recorder.report or {})))
+
+
+def _isolate(parent: int) -> None:
+    """From the terminal, and from any pytest settings of whoever runs the grader."""
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(null, descriptor)
+    sys.stdout = sys.stderr = open(null, "w", encoding="utf-8", errors="replace")  # noqa: SIM115
+    for name in [name for name in os.environ if name.startswith("PYTEST_")]:
+        del os.environ[name]
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    sys.dont_write_bytecode = True
+    if sys.platform == "linux":
+        from grader.sandbox.landlock import libc
+
+        libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        if os.getppid() != parent:
+            os._exit(1)
+
+
+def _selects(check: str, test: str) -> bool:
+    return test == check or test.startswith((f"{check}::", f"{check}["))
+
+
+class _Session:
+    def __init__(self, job: CheckJob, course: Course, sandbox: Sandbox) -> None:
+        self._job = job
+        stand_in = (
+            References(course, sandbox).standing_in(job.spec_id, job.plan) if job.plan.stand_ins else None
+        )
+        self._student = Link(Runner(sandbox, job.program), job.plan, stand_in)
+        plain = Plan(job.plan.seconds, prints=True, replace=job.plan.replace)
+        self._reference = Link(Runner(sandbox, reference_program(course, job.spec_id)), plain, None)
+        self._tests: dict[int, list[str]] = {}
+        self._failed: set[str] = set()
+
+    @pytest.fixture
+    def submission(self, request: pytest.FixtureRequest) -> Proxy:
+        return self._student.load(self._rng(request.node).getrandbits(31))
+
+    @pytest.fixture
+    def reference(self, request: pytest.FixtureRequest) -> Proxy:
+        return self._reference.load(self._rng(request.node).getrandbits(31))
+
+    @pytest.fixture
+    def rng(self, request: pytest.FixtureRequest) -> random.Random:
+        return self._rng(request.node)
+
+    def _rng(self, item: Any) -> random.Random:
+        return random.Random(f"{self._job.seed}/{self._job.spec_id}/{item.nodeid}")
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        for index, checks in self._job.checks.items():
+            self._tests[index] = [
+                item.nodeid for item in items if any(_selects(c, item.nodeid) for c in checks)
+            ]
+        items[:] = [item for item in items if any(item.nodeid in tests for tests in self._tests.values())]
+
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        random.seed(self._rng(item).random())
+        self._student.forgive()
+        if all(self._failed & set(tests) for tests in self._tests.values() if item.nodeid in tests):
+            pytest.skip("its criterion has failed already")
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            self._student.raise_if_stopped()  # A check cannot excuse a hang by catching it.
+
+    def pytest_json_runtest_metadata(self, item: pytest.Item, call: pytest.CallInfo[None]) -> dict[str, Any]:
+        if not call.excinfo or item.nodeid in self._failed:
+            return {}
+        self._failed.add(item.nodeid)
+        failure = self._describe(call.excinfo.value, call.when)
+        own_frames = [entry for entry in call.excinfo.traceback if entry.path == item.path]
+        failure.test, failure.line = item.nodeid, own_frames[-1].lineno + 1 if own_frames else 0
+        purpose = (getattr(item, "obj", None).__doc__ or "").strip().partition("\n")[0]
+        failure.purpose = purpose or item.name.removeprefix("test_").partition("[")[0].replace("_", " ")
+        if failure.kind == "broken":
+            failure.message = f"the check {item.nodeid} is broken (line {failure.line}): {failure.message}"
+        return {"failure": msgspec.to_builtins(failure)}
+
+    def _describe(self, error: BaseException, stage: str | None) -> CheckFailure:
+        text = str(error).encode(errors="backslashreplace").decode()
+        if isinstance(error, WorkerLost):
+            return CheckFailure("lost", message=text)
+        if isinstance(error, StudentError) and error.link is self._student:
+            return CheckFailure(error.fault.kind, message=text, call=error.call, fault=error.fault)
+        is_ours = isinstance(error, (GraderError, NameError, ImportError, pytest.FixtureLookupError))
+        is_skip = isinstance(error, (pytest.skip.Exception, pytest.xfail.Exception))
+        if isinstance(error, (AssertionError, pytest.fail.Exception)) and not is_skip and stage != "teardown":
+            return CheckFailure("check", message=text.partition("\nassert ")[0], call=self._student.last_call)
+        if is_ours or is_skip or stage == "teardown" or not self._student.last_call:
+            return CheckFailure("broken", message=f"{type(error).__name__}: {text}")
+        if isinstance(
+            error, (ArithmeticError, AttributeError, LookupError, StopIteration, TypeError, ValueError)
+        ):
+            message = f"The check could not use what your code gave it ({type(error).__name__}: {text})."
+            return CheckFailure("check", message=message, call=self._student.last_call)
+        return CheckFailure("broken", message=f"{type(error).__name__}: {text}")
+
+    def results(self, report: dict[str, Any]) -> CheckResults:
+        records = {test["nodeid"]: test for test in report.get("tests", ())}
+        errors = [each["longrepr"] for each in report.get("collectors", ()) if each["outcome"] == "failed"]
+        results: CheckResults = {}
+        for index, checks in self._job.checks.items():
+            tests = self._tests.get(index, [])
+            if unmatched := [check for check in checks if not any(_selects(check, test) for test in tests)]:
+                cause = (
+                    errors[0].strip().splitlines()[-1].removeprefix("E").strip() if errors else "no such test"
+                )
+                results[index] = CheckFailure(
+                    "broken", message=f"the check {unmatched[0]} did not run: {cause}"
+                )
+            else:
+                results[index] = next(filter(None, (_failure_in(records.get(t, {}), t) for t in tests)), None)
+        return results
+
+
+def _failure_in(record: dict[str, Any], test: str) -> CheckFailure | None:
+    # An interrupted test is reported as passed with no call stage, so both must be read.
+    outcomes = (record.get("outcome"), record.get("call", {}).get("outcome"))
+    failure = record.get("metadata", {}).get("failure")
+    if outcomes == ("passed", "passed") and not failure:
+        return None
+    if failure and outcomes[0] in ("failed", "error", "passed"):
+        return msgspec.convert(failure, CheckFailure)
+    state = outcomes[0] if outcomes[0] in ("skipped", "xfailed", "xpassed") else "not run to its end"
+    return CheckFailure("broken", message=f"the check {test} was {state}")

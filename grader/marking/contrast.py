@@ -1,0 +1,129 @@
+"""Show what was expected beside what came, with the first difference pointed out."""
+
+from typing import Any
+
+from grader.compare import Difference, Field, family
+from grader.display import literal, one_line, plural
+from grader.marking.drawing import Painter, around, first_difference, is_grid, side_by_side, text_lines
+from grader.values import Opaque, Record, Yielded
+
+Row = tuple[str, list[str]]
+_KINDS = {"str": "text (str)", "NoneType": "None", "dict": "a dict", "int": "an int"}
+
+
+def kind_of(value: Any) -> str:
+    if isinstance(value, (Opaque, Record)):
+        return f"an object of the class {one_line(value.kind if isinstance(value, Opaque) else value._kind)}"
+    name = "generator or iterator" if isinstance(value, Yielded) else type(value).__name__
+    return _KINDS.get(name, f"a {name}")
+
+
+def contrast_printed(expected: str, got: str) -> list[Row]:
+    wanted, given = (text.split("\n") if text else [] for text in (expected, got))
+    line = first_difference(wanted, given)
+    rows: list[Row] = [
+        ("", side_by_side(["expected", *text_lines(expected, line)], ["printed", *text_lines(got, line)]))
+    ]
+    if line >= len(given):
+        return [*rows, ("differs", [f"line {line + 1} is missing"])] if given else rows
+    if line >= len(wanted):
+        return [*rows, ("differs", [f"line {line + 1} should not be there: {around(given[line], 0)[0]}"])]
+    return [*rows, ("differs", [f"first on line {line + 1}"]), *_contrast_text(wanted[line], given[line])]
+
+
+def _contrast_text(expected: str, got: str) -> list[Row]:
+    at = first_difference(expected, got)
+    shown, column = around(got, at)
+    return [("expected", [around(expected, at)[0]]), ("got", [shown, " " * column + "^"])]
+
+
+def contrast(
+    painter: Painter, name: str, expected: Any, got: Any, difference: Difference, labels: tuple[str, str]
+) -> list[Row]:
+    if isinstance(expected, str) and isinstance(got, str):
+        return _contrast_text(expected, got)
+    if rows := _contrast_grids(painter, expected, got, labels):
+        return rows
+    left, right = painter.draw(expected), painter.draw(got)
+    if len(left) == len(right) == 1:
+        rows = [(labels[0], left), (labels[1], right)]
+    else:
+        rows = [("", side_by_side([labels[0], *left], [labels[1], *right]))]
+    return rows + _pinpoint(painter, name, got, difference)
+
+
+def _contrast_grids(painter: Painter, expected: Any, got: Any, labels: tuple[str, str]) -> list[Row]:
+    if not (
+        is_grid(expected)
+        and is_grid(got, True)
+        and (len(got), len(got[0])) == (len(expected), len(expected[0]))
+    ):
+        return []
+    cells = [(r, c) for r, row in enumerate(expected) for c, cell in enumerate(row) if cell != got[r][c]]
+    if not cells:
+        return []
+    row, column = cells[0]
+    drawn = side_by_side([labels[0], *painter.grid(expected, cells)], [labels[1], *painter.grid(got, cells)])
+    values = f"{literal(got[row][column])} should be {literal(expected[row][column])}"
+    return [
+        ("", drawn),
+        ("differs", [f"in {plural(len(cells), 'cell')}, first at row {row}, column {column}: {values}"]),
+    ]
+
+
+def _pinpoint(painter: Painter, name: str, got: Any, difference: Difference) -> list[Row]:
+    path = difference.path
+    for depth, step in enumerate(path):  # A board inside a tree is shown whole.
+        if isinstance(got, (list, tuple)) and is_grid(got, True):
+            break
+        got = (
+            vars(got)[step]
+            if isinstance(step, Field)
+            else list(got)[step]
+            if family(got) == "set"
+            else got[step]
+        )
+        if is_grid(got, True) and len(path) - depth == 3:
+            first = f"first at row {path[-2]}, column {path[-1]}"
+            values = f"{literal(difference.got, 40)} should be {literal(difference.expected, 40)}"
+            where = _path_text(name, path[: depth + 1])
+            return [
+                ("differs", [f"in {where}, {first}: {values}", *painter.grid(got, [(path[-2], path[-1])])])
+            ]
+    where = _path_text(name, path)
+    wanted, given = difference.expected, difference.got
+    if difference.why == "length":
+        at = first_difference(wanted, given) if all(type(each) in (int, str) for each in wanted) else None
+        text = f"{where} has {plural(len(given), 'item')} and should have {len(wanted):,}"
+        return [("differs", [text + (f"; they part at index {at}" if at else "")])]
+    if difference.why == "missing":
+        item = f"the attribute {wanted}" if isinstance(wanted, Field) else _brief(painter, wanted)
+        return [("differs", [f"{where} lacks {item}"])]
+    if difference.why == "extra":
+        return [("differs", [f"{where} has one item too many: {_brief(painter, given)}"])]
+    if difference.why == "type":
+        shown = (
+            f" ({literal(wanted, 40)})"
+            if path and not isinstance(wanted, Record) and wanted is not None
+            else ""
+        )
+        return [("differs", [f"{where} is {kind_of(given)} and should be {kind_of(wanted)}{shown}"])]
+    if not path:
+        return []
+    if isinstance(wanted, str):
+        at = first_difference(wanted, given)
+        return [
+            ("differs", [f"{where} is {around(given, at, 40)[0]} and should be {around(wanted, at, 40)[0]}"])
+        ]
+    return [("differs", [f"{where} is {literal(given, 60)} and should be {literal(wanted, 60)}"])]
+
+
+def _brief(painter: Painter, value: Any) -> str:
+    return f"the node with {painter.draw(value)[0]}" if isinstance(value, Record) else literal(value, 60)
+
+
+def _path_text(name: str, path: list[Any]) -> str:
+    steps = [f".{step}" if isinstance(step, Field) else f"[{literal(step, 30)}]" for step in path]
+    if len(steps) > 10:
+        steps[4:-4] = [f"...({len(steps) - 8} steps)..."]
+    return name + "".join(steps) if steps or name != "result" else "the result"

@@ -1,0 +1,67 @@
+"""Mark one path as a user asked for it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.course.course import Course
+from grader.course.selection import Selection, select
+from grader.display import listed
+from grader.errors import InputError
+from grader.marking.marker import Marker, find_work
+from grader.oracle.oracle import read_kit_key
+from grader.results import Level, Report, restricted
+from grader.submission.bundle import Bundle, Refused, read_submission
+from grader.submission.locate import Work, contents
+
+
+class Request(NamedTuple):
+    assignment: str | None = None
+    specs: tuple[str, ...] = ()
+    problems: tuple[str, ...] = ()
+    seed: int | None = None
+    feedback: Level | None = None
+
+
+def mark_path(course: Course, path: Path, request: Request) -> Report:
+    bundle = read_for(course, path)
+    selection = selection_for(course, bundle, request)
+    level = request.feedback or course.settings.feedback
+    with Marker(course, seed_for(course, request.seed), explains=level != "marks") as marker:
+        return restricted(marker.mark(bundle, selection), level)
+
+
+def read_for(course: Course, path: Path) -> Bundle:
+    """The course's own files are never part of a submission that happens to contain them."""
+    try:
+        return read_submission(path, [course.reference_folder, course.specs_folder, course.root / "keys"])
+    except Refused as refusal:
+        raise InputError(f"{path} cannot be marked: {refusal}") from None
+
+
+def seed_for(course: Course, asked: int | None) -> int:
+    if not course.is_kit:
+        return asked or 0
+    recorded = read_kit_key(course, course.spec_ids[0]).seed
+    if asked not in (None, recorded):
+        raise InputError(f"a kit holds the cases of one seed, {recorded}; leave out --seed")
+    return recorded
+
+
+def selection_for(course: Course, bundle: Bundle, request: Request) -> Selection:
+    is_sole = len(course.spec_ids) == 1
+    works = (
+        {}
+        if request.assignment or request.specs
+        else {spec_id: find_work(course, bundle, spec_id, is_sole) for spec_id in course.spec_ids}
+    )
+    found = {spec_id for spec_id, work in works.items() if isinstance(work, Work)}
+    attempted = {
+        spec_id: work for spec_id, work in works.items() if not isinstance(work, Work) and work.was_attempted
+    }
+    if works and not found:
+        wanted = listed([f"{spec_id}.py" for spec_id in course.spec_ids], "or")
+        reason = " ".join(map(str, attempted.values())) or f"Wanted: {wanted}. {contents(bundle)}"
+        raise InputError(f"nothing to mark in {bundle.name} for {course.title}. {reason}")
+    return select(
+        course, request.assignment, request.specs, request.problems, {*found, *attempted}.__contains__
+    )

@@ -1,0 +1,29 @@
+"""Which spellings of a name count, and which are near misses."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+
+@lru_cache(maxsize=1024)
+def spellings(name: str) -> tuple[str, ...]:
+    """The name as the spec gives it, then in camelCase."""
+    first, *rest = name.split("_")
+    if not first or not rest or not all(rest):
+        return (name,)
+    return (name, first + "".join(word[0].upper() + word[1:] for word in rest))
+
+
+def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    import difflib
+
+    by_letters = {each.lower().replace("_", ""): each for each in known}
+    close = difflib.get_close_matches(name.lower().replace("_", ""), by_letters, n=1, cutoff=cutoff)
+    return by_letters[close[0]] if close else None
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name."""
+    options = list(known)
+    if match := nearest(name, options):
+        return f'did you mean "{match}"?'
+    return f"the choices are {', '.join(options)}" if options else "there are none"

@@ -1,0 +1,1 @@
+"""Generate cases, and record what the reference does with them."""

@@ -1,0 +1,42 @@
+"""The key: cases with their right answers. A kit stores keys in this form."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from grader.oracle.plans import Answer
+from grader.sandbox.runner import CaseData
+
+
+class Entry(Struct, omit_defaults=True):
+    case: CaseData
+    answers: list[Answer]  # The reference's own comes first.
+    draw: int | None = None  # Which run of the generator made the case; None for an example.
+    once: bool = False  # The reference itself answers differently when called again.
+
+
+ProblemKey = list[list[Entry]]  # One list for each criterion.
+
+
+class KitKey(Struct):
+    format: Literal[1]
+    seed: int
+    problems: dict[str, ProblemKey]
+
+
+def size_of(data: Any) -> tuple[int, float]:
+    """How hard an encoded input is to read: its number of parts, then how far they are from zero."""
+    parts, weight, waiting = 0, 0.0, [data]
+    while waiting:
+        item = waiting.pop()
+        parts += 1
+        if type(item) is list:
+            waiting += item
+        elif type(item) is dict:
+            waiting += [value for key, value in item.items() if key not in ("seed", "size", "type")]
+        elif type(item) is str:
+            parts += len(item)
+            weight += sum(0 if c in "a0" else 1 + (not c.islower()) + ord(c) / 1000 for c in item)
+        elif item:
+            weight += abs(item) + (item < 0) / 2 + (len(repr(item)) if type(item) is float else 0)
+    return parts, weight

@@ -1,0 +1,22 @@
+"""The report as one JSON object."""
+
+import re
+
+import msgspec
+
+from grader.results import Report
+
+
+def render(report: Report) -> str:
+    return ascii_json(report)
+
+
+def ascii_json(value: object) -> str:
+    """ASCII alone, so that it survives any console."""
+    text = msgspec.json.format(msgspec.json.encode(value), indent=1).decode()
+    return text if text.isascii() else re.sub(r"[^\x00-\x7f]", _escaped, text)
+
+
+def _escaped(character: re.Match[str]) -> str:
+    units = character[0].encode("utf-16-be").hex()
+    return "".join(f"\\u{units[start : start + 4]}" for start in range(0, len(units), 4))

@@ -1,0 +1,47 @@
+"""Phrases that every format shares."""
+
+from grader.results import ProblemResult, Report, SectionResult, total
+
+Scored = Report | SectionResult | ProblemResult
+
+
+def score_text(result: Scored) -> str:
+    """A mark that is not known yet is never shown as a number."""
+    if result.score is None:
+        return "pending" if result.pending and not has_grader_error(result) else "error"
+    if result.pending:
+        return f"{result.score} to {total([result.score, result.pending])}"
+    return str(result.score)
+
+
+def out_of(result: Scored) -> str:
+    return f"{score_text(result)} / {result.max}"
+
+
+def breakdown(section: SectionResult) -> str:
+    return "/".join(
+        "?" if each.score is None or each.pending else str(each.score) for each in section.problems
+    )
+
+
+def problems_of(result: Scored) -> list[ProblemResult]:
+    if isinstance(result, Report):
+        return [problem for section in result.sections for problem in section.problems]
+    return result.problems if isinstance(result, SectionResult) else [result]
+
+
+def has_grader_error(result: Scored) -> bool:
+    return any(problem.status == "grader_error" for problem in problems_of(result))
+
+
+def section_notes(section: SectionResult) -> list[str]:
+    extras = [
+        f"{name}: {f'present ({path})' if path else 'absent'}" for name, path in section.handed_in.items()
+    ]
+    lesser = [] if section.counted else ["Not counted: only the best of the choices counts."]
+    return [*lesser, *section.notes, *([f"Handed in, not marked: {'; '.join(extras)}"] if extras else [])]
+
+
+def provenance(report: Report) -> str:
+    seed = "" if report.seed is None else f", seed {report.seed}"
+    return f"Marked against {report.course}{seed}. Isolation: {', '.join(report.isolation) or 'none'}."

@@ -1,0 +1,1 @@
+"""Start, limit, talk to and reap workers."""

@@ -1,0 +1,92 @@
+"""What the grader and a worker say to each other. All that comes back is validated here."""
+
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct, field
+
+from grader.values import is_well_formed
+
+Frame = tuple[str, int, str]
+FaultKind = Literal[
+    "missing",
+    "syntax",
+    "signature",
+    "exception",
+    "exit",
+    "memory",
+    "unsendable",
+    "time",
+    "sleep",
+    "input",
+    "output",
+    "crash",
+    "closed",
+    "garbled",
+]
+
+
+class Plan(Struct, frozen=True):
+    """How to call one problem's function, and what to observe."""
+
+    seconds: float
+    name: str = ""
+    form: Literal["function", "variable", "program"] = "function"
+    returns: bool = False
+    prints: bool = False
+    args: bool = False
+    watch: tuple[str, ...] = ()
+    twice: bool = False
+    methods: dict[str, str] = {}
+    raises: tuple[str, ...] = ()
+    stand_ins: tuple[str, ...] = ()
+    replace: dict[str, str] = {}
+    mistake: tuple[str, str] | None = None
+
+
+class Fault(Struct):
+    kind: FaultKind
+    message: str = ""
+    types: list[str] = []
+    frames: list[Frame] = []
+    column: int = 0
+
+
+class Definition(Struct):
+    file: str
+    line: int
+    uses: list[tuple[str, int]]
+    inner: dict[str, int]
+
+
+class Message(Struct):
+    kind: Literal["ready", "refused", "at", "reply", "stopped", "stand_in", "input"]
+    value: Any = None
+    args: list[Any] = []
+    kwargs: dict[str, Any] = {}
+    left: dict[str, Any] = {}
+    printed: str = ""
+    screen: str | None = None
+    stderr: str = ""
+    fault: Fault | None = None
+    again: "Message | None" = None
+    cpu: float = 0.0
+    name: str = ""
+    at: tuple[str, int] = ("", 0)
+    isolation: list[str] = []
+    skipped: list[tuple[str, int, Fault]] = []
+    outline: dict[str, Definition] = field(default_factory=dict)
+
+
+_decoder = msgspec.json.Decoder(Message)
+
+
+def parse(line: bytes) -> Message | None:
+    try:
+        message = _decoder.decode(line)
+    except (msgspec.MsgspecError, RecursionError, ValueError):
+        return None
+    for part in filter(None, (message, message.again)):
+        if not all(map(is_well_formed, (part.value, *part.args, *part.kwargs.values(), *part.left.values()))):
+            return None
+    return None if message.kind == "stopped" and not message.fault else message

@@ -1,0 +1,82 @@
+"""The sandbox of one grading process: its fork server and its scratch folders."""
+
+import contextlib
+import os
+import site
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from grader.errors import GraderError, WorkerLost
+from grader.sandbox import launch, packages
+from grader.sandbox.process import Forked, Process, Spawned
+from grader.sandbox.worker import Ended, Worker
+from grader.worker.folder import empty
+
+_START_SECONDS = 20.0
+
+
+class Sandbox:
+    def __init__(self, secrets: Iterable[Path]) -> None:
+        """No worker may read `secrets`, even where they lie inside Python's own folders."""
+        sites = [path for path in sys.path if path.endswith("-packages")] + site.getsitepackages()
+        self._hidden = sorted({*map(str, secrets), *sites})
+        self._server: launch.ForkServer | None = None
+        self._root = ""
+        self._workers: dict[str, Worker] = {}
+        self.isolation: list[str] = []
+
+    def start(self, memory: int, package_names: tuple[str, ...]) -> Worker:
+        try:
+            return self._start(memory, package_names)
+        except WorkerLost:
+            self.close()
+            raise
+        except OSError as error:
+            raise GraderError(f"the sandbox could not start a worker: {error}") from None
+
+    def _start(self, memory: int, package_names: tuple[str, ...]) -> Worker:
+        if not self._root:
+            self._server = launch.ForkServer.claim() if launch.can_fork() else None
+            self._root = self._server.root if self._server else launch.new_root()
+        slots = (os.path.join(self._root, str(number)) for number in range(len(self._workers) + 1))
+        scratch = next(slot for slot in slots if slot not in self._workers)
+        with contextlib.suppress(FileExistsError):
+            os.mkdir(scratch, 0o700)
+        empty(scratch)
+        allowed = packages.locate(package_names)
+        job = {
+            "scratch": scratch,
+            "memory": memory,
+            "hidden": self._hidden,
+            "readable": allowed.readable,
+            "packages": allowed.folders,
+            "preload": [name for name in package_names if name in allowed.folders],
+        }
+        process: Process = Forked(self._server, job) if self._server else Spawned(job)
+        worker = self._workers[scratch] = Worker(process, lambda: self._forget(scratch))
+        try:
+            greeting = worker.receive(worker.watch(_START_SECONDS))
+        except Ended:
+            raise WorkerLost("a worker ended as it started") from None
+        if greeting.kind != "ready":
+            worker.stop()
+            raise GraderError(f"the sandbox could not confine a worker: {greeting.name}")
+        self.isolation = greeting.isolation
+        return worker
+
+    def _forget(self, scratch: str) -> None:
+        self._workers.pop(scratch, None)
+
+    def close(self) -> None:
+        """Leave no process or folder. The sandbox starts afresh if it is used again."""
+        if self._server:
+            self._server.close()
+        for worker in list(self._workers.values()):
+            with contextlib.suppress(GraderError):
+                worker.stop()
+        if self._root:
+            with contextlib.suppress(OSError):
+                empty(self._root)
+                os.rmdir(self._root)
+        self._server, self._root = None, ""

@@ -1,0 +1,111 @@
+"""The clean process from which workers fork. It never holds a reference, a key or a submission."""
+
+from __future__ import annotations
+
+import _socket
+import contextlib
+import gc
+import json
+import os
+import signal
+import struct
+import sys
+import time
+
+from grader.sandbox.confine import Confinement
+from grader.worker.folder import empty
+
+_COMMONLY_IMPORTED = ("copy", "math", "collections", "itertools", "functools")
+_LAST_WORDS_SECONDS = 1.0
+
+
+def main(mode: str, argument: str, without: str) -> None:
+    del sys.path[0]  # The folder that holds `grader` may be site-packages.
+    confinement = Confinement(without.split(","))
+    if mode == "worker":
+        _be_lone_worker(confinement, argument)
+    for name in _COMMONLY_IMPORTED:
+        __import__(name)
+    sys.dont_write_bytecode = True
+    gc.freeze()
+    workers: set[int] = set()
+    try:
+        _serve(_socket.socket(fileno=0), confinement, workers)
+    finally:
+        for pid in workers:
+            _reap(pid, wait=False)
+        with contextlib.suppress(OSError):
+            empty(argument)
+            os.rmdir(argument)
+        os._exit(0)
+
+
+def _be_lone_worker(confinement: Confinement, job_text: str) -> None:
+    """Where there is no fork, each worker is a new interpreter that talks over its standard streams."""
+    job = json.loads(job_text)
+    sys.dont_write_bytecode = True
+    confinement.prepare(job)
+    incoming, outgoing = os.dup(0), os.dup(1)
+    _detach_standard_streams()
+    confinement.become_worker(job, incoming, outgoing, job["parent"])
+    os._exit(0)
+
+
+def _detach_standard_streams() -> None:
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(null, descriptor)
+    os.close(null)
+
+
+def _serve(line: _socket.socket, confinement: Confinement, workers: set[int]) -> None:
+    while True:
+        data, attached, _, _ = line.recvmsg(1 << 18, _socket.CMSG_SPACE(8))
+        while data and not data.endswith(b"\n") and (more := line.recv(1 << 18)):
+            data += more
+        if not data.endswith(b"\n"):
+            return
+        request = json.loads(data)
+        try:
+            if "stop" in request:
+                workers.remove(request["stop"])
+                answer: object = _reap(request["stop"], request["wait"])
+            else:
+                answer = pid = _fork(confinement, request, *struct.unpack("2i", attached[0][2]))
+                workers.add(pid)
+        except OSError as error:
+            answer = str(error)
+        line.sendall(json.dumps(answer).encode())
+
+
+def _fork(confinement: Confinement, job: dict[str, object], incoming: int, outgoing: int) -> int:
+    try:
+        confinement.prepare(job)
+        server = os.getpid()
+        if pid := os.fork():
+            return pid
+        try:
+            os.setsid()
+            _detach_standard_streams()
+            confinement.become_worker(job, incoming, outgoing, server)
+        finally:
+            os._exit(1)
+    finally:
+        os.close(incoming)
+        os.close(outgoing)
+
+
+def _reap(pid: int, wait: bool) -> int | None:
+    """The worker's own exit code, or None if it had to be killed."""
+    deadline = time.monotonic() + _LAST_WORDS_SECONDS * wait
+    ended, status = os.waitpid(pid, os.WNOHANG)
+    while not ended and time.monotonic() < deadline:
+        time.sleep(0.001)
+        ended, status = os.waitpid(pid, os.WNOHANG)
+    with contextlib.suppress(OSError):
+        os.killpg(pid, signal.SIGKILL)
+    if ended:
+        return os.waitstatus_to_exitcode(status)
+    os.kill(pid, signal.SIGKILL)
+    code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    return None if code == -signal.SIGKILL else code

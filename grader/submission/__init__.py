@@ -1,0 +1,1 @@
+"""Find and decode a student's files."""

@@ -1,0 +1,113 @@
+"""Zips as people make them. Nothing is unpacked to disk under a name that the zip chose."""
+
+import contextlib
+import io
+import os
+import shutil
+import stat
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from functools import partial
+from typing import IO
+
+from grader.errors import GraderError
+from grader.submission.bundle import Entry, Refused
+
+MAX_INDEX_BYTES = 16 << 20
+MAX_INNER_ZIP_RATIO = 20
+_ALWAYS_ALLOWED_BYTES = 16 << 20
+_UTF8_FLAG = 0x800
+_PLAIN_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+
+
+class Unreadable(Exception):
+    """The message completes "work.zip ..."."""
+
+
+class _BoundedReads(io.RawIOBase):
+    """zipfile reads a zip's whole index at once, so an oversized read is the sign of an oversized index."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.limit: int | None = MAX_INDEX_BYTES
+
+    def read(self, size: int = -1, /) -> bytes:
+        if self.limit and size > self.limit:
+            raise Refused(f"a zip's list of files is larger than the limit of {MAX_INDEX_BYTES >> 20} MB")
+        return self._file.read(size)
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        return self._file.seek(offset, whence)
+
+
+@contextlib.contextmanager
+def opened_zip(entry: Entry) -> Iterator[zipfile.ZipFile]:
+    assert entry.open
+    with contextlib.ExitStack() as stack:
+        try:
+            file = stack.enter_context(entry.open())
+            if isinstance(file, zipfile.ZipExtFile):
+                file = _copy_of(file, entry, stack)
+            bounded = _BoundedReads(file)
+            archive = stack.enter_context(zipfile.ZipFile(bounded))  # type: ignore[call-overload]
+            bounded.limit = None
+        except (Refused, GraderError):
+            raise
+        except Exception:
+            raise Unreadable("is damaged, or is not a zip") from None
+        yield archive
+
+
+def _copy_of(member: zipfile.ZipExtFile, entry: Entry, stack: contextlib.ExitStack) -> IO[bytes]:
+    packed_size = member._compress_left  # type: ignore[attr-defined]
+    if entry.size > max(_ALWAYS_ALLOWED_BYTES, packed_size * MAX_INNER_ZIP_RATIO):
+        raise Refused(f"a zip inside it unpacks to more than {MAX_INNER_ZIP_RATIO} times its size")
+    copy = stack.enter_context(tempfile.SpooledTemporaryFile(_ALWAYS_ALLOWED_BYTES))  # noqa: SIM115
+    try:
+        shutil.copyfileobj(member, copy)
+    except OSError as error:
+        if error.errno:  # This machine's disk, not the student's file.
+            raise GraderError(f"an inner zip could not be unpacked: {error.strerror}") from None
+        raise
+    return copy
+
+
+def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
+    for member in archive.infolist():
+        name = member_name(member)
+        if not name.endswith("/"):
+            is_link = stat.S_ISLNK(member.external_attr >> 16)
+            yield Entry(name, member.file_size, None if is_link else partial(_open_member, archive, member))
+
+
+def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    file = archive.open(member)
+    if member.compress_type not in _PLAIN_METHODS:
+        # zipfile lets each read of bzip2 or LZMA expand without bound, so feed it a little at a time.
+        return _Trickle(file)  # type: ignore[return-value]
+    return file
+
+
+class _Trickle(io.RawIOBase):
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        file.MIN_READ_SIZE = 1  # type: ignore[attr-defined]
+
+    def read(self, size: int = -1, /) -> bytes:
+        data = bytearray()
+        while len(data) < size and (more := self._file.read(16)):
+            data += more
+        return bytes(data)
+
+
+def member_name(member: zipfile.ZipInfo) -> str:
+    """macOS writes UTF-8 without saying so, and old PowerShell writes backslashes."""
+    name = member.filename
+    if not member.flag_bits & _UTF8_FLAG:
+        with contextlib.suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return name.replace("\\", "/")

@@ -1,0 +1,219 @@
+"""Read a folder, file or zip into memory, within limits, and never from outside it."""
+
+import os
+import re
+import stat
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from msgspec import Struct
+
+from grader import cache
+from grader.display import one_line
+from grader.errors import InputError
+
+MAX_FILES = 10_000
+MAX_FOLDER_DEPTH = 30
+MAX_ZIP_NESTING = 3
+MAX_SOURCE_BYTES = 1 << 20
+MAX_NOTEBOOK_BYTES = 32 << 20
+MAX_CODE_TOTAL_BYTES = 64 << 20
+MAX_DATA_BYTES = 4 << 20
+MAX_DATA_TOTAL_BYTES = 8 << 20
+MAX_INNER_ZIP_TOTAL_BYTES = 2 << 30
+
+_LITTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "venv", "thumbs.db", "desktop.ini"}
+_CODE = re.compile(r"\.(py|pyw|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
+_NEVER_DATA = re.compile(r"\.(mp4|mov|avi|mkv|webm|pptx?|docx?|pdf|key|odp|rar|7z|exe|pyc)$", re.IGNORECASE)
+
+
+class Refused(InputError):
+    """A submission that cannot be read, or is past a limit."""
+
+
+class Entry(NamedTuple):
+    """A file that has not been read yet. `open` is None for a link or device."""
+
+    path: str
+    size: int
+    open: Callable[[], IO[bytes]] | None
+
+
+class Bundle(Struct):
+    name: str
+    files: dict[str, bytes] = {}
+    unread: dict[str, str] = {}  # Each with the reason, or "" for a file that is simply not needed.
+    only: str | None = None  # Set when one file was named; the rest are merely beside it.
+
+    def digest(self) -> str:
+        return cache.digest(sorted(self.files.items()), sorted(self.unread.items()), self.only)
+
+    def handed_in(self) -> list[str]:
+        return [self.only] if self.only else sorted([*self.files, *self.unread])
+
+
+def is_code(path: str) -> bool:
+    return _CODE.search(path) is not None
+
+
+def is_litter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.lower() in _LITTER
+
+
+def read_submission(path: Path, leave_out: Iterable[Path] = ()) -> Bundle:
+    name = one_line(str(path))
+    if path.is_dir():
+        return read_entries(name, folder_entries(path, leave_out))
+    if not path.is_file():
+        raise InputError(f"{name} is not a file or folder" if path.exists() else f"{name} does not exist")
+    entry = Entry(path.name, path.stat().st_size, partial(open, path, "rb"))
+    bundle = read_entries(name, [entry])
+    if path.suffix.lower() != ".zip" and bundle.files:
+        (bundle.only,) = bundle.files
+        _add_neighbours(bundle, path.absolute().parent)
+    return bundle
+
+
+def read_entries(name: str, entries: Iterable[Entry]) -> Bundle:
+    """Zips among the entries are opened too."""
+    reader = _Reader(Bundle(name))
+    reader.add(entries, nesting=0)
+    return reader.bundle
+
+
+def folder_entries(root: Path, leave_out: Iterable[Path] = ()) -> Iterator[Entry]:
+    top = os.path.realpath(root)
+    closed = {real for real in map(os.path.realpath, leave_out) if real.startswith(os.path.join(top, ""))}
+    waiting, seen = [""], 0
+    while waiting:
+        prefix = waiting.pop()
+        try:
+            with os.scandir(os.path.join(top, prefix)) as listing:
+                children = [child for child, _ in zip(listing, range(MAX_FILES + 1), strict=False)]
+        except OSError as error:
+            raise Refused(f"{one_line(prefix or str(root))} cannot be read: {error.strerror}") from None
+        if prefix and any(child.name == "pyvenv.cfg" for child in children):
+            continue
+        if (seen := seen + len(children)) > MAX_FILES:
+            raise Refused(f"it holds more than {MAX_FILES:,} files")
+        for child in sorted(children, key=lambda child: child.name):
+            if is_litter(child.name) or child.path in closed:
+                continue
+            if not child.is_dir(follow_symlinks=False):
+                yield _file_entry(prefix + child.name, child.path, top, closed)
+            elif prefix.count("/") < MAX_FOLDER_DEPTH:
+                waiting.append(f"{prefix}{child.name}/")
+            else:
+                raise Refused(f"its folders are nested more than {MAX_FOLDER_DEPTH} deep")
+
+
+def _file_entry(name: str, path: str, top: str, closed: Iterable[str] = ()) -> Entry:
+    real = os.path.realpath(path) if os.path.islink(path) else path
+    is_inside = real.startswith(os.path.join(top, "")) and not real.startswith(
+        tuple(each + os.sep for each in closed)
+    )
+    if is_inside and os.path.exists(real) and stat.S_ISREG((status := os.stat(real)).st_mode):
+        return Entry(name, status.st_size, partial(open, real, "rb"))
+    return Entry(name, 0, None)
+
+
+def _add_neighbours(bundle: Bundle, folder: Path) -> None:
+    """The files beside a named file that it mentions, and those that they mention."""
+    top = os.path.realpath(folder)
+    reader, searched = _Reader(bundle), set()
+    while unsearched := [path for path in bundle.files if is_code(path) and path not in searched]:
+        searched.update(unsearched)
+        text = (
+            b"\n".join(bundle.files[path] for path in unsearched).replace(b"\0", b"").decode(errors="replace")
+        )
+        imported = re.findall(r"\w+", " ".join(re.findall(r"\b(?:import|from) [\w., ]+", text)))
+        quoted = re.findall(r"[\"']([\w -]{1,80}\.\w{1,5})\\?[\"']", text)
+        for name in sorted({*imported, *(f"{word}.py" for word in imported), *quoted} - set(bundle.files)):
+            path = os.path.join(top, name)
+            if os.path.isfile(path):
+                reader.add([_file_entry(name, path, top)], nesting=MAX_ZIP_NESTING)
+            elif os.path.isdir(path) and not os.path.islink(path):
+                inside = (entry for entry in folder_entries(Path(path)) if is_code(entry.path))
+                reader.add((entry._replace(path=f"{name}/{entry.path}") for entry in inside), nesting=0)
+
+
+def _clean_path(path: str) -> str | None:
+    """None for litter, and for a path that points out of the submission."""
+    parts = [
+        part
+        for part in unicodedata.normalize("NFC", path).replace("\\", "/").split("/")
+        if part not in ("", ".")
+    ]
+    if not parts or any(map(is_litter, parts)):
+        return None
+    if len(parts) > MAX_FOLDER_DEPTH + 1:
+        raise Refused(f"its folders are nested more than {MAX_FOLDER_DEPTH} deep")
+    return "/".join(one_line(part, 255) for part in parts)
+
+
+class _Reader:
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle = bundle
+        self._count = self._code_bytes = self._data_bytes = self._zip_bytes = 0
+
+    def add(self, entries: Iterable[Entry], nesting: int, prefix: str = "") -> None:
+        for entry in entries:
+            if not (path := _clean_path(entry.path)):
+                continue
+            self._count += 1
+            if self._count > MAX_FILES:
+                raise Refused(f"it holds more than {MAX_FILES:,} files")
+            path = prefix + path
+            if not entry.open:
+                self.bundle.unread[path] = (
+                    "is a link or a special file, and leads to nothing that was handed in"
+                )
+            elif path.lower().endswith(".zip"):
+                self._add_zip(path, entry, nesting)
+            elif is_code(path):
+                self._add_code(path, entry)
+            elif self._has_room_for_data(path, entry.size):
+                self._data_bytes += entry.size
+                self._read(path, entry)
+            else:
+                self.bundle.unread[path] = ""
+
+    def _has_room_for_data(self, path: str, size: int) -> bool:
+        fits = size <= MAX_DATA_BYTES and self._data_bytes + size <= MAX_DATA_TOTAL_BYTES
+        return fits and not _NEVER_DATA.search(path)
+
+    def _add_code(self, path: str, entry: Entry) -> None:
+        limit = MAX_NOTEBOOK_BYTES if ".ipynb" in path.lower() else MAX_SOURCE_BYTES
+        if entry.size > limit:
+            self.bundle.unread[path] = f"is larger than the limit of {limit >> 20} MB"
+            return
+        self._code_bytes += entry.size
+        if self._code_bytes > MAX_CODE_TOTAL_BYTES:
+            raise Refused(f"its code is larger than the limit of {MAX_CODE_TOTAL_BYTES >> 20} MB")
+        self._read(path, entry)
+
+    def _read(self, path: str, entry: Entry) -> None:
+        assert entry.open
+        try:
+            with entry.open() as file:
+                self.bundle.files[path] = file.read(entry.size + 1)
+        except Exception as error:  # Each compression library has errors of its own.
+            cause = "it has a password" if "password" in str(error) else getattr(error, "strerror", None)
+            self.bundle.unread[path] = f"cannot be read: {cause or 'the zip is damaged'}"
+
+    def _add_zip(self, path: str, entry: Entry, nesting: int) -> None:
+        from grader.submission.archive import Unreadable, opened_zip, zip_entries
+
+        if nesting >= MAX_ZIP_NESTING:
+            raise Refused(f"its zips are nested more than {MAX_ZIP_NESTING} deep")
+        self._zip_bytes += entry.size * (nesting > 0)
+        if self._zip_bytes > MAX_INNER_ZIP_TOTAL_BYTES:
+            raise Refused(f"its inner zips are larger than the limit of {MAX_INNER_ZIP_TOTAL_BYTES >> 30} GB")
+        try:
+            with opened_zip(entry) as archive:
+                self.add(zip_entries(archive), nesting + 1, f"{path}/")
+        except Unreadable as error:
+            self.bundle.unread[path] = str(error)

@@ -1,0 +1,296 @@
+"""Plain data, and the JSON form in which it crosses a pipe or rests in a key.
+
+Scalars, lists of scalars and grids are JSON as they stand. Anything else becomes `{"flat": [...]}`:
+each container's header, then its members. Nothing recurses, so only size limits a value's depth.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable
+
+TYPE_CHECKING = False  # Importing typing would slow the start of every sandbox.
+if TYPE_CHECKING:
+    from typing import Any
+
+MAX_ITEMS = 1_000_000
+MAX_MESSAGE_BYTES = 32 << 20
+_MAX_KEY_DEPTH = 50
+_JSON_INT = 1 << 63
+
+
+class Record:
+    """An object known only by its class name and attributes, such as a tree node."""
+
+    __slots__ = ("__dict__", "_kind")
+
+    def __init__(self, kind: str, /, **fields: Any) -> None:
+        self._kind = kind
+        self.__dict__.update(fields)
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"the record has no attribute {name!r}")
+
+    def __repr__(self) -> str:
+        return f"{self._kind}({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
+
+
+class Call:
+    """An argument that the module under test makes itself, by calling one of its functions."""
+
+    def __init__(self, function: str, /, *args: Any) -> None:
+        self.function = function
+        self.args = args
+
+
+class Case:
+    """One input: arguments, module variables to set, lines to type and methods to call on the result."""
+
+    def __init__(
+        self,
+        *args: Any,
+        set: dict[str, Any] | None = None,
+        input: Iterable[str] = (),
+        calls: Iterable[Iterable[Any]] = (),
+    ) -> None:
+        self.args = args
+        self.set = set or {}
+        self.input = input.splitlines() if isinstance(input, str) else [str(line) for line in input]
+        self.calls = [list(call) for call in calls]
+
+
+class Opaque:
+    """An object that is not data. It equals nothing; a handle lets a check reach it in its worker."""
+
+    def __init__(self, kind: str, handle: int | None = None) -> None:
+        self.kind = kind
+        self.handle = handle
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} object>"
+
+
+class Yielded(list):  # type: ignore[type-arg]
+    """All that an iterator produced."""
+
+
+class Unsendable(ValueError):
+    """The message completes "the value ..."."""
+
+
+class _Leave:
+    def __init__(self, container: object) -> None:
+        self.container = container
+
+
+def _is_scalar(value: Any) -> bool:
+    kind = type(value)
+    if kind is int:
+        return -_JSON_INT < value < _JSON_INT  # type: ignore[no-any-return]
+    if kind is str:
+        return value.isascii() or value.encode(errors="replace").decode() == value  # type: ignore[no-any-return]
+    if kind is float:
+        return value - value == 0  # type: ignore[no-any-return]
+    return value is None or kind is bool
+
+
+def _plain_list(value: list[Any]) -> tuple[list[Any], int] | None:
+    """A copy of a list or grid of scalars with its number of items, or None for any other list."""
+    size = len(value)
+    if size > MAX_ITEMS:
+        return None
+    if all(map(_is_scalar, value)):
+        return value[:], size
+    for row in value:
+        if type(row) is not list or (size := size + len(row)) > MAX_ITEMS or not all(map(_is_scalar, row)):
+            return None
+    return [row[:] for row in value], size
+
+
+def _split(value: Any) -> tuple[dict[str, Any], list[Any]] | None:
+    """The header and members of a value whose exact type is data."""
+    kind = type(value)
+    if kind in (list, tuple, set, frozenset, Yielded):
+        return {"type": kind.__name__, "size": len(value)}, list(value)
+    if kind is dict:
+        return {"type": "dict", "size": 2 * len(value)}, [part for pair in value.items() for part in pair]
+    if kind is Record:
+        fields = vars(value)
+        header = {"type": "record", "size": len(fields), "name": value._kind, "fields": list(fields)}
+        return header, list(fields.values())
+    if kind is Call:
+        return {"type": "call", "size": len(value.args), "name": value.function}, list(value.args)
+    if kind is Opaque:
+        return {"type": "object", "name": value.kind, "handle": value.handle}, []
+    if kind is int:
+        return {"type": "int", "text": hex(value)}, []
+    if kind is str:
+        return {"type": "str", "text": value.encode(errors="surrogatepass").hex()}, []
+    if kind in (bytes, bytearray):
+        return {"type": "bytes", "text": value.hex()}, []
+    if kind in (float, complex, _loaded("decimal", "Decimal"), _loaded("fractions", "Fraction")):
+        return {"type": kind.__name__, "text": str(value)}, []
+    return None
+
+
+def _loaded(module: str, name: str) -> Any:
+    return getattr(sys.modules.get(module), name, None)
+
+
+def simplify(value: Any) -> Any:
+    """The data behind a subclass or a NumPy value, read so that no override of the subclass runs."""
+    kind = type(value)
+    for base, convert in (
+        (int, int.__int__),
+        (float, float.__float__),
+        (str, str.__str__),
+        (list, list.copy),
+        (tuple, lambda items: tuple(tuple.__iter__(items))),
+        (dict, lambda mapping: dict(dict.items(mapping))),
+        (set, set),
+    ):
+        if issubclass(kind, base):
+            return convert(value)
+    if issubclass(kind, (_loaded("numpy", "generic") or (), _loaded("numpy", "ndarray") or ())):
+        return _sized(value, value.size).tolist()
+    if kind in (range, _loaded("collections", "deque"), _loaded("array", "array")):
+        return list(_sized(value, len(value[: MAX_ITEMS + 1] if kind is range else value)))
+    return Opaque(kind.__name__)
+
+
+def _sized(value: Any, size: int) -> Any:
+    if size > MAX_ITEMS:
+        raise Unsendable(f"is too large (more than {MAX_ITEMS:,} items)")
+    return value
+
+
+def encode(value: Any, convert: Callable[[Any], Any] = simplify) -> Any:
+    """A snapshot of `value` as JSON data. `convert` turns any other object into data."""
+    if _is_scalar(value):
+        return value
+    if type(value) is list and (plain := _plain_list(value)):
+        return plain[0]
+    flat: list[Any] = []
+    waiting = [value]
+    enclosing: set[int] = set()
+    size = 0
+    while waiting:
+        item = waiting.pop()
+        if type(item) is _Leave:
+            enclosing.discard(id(item.container))
+        elif _is_scalar(item):
+            flat.append(item)
+        elif type(item) is list and (plain := _plain_list(item)):
+            flat.append(plain[0])
+            size = _sized(size + plain[1], size + plain[1])
+        elif id(item) in enclosing:
+            raise Unsendable("contains itself, so it never ends")
+        else:
+            enclosing.add(id(item))
+            waiting.append(_Leave(item))
+            if parts := _split(item):
+                flat.append(parts[0])
+                size = _sized(size + len(parts[1]), size + len(parts[1]))
+                waiting.extend(reversed(parts[1]))
+            else:
+                waiting.append(convert(item))
+    return flat[0] if len(flat) == 1 and type(flat[0]) is not dict else {"flat": flat}
+
+
+def _checked_keys(keys: list[Any], depths: list[int]) -> list[Any]:
+    # Hashing deep tuples overflows the C stack, and equal hashes make a set quadratic.
+    if max(depths, default=0) > _MAX_KEY_DEPTH or len(keys) > 1000 + 20 * len(set(map(hash, keys))):
+        raise ValueError("unusable keys")
+    return keys
+
+
+def _join(header: dict[str, Any], members: list[Any], depths: list[int]) -> Any:
+    kind = header["type"]
+    if kind in _SEQUENCES:
+        return _SEQUENCES[kind](members)
+    if kind in ("set", "frozenset"):
+        return (set if kind == "set" else frozenset)(_checked_keys(members, depths))
+    if kind == "dict":
+        return dict(zip(_checked_keys(members[::2], depths[::2]), members[1::2], strict=True))
+    if kind == "record":
+        return Record(str(header["name"]), **dict(zip(header["fields"], members, strict=True)))
+    if kind == "call":
+        return Call(str(header["name"]), *members)
+    if kind == "object":
+        return Opaque(str(header["name"]), header["handle"])
+    return _FROM_TEXT[kind](header["text"])
+
+
+def _decimal(text: str) -> Any:
+    from decimal import Decimal
+
+    number = Decimal(text)
+    return number if number.is_finite() and abs(number.adjusted()) < 4000 else float(number)
+
+
+def _fraction(text: str) -> Any:
+    from fractions import Fraction
+
+    return Fraction(*map(int, text.split("/")))
+
+
+_SEQUENCES: dict[str, Callable[[list[Any]], Any]] = {"list": list, "tuple": tuple, "Yielded": Yielded}
+_FROM_TEXT: dict[str, Callable[[str], Any]] = {
+    "int": lambda text: int(text, 16),
+    "str": lambda text: bytes.fromhex(text).decode(errors="surrogatepass"),
+    "bytes": bytes.fromhex,
+    "float": float,
+    "complex": complex,
+    "Decimal": _decimal,
+    "Fraction": _fraction,
+}
+
+
+def decode(data: Any, revive: Callable[[Any], Any] | None = None) -> Any:
+    """A fresh value. `revive` replaces each Record, Call and Opaque, innermost first."""
+    if type(data) is list:
+        return [row[:] if type(row) is list else row for row in data]
+    if type(data) is not dict:
+        return data
+    values: list[Any] = []
+    depths: list[int] = []
+    for token in reversed(data["flat"]):
+        if type(token) is not dict:
+            values.append(decode(token))
+            depths.append(0)
+            continue
+        start = len(values) - token.get("size", 0)
+        if not 0 <= start <= len(values):
+            raise ValueError("a container has the wrong number of members")
+        value = _join(token, values[start:][::-1], depths[start:][::-1])
+        values[start:] = [revive(value) if revive and type(value) in (Record, Call, Opaque) else value]
+        depths[start:] = [1 + max(depths[start:], default=0)]
+    (value,) = values
+    return value
+
+
+def is_well_formed(data: Any) -> bool:
+    """Whether JSON from a worker decodes."""
+    if type(data) is dict:
+        try:
+            if len(data["flat"]) > 2 * MAX_ITEMS:
+                return False
+            decode(data)
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+            return False
+    return True
+
+
+def opaque_kind(data: Any) -> str | None:
+    """The class name of the first object in encoded data that is not data itself."""
+    tokens = data["flat"] if type(data) is dict else ()
+    return next((str(t["name"]) for t in tokens if type(t) is dict and t["type"] == "object"), None)
+
+
+def overwrite(target: Any, source: Any) -> None:
+    """Give a list, dict or set the contents of another, in place."""
+    if isinstance(target, list) and isinstance(source, list):
+        target[:] = source
+    elif any(isinstance(target, kind) and isinstance(source, kind) for kind in (dict, set)):
+        target.clear()
+        target.update(source)

@@ -1,0 +1,146 @@
+"""Turn the student's objects into data, and data into the student's objects."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator, MappingView
+from itertools import islice
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
+
+from grader.names import spellings
+from grader.values import MAX_ITEMS, Call, Opaque, Record, Yielded, decode, encode, simplify
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_ABSENT = object()
+
+
+def attribute(owner: Any, name: str, default: Any = _ABSENT) -> Any:
+    """An attribute under any accepted spelling."""
+    for each in spellings(name):
+        if (value := getattr(owner, each, _ABSENT)) is not _ABSENT:
+            return value
+    return getattr(owner, name) if default is _ABSENT else default
+
+
+def plain_class(name: str, defaults: dict[str, Any]) -> type:
+    """A class that only stores its arguments: the stand-in for a record's class."""
+
+    def store(self: Any, *args: Any, **kwargs: Any) -> None:
+        fresh = {field: decode(default) for field, default in defaults.items()}
+        vars(self).update(fresh | dict(zip(defaults, args, strict=False)) | kwargs)
+
+    return type(name, (), {"__init__": store})
+
+
+class Objects:
+    def __init__(self, records: dict[str, dict[str, Any]], find: Callable[[str], Any]) -> None:
+        self._records = records
+        self._find = find
+        self._held: list[Any] = []
+        self._handles: dict[int, int] = {}
+
+    def release(self) -> None:
+        self._held.clear()
+        self._handles.clear()
+
+    def to_data(self, value: Any) -> Any:
+        return encode(value, self._as_data)
+
+    def to_handles(self, value: Any) -> Any:
+        """As `to_data`, but an object stays here and is sent as a handle."""
+        return encode(value, self._as_handle)
+
+    def from_data(self, data: Any) -> Any:
+        return decode(data, self._revive)
+
+    def _as_handle(self, value: Any) -> Any:
+        data = simplify(value)
+        if type(data) is not Opaque:
+            return data
+        if id(value) not in self._handles:
+            self._handles[id(value)] = len(self._held)
+            self._held.append(value)
+        return Opaque(data.kind, self._handles[id(value)])
+
+    def _as_data(self, value: Any) -> Any:
+        if name := self._record_name(value):
+            found = {field: attribute(value, field, self) for field in self._records[name]}
+            return Record(name, **{field: item for field, item in found.items() if item is not self})
+        if isinstance(value, (Iterator, MappingView)):
+            return Yielded(islice(value, MAX_ITEMS + 1))  # type: ignore[arg-type]
+        return simplify(value)
+
+    def _record_name(self, value: Any) -> str | None:
+        if not self._records or isinstance(value, type):
+            return None
+        for base in type(value).__mro__:
+            if base.__name__ in self._records:
+                return base.__name__
+        for name, fields in self._records.items():
+            if fields and all(attribute(value, field, self) is not self for field in fields):
+                return name
+        return None
+
+    def _revive(self, value: Record | Call | Opaque) -> Any:
+        if isinstance(value, Call):
+            return self._find(value.function)(*value.args)
+        if isinstance(value, Opaque):
+            return value if value.handle is None else self._held[value.handle]
+        fields = vars(value)
+        for create in (_by_constructor, _bare):
+            with contextlib.suppress(Exception):
+                return _filled(create(self._find(value._kind), fields), fields)
+        return plain_class(value._kind, dict.fromkeys(fields))(**fields)
+
+
+def _by_constructor(cls: type, fields: dict[str, Any]) -> Any:
+    """The student may have rewritten the class, so offer it the fields by name, then fewer by position."""
+    try:
+        return cls(**fields)
+    except TypeError:
+        values = list(fields.values())
+    for count in range(len(values), 0, -1):
+        with contextlib.suppress(TypeError):
+            return cls(*values[:count])
+    return cls()
+
+
+def _bare(cls: type, fields: dict[str, Any]) -> Any:
+    return object.__new__(cls)
+
+
+def _filled(instance: Any, fields: dict[str, Any]) -> Any:
+    for field, value in fields.items():
+        name = next((each for each in spellings(field) if hasattr(instance, each)), field)
+        if getattr(instance, name, _ABSENT) is not value:
+            with contextlib.suppress(AttributeError):  # A read-only field keeps what the class made of it.
+                object.__setattr__(instance, name, value)
+            getattr(instance, name)
+    return instance
+
+
+def describe(value: Any) -> dict[str, Any]:
+    """The shape of an object, for checks that must not assume its names."""
+    is_class = isinstance(value, type)
+    is_function = isinstance(value, (FunctionType, MethodType, BuiltinFunctionType))
+    kind = "class" if is_class else "function" if is_function else "object"
+    return {
+        "kind": "module" if isinstance(value, ModuleType) else kind,
+        "name": value.__name__ if is_class or is_function else type(value).__name__,
+        "members": [name for name in dir(value) if not name.startswith("_")],
+        "bases": list(value.__mro__[1:-1] if is_class else type(value).__mro__[:-1]),
+        "required": _required_arguments(value) if callable(value) else None,
+    }
+
+
+def _required_arguments(function: Any) -> int | None:
+    import inspect
+
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return None
+    return sum(p.default is p.empty and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in parameters)

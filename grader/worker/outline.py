@@ -1,0 +1,128 @@
+"""What each definition in a submission refers to, found without running any of it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from grader.worker.source import Source
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+TOP_LEVEL = "<top>"
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_SCOPES = (*_FUNCTIONS, ast.ClassDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+def outline(module: str, source: Source) -> dict[str, dict[str, Any]]:
+    """Map `module.name` to its line, what it uses and what is defined inside it.
+
+    A use is a dotted name with imports resolved (`sorted`, `heapq.merge`, `life.helper`), or `.method`.
+    """
+    everything = ast.Module(source.statements, [])
+    bound = _bindings(everything, module)
+    starred = [
+        n.module for n in ast.walk(everything) if isinstance(n, ast.ImportFrom) and n.names[0].name == "*"
+    ]
+    found: dict[str, dict[str, Any]] = {}
+    for statement in source.statements:
+        defined = _bindings(ast.Module([statement], []), module)
+        # In `sorted = sorted`, the right side is still the built-in.
+        shadowed = defined if isinstance(statement, ast.Assign) else {}
+        scope = {name: target for name, target in bound.items() if name not in shadowed}
+        uses = list(_uses(statement, scope, [star for star in starred if star]))
+        inner = {n.name: n.lineno for n in ast.walk(statement) if isinstance(n, _DEFINITIONS)}
+        inner |= {n.id: n.lineno for n in ast.walk(statement) if _is_stored(n) and isinstance(n, ast.Name)}
+        is_import = isinstance(statement, (ast.Import, ast.ImportFrom))
+        for name in [*defined, *([] if isinstance(statement, _DEFINITIONS) else [TOP_LEVEL])]:
+            blank = {"file": source.path, "line": statement.lineno, "uses": [], "inner": {}}
+            entry = found.setdefault(f"{module}.{name}", blank)
+            is_alias = is_import and name != TOP_LEVEL
+            entry["uses"] += [(defined[name], statement.lineno)] if is_alias else [] if is_import else uses
+            entry["inner"] |= inner
+    found[f"{module}.*"] = {
+        "file": source.path,
+        "line": 1,
+        "uses": [(s, 1) for s in starred if s],
+        "inner": {},
+    }
+    return found
+
+
+def _is_stored(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", None), ast.Store)
+
+
+def _own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
+    for child in ast.iter_child_nodes(scope):
+        yield child
+        if not isinstance(child, _SCOPES):
+            yield from _own_nodes(child)
+
+
+def _bindings(scope: ast.AST, module: str = "") -> dict[str, str]:
+    """Each name that a scope binds, with what it stands for: empty for a local variable."""
+    names: dict[str, str] = {}
+    declared_global: set[str] = set()
+    for node in _own_nodes(scope):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                top = alias.name.partition(".")[0]
+                names[alias.asname or top] = alias.name if alias.asname else top
+        elif isinstance(node, ast.ImportFrom):
+            prefix = f"{node.module}." if node.module else ""
+            names |= {alias.asname or alias.name: prefix + alias.name for alias in node.names}
+        elif isinstance(node, ast.Global) and not module:
+            declared_global.update(node.names)
+        elif name := _bound_name(node):
+            names[name] = module and f"{module}.{name}"
+    return {name: target for name, target in names.items() if name not in declared_global and name != "*"}
+
+
+def _bound_name(node: ast.AST) -> str | None:
+    if isinstance(node, ast.Name):
+        return node.id if _is_stored(node) else None
+    if isinstance(node, ast.arg):
+        return node.arg
+    return node.name if isinstance(node, (*_DEFINITIONS, ast.ExceptHandler, ast.MatchAs)) else None
+
+
+def _dotted(node: ast.AST, scope: dict[str, str]) -> str:
+    if isinstance(node, ast.Name):
+        return scope.get(node.id, node.id)
+    if isinstance(node, ast.Attribute) and (owner := _dotted(node.value, scope)):
+        return f"{owner}.{node.attr}".removeprefix("builtins.").removeprefix("__builtins__.")
+    return ""
+
+
+def _uses(node: ast.AST, scope: dict[str, str], starred: list[str]) -> Iterator[tuple[str, int]]:
+    outer = scope
+    if isinstance(node, _SCOPES) and not isinstance(node, ast.ClassDef):
+        scope = scope | _bindings(node)
+    if isinstance(node, (ast.Name, ast.Attribute)) and not _is_stored(node):
+        if name := _dotted(node, scope):
+            yield name.removeprefix("builtins."), node.lineno
+        if isinstance(node, ast.Attribute):
+            yield f".{node.attr}", node.lineno
+        elif node.id not in scope:
+            yield from ((f"{star}.{node.id}", node.lineno) for star in starred)
+    elif isinstance(node, (ast.Import, ast.ImportFrom)):
+        yield from ((target, node.lineno) for target in _bindings(ast.Module([node], [])).values())
+    elif isinstance(node, ast.Call):
+        yield from ((name, node.lineno) for name in _named_in_text(node, scope))
+    for child in ast.iter_child_nodes(node):
+        # Default values belong to the scope around the function.
+        yield from _uses(child, outer if isinstance(child, ast.arguments) else scope, starred)
+
+
+def _named_in_text(call: ast.Call, scope: dict[str, str]) -> list[str]:
+    texts = [arg.value for arg in call.args if isinstance(arg, ast.Constant) and isinstance(arg.value, str)]
+    function = _dotted(call.func, scope)
+    if texts and function in ("__import__", "importlib.import_module"):
+        return texts[:1]
+    if texts and function == "getattr":
+        return [f".{texts[0]}", _dotted(ast.Attribute(call.args[0], texts[0]), scope)]
+    return []

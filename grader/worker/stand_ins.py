@@ -1,0 +1,65 @@
+"""Functions that call back out of the worker, so that the reference can do a helper's job from afar."""
+
+from __future__ import annotations
+
+import builtins
+import contextlib
+import sys
+from collections.abc import Callable
+
+from grader.values import overwrite
+from grader.worker.channel import Channel
+from grader.worker.faults import Missing
+from grader.worker.objects import Objects
+from grader.worker.variables import Variables
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class StandIns:
+    def __init__(self, channel: Channel, objects: Objects, variables: Variables, names: list[str]) -> None:
+        self._channel = channel
+        self._objects = objects
+        self._variables = variables
+        self._variable_names = names
+
+    def replacing(self, name: str) -> Callable[[Any], Any]:
+        def replace(original: Any) -> Callable[..., Any]:
+            code = getattr(original, "__code__", None)
+            own_parameters = code.co_varnames[: code.co_argcount] if code else ()
+
+            def stand_in(*args: Any, **kwargs: Any) -> Any:
+                # The student's names for the parameters need not be the reference's.
+                while len(args) < len(own_parameters) and own_parameters[len(args)] in kwargs:
+                    args += (kwargs.pop(own_parameters[len(args)]),)
+                return self._call(name, args, kwargs)
+
+            return stand_in
+
+        return replace
+
+    def _call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        to_data, from_data = self._objects.to_data, self._objects.from_data
+        variables = {}
+        for variable in self._variable_names:
+            with contextlib.suppress(Missing):
+                variables[variable] = to_data(self._variables.get(variable))
+        sent = [to_data(value) for value in args]
+        named = {key: to_data(value) for key, value in kwargs.items()}
+        self._channel.send(
+            {"kind": "stand_in", "name": name, "args": sent, "kwargs": named, "left": variables}
+        )
+        reply = self._channel.receive()
+        sys.stdout.write(reply["printed"])
+        if reply["raises"]:
+            kinds = (getattr(builtins, kind, None) for kind in reply["raises"])
+            raise next(filter(None, kinds), RuntimeError)(reply["message"])
+        for variable, data in reply["left"].items():
+            if variable in variables and data != variables[variable]:
+                self._variables.set(variable, from_data(data))
+        for value, before, after in zip(args, sent, reply["args"], strict=False):
+            if before != after:
+                overwrite(value, from_data(after))
+        return from_data(reply["value"])

@@ -1,0 +1,48 @@
+"""The module variables that a spec names."""
+
+from __future__ import annotations
+
+from grader.values import overwrite
+from grader.worker.faults import Missing
+from grader.worker.loader import Loader
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Variables:
+    """A variable may live in a helper module too, and a function there may rebind it."""
+
+    def __init__(self, loader: Loader) -> None:
+        self._loader = loader
+        self._homes: dict[str, tuple[str, list[dict[str, Any]], Any]] = {}
+
+    def forget(self) -> None:
+        self._homes.clear()
+
+    def get(self, name: str) -> Any:
+        if name in self._homes:
+            spelling, homes, given = self._homes[name]
+            values = [home[spelling] for home in homes if spelling in home]
+            if values:
+                return next((value for value in values if value is not given), given)
+        elif found := self._loader.spelling(name):
+            return vars(self._loader.module)[found]
+        raise Missing(name)
+
+    def set(self, name: str, value: Any) -> None:
+        spelling = self._loader.spelling(name) or name
+        homes = self._homes[name][1] if name in self._homes else self._loader.sharing(spelling)
+        for home in homes:
+            home[spelling] = value
+        self._homes[name] = (spelling, homes, value)
+
+    def reset(self, name: str, value: Any) -> None:
+        """Restore a starting value, but keep the student's choice of container, such as a Counter."""
+        spelling = self._loader.spelling(name)
+        own = vars(self._loader.module)[spelling] if spelling else value
+        if type(own) is type(value) or (spelling and not callable(own) and not hasattr(value, "__len__")):
+            self.set(name, value)
+        else:
+            overwrite(own, value)
