@@ -44,6 +44,7 @@ class Course:
         self.specs_folder = self.root / "specs"
         self.reference_folder = self.root / "reference"
         self.is_kit = not self.reference_folder.is_dir()
+        self.private_folders = [self.specs_folder, self.reference_folder, self.root / "keys"]
         self._specs: dict[str, Spec] = {}
 
     @cached_property

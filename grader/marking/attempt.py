@@ -97,6 +97,7 @@ class Attempt:
     def _run_checks(self) -> dict[int, Verdict]:
         from grader.marking.check_runs import run_checks
 
+        self.runner.prepare()
         question = self.question
         checks = {index: each.checks for index, each in enumerate(question.criteria) if each.checks}
         plan = replace(self.plan, prints=True)

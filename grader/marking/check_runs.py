@@ -18,13 +18,14 @@ from grader.oracle.oracle import Oracle
 from grader.sandbox import launch
 
 MAX_CHECK_SECONDS = 900
+is_inside_pytest = False  # Set by the pytest plugin: a fork would inherit that run's state.
 
 
 def run_checks(oracle: Oracle, job: CheckJob) -> CheckResults:
     reference = oracle.references.runner(job.spec_id).program
     if job.plan.mistake:
         return _remembered(oracle, job)
-    results = _run(job)
+    results = _run(oracle, job)
     if any(results.values()):
         # A failure counts against a student only if the reference passes the same check.
         control = _remembered(oracle, replace(job, program=reference, plan=replace(job.plan, stand_ins=())))
@@ -38,13 +39,14 @@ def run_checks(oracle: Oracle, job: CheckJob) -> CheckResults:
 
 def _remembered(oracle: Oracle, job: CheckJob) -> CheckResults:
     depends_on = ("checks", oracle.course.hash, job.spec_id, job.seed, job.checks, job.plan)
-    return cache.remember(depends_on, CheckResults, lambda: _run(job))
+    return cache.remember(depends_on, CheckResults, lambda: _run(oracle, job))
 
 
-def _run(job: CheckJob) -> CheckResults:
-    can_fork = launch.can_fork() and threading.active_count() == 1 and "PYTEST_VERSION" not in os.environ
-    output, code = _in_fork(job) if can_fork else _in_new_interpreter(job)
+def _run(oracle: Oracle, job: CheckJob) -> CheckResults:
+    can_fork = oracle.sandbox.has_server and threading.active_count() == 1 and not is_inside_pytest
+    output, code = _in_fork(oracle, job) if can_fork else _in_new_interpreter(job)
     if code < 0:
+        oracle.sandbox.close()
         raise WorkerLost(f"the process that ran the checks was ended by signal {-code}")
     try:
         results = msgspec.json.decode(output, type=CheckResults)
@@ -52,20 +54,20 @@ def _run(job: CheckJob) -> CheckResults:
         raise GraderError("the checks ended without a report") from None
     for failure in filter(None, results.values()):
         if failure.kind in ("broken", "lost"):
+            oracle.sandbox.close()  # A lost worker may mean a lost server.
             raise (WorkerLost if failure.kind == "lost" else GraderError)(failure.message)
     return results
 
 
-def _in_fork(job: CheckJob) -> tuple[bytes, int]:
+def _in_fork(oracle: Oracle, job: CheckJob) -> tuple[bytes, int]:
     from grader.marking.check_session import serve
 
     incoming, outgoing = os.pipe()
     parent = os.getpid()
     if not (pid := os.fork()):
         try:
-            os.closerange(3, outgoing)  # The grader's own workers must not outlive it through this copy.
-            os.closerange(outgoing + 1, 4096)
-            serve(job, outgoing, parent)
+            with oracle.sandbox.borrowed() as sandbox:
+                serve(job, oracle.course, sandbox, outgoing, parent)
         finally:
             os._exit(0)
     os.close(outgoing)

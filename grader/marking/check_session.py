@@ -13,7 +13,6 @@ import msgspec
 import pytest
 from pytest_jsonreport.plugin import JSONReport
 
-from grader import cache
 from grader.course.course import Course
 from grader.course.helpers import Helpers
 from grader.errors import GraderError, WorkerLost
@@ -29,24 +28,23 @@ _PR_SET_PDEATHSIG = 1
 
 
 def main() -> None:
-    serve(msgspec.json.decode(sys.stdin.buffer.read(), type=CheckJob), os.dup(1), os.getppid())
-
-
-def serve(job: CheckJob, outgoing: int, parent: int) -> None:
-    _isolate(parent)
+    job = msgspec.json.decode(sys.stdin.buffer.read(), type=CheckJob)
     course = Course(Path(job.course))
-    with contextlib.closing(
-        Sandbox([course.reference_folder, course.specs_folder, cache.folder()])
-    ) as sandbox:
-        session, recorder = _Session(job, course, sandbox), JSONReport()
-        files = sorted({check.partition("::")[0] for checks in job.checks.values() for check in checks})
-        options = ["-c", os.devnull, "--rootdir", str(course.specs_folder), "--noconftest", "--capture=sys"]
-        options += ["--import-mode=importlib", "--tb=line", "-p", "pytest_jsonreport.plugin"]
-        options += ["--json-report-file=none", "-o", "verbosity_subtests=0"]
-        options += [word for name in _UNUSED_PLUGINS for word in ("-p", f"no:{name}")]
-        with Helpers(course).importable():
-            pytest.main([*options, *(str(course.specs_folder / name) for name in files)], [session, recorder])
-    with open(outgoing, "wb") as pipe:
+    with contextlib.closing(Sandbox(course.private_folders)) as sandbox:
+        serve(job, course, sandbox, os.dup(1), os.getppid())
+
+
+def serve(job: CheckJob, course: Course, sandbox: Sandbox, outgoing: int, parent: int) -> None:
+    _isolate(parent)
+    session, recorder = _Session(job, course, sandbox), JSONReport()
+    files = sorted({check.partition("::")[0] for checks in job.checks.values() for check in checks})
+    options = ["-c", os.devnull, "--rootdir", str(course.specs_folder), "--noconftest", "--capture=sys"]
+    options += ["--confcutdir", str(course.specs_folder), "--import-mode=importlib", "--tb=line"]
+    options += ["-p", "pytest_jsonreport.plugin", "--json-report-file=none", "-o", "verbosity_subtests=0"]
+    options += [word for name in _UNUSED_PLUGINS for word in ("-p", f"no:{name}")]
+    with Helpers(course).importable():
+        pytest.main([*options, *(str(course.specs_folder / name) for name in files)], [session, recorder])
+    with open(outgoing, "wb", closefd=False) as pipe:
         pipe.write(msgspec.json.encode(session.results(recorder.report or {})))
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 
-from grader import cache
 from grader.course.course import Course
 from grader.course.selection import Selection
 from grader.marking.section import SectionMarker
@@ -32,9 +31,7 @@ class Marker:
 
     def __init__(self, course: Course, seed: int, explains: bool = True) -> None:
         self.course = course
-        self.sandbox = Sandbox(
-            [course.reference_folder, course.specs_folder, course.root / "keys", cache.folder()]
-        )
+        self.sandbox = Sandbox(course.private_folders)
         self.oracle = Oracle(course, seed, self.sandbox)
         self._explains = explains
 

@@ -33,7 +33,7 @@ def mark_path(course: Course, path: Path, request: Request) -> Report:
 def read_for(course: Course, path: Path) -> Bundle:
     """The course's own files are never part of a submission that happens to contain them."""
     try:
-        return read_submission(path, [course.reference_folder, course.specs_folder, course.root / "keys"])
+        return read_submission(path, course.private_folders)
     except Refused as refusal:
         raise InputError(f"{path} cannot be marked: {refusal}") from None
 

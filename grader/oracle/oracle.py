@@ -14,7 +14,7 @@ from grader.sandbox.pool import Sandbox
 
 class Oracle:
     def __init__(self, course: Course, seed: int, sandbox: Sandbox) -> None:
-        self.course, self.seed = course, seed
+        self.course, self.seed, self.sandbox = course, seed, sandbox
         self.helpers = Helpers(course)
         self.references = References(course, sandbox)
         self._questions: dict[tuple[str, str], Question] = {}

@@ -44,4 +44,6 @@ def section_notes(section: SectionResult) -> list[str]:
 
 def provenance(report: Report) -> str:
     seed = "" if report.seed is None else f", seed {report.seed}"
-    return f"Marked against {report.course}{seed}. Isolation: {', '.join(report.isolation) or 'none'}."
+    has_run = any(section.file for section in report.sections)
+    isolation = f" Isolation: {', '.join(report.isolation) or 'a separate process only'}." if has_run else ""
+    return f"Marked against {report.course}{seed}.{isolation}"

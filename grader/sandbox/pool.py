@@ -4,9 +4,10 @@ import contextlib
 import os
 import site
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from grader import cache
 from grader.errors import GraderError, WorkerLost
 from grader.sandbox import launch, packages
 from grader.sandbox.process import Forked, Process, Spawned
@@ -18,9 +19,9 @@ _START_SECONDS = 20.0
 
 class Sandbox:
     def __init__(self, secrets: Iterable[Path]) -> None:
-        """No worker may read `secrets`, even where they lie inside Python's own folders."""
+        """No worker may read `secrets` or the cache, even where they lie inside Python's own folders."""
         sites = [path for path in sys.path if path.endswith("-packages")] + site.getsitepackages()
-        self._hidden = sorted({*map(str, secrets), *sites})
+        self._hidden = sorted({*map(str, secrets), str(cache.folder()), *sites})
         self._server: launch.ForkServer | None = None
         self._root = ""
         self._workers: dict[str, Worker] = {}
@@ -64,6 +65,21 @@ class Sandbox:
             raise GraderError(f"the sandbox could not confine a worker: {greeting.name}")
         self.isolation = greeting.isolation
         return worker
+
+    @contextlib.contextmanager
+    def borrowed(self) -> Iterator["Sandbox"]:
+        """For a forked child whose parent waits: it shares the server, and stops only its own workers."""
+        inherited = set(self._workers)
+        try:
+            yield self
+        finally:
+            for scratch in self._workers.keys() - inherited:
+                with contextlib.suppress(GraderError):
+                    self._workers[scratch].stop()
+
+    @property
+    def has_server(self) -> bool:
+        return self._server is not None
 
     def _forget(self, scratch: str) -> None:
         self._workers.pop(scratch, None)

@@ -82,11 +82,16 @@ class Runner:
         self, request: Any, seconds: float, respond: Responder | None = None, as_module: bool = True
     ) -> Message:
         """Send a request, if any, and return the reply, or the reason there will be none."""
-        if request is not None and as_module and not (self._is_running() and self._is_surveyed):
-            self._survey()
+        if request is not None and as_module:
+            self.prepare()
         if as_module and self._load_fault:
             return Message("stopped", fault=self._load_fault)
         return self._exchange(request, seconds, respond)
+
+    def prepare(self) -> None:
+        """Find the statements to skip, so that a copy of `program` need not find them again."""
+        if not (self._is_running() and self._is_surveyed):
+            self._survey()
 
     def outline(self) -> dict[str, Definition]:
         """Asked of a worker that has run none of the program, so the answer can be trusted."""

@@ -126,10 +126,11 @@ class Session:
 
     def _make_mistake(self, module: str, function: str) -> None:
         version = partial(getattr(__import__(module), function), self._loader.module)
-        if self._plan["name"]:
-            self._variables.set(self._plan["name"], version)
+        name = self._plan["name"]
+        if name and callable(original := self._variables.get(name)) and not isinstance(original, type):
+            self._variables.set(name, version)
         else:
-            version()
+            version()  # With no function to replace, a mistake alters the module.
 
     def _run_case(self, case: Message, reply: Message) -> None:
         if self._plan["form"] == "program":
