@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 FORMAT = 1
@@ -81,6 +81,7 @@ class SectionResult(Struct):
     file: str | None = None
     notes: list[str] = []
     handed_in: dict[str, str | None] = {}
+    code: dict[str, str] | UnsetType = UNSET  # The student's files, for pages that show them.
 
 
 class Report(Struct, kw_only=True):

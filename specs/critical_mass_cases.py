@@ -8,6 +8,7 @@ import critical_mass
 import game_cases
 from game_cases import Position, choice_case, pick, play_out, tree_case, value_case
 from game_search import Board, Move
+
 from grader import Case
 
 SMALL = ((2, 2), (2, 3), (3, 2), (3, 3), (2, 4))

@@ -5,6 +5,7 @@ from random import Random
 from typing import Any, NamedTuple, TypeVar
 
 from game_search import Board, Move
+
 from grader import Call, Case
 
 T = TypeVar("T")

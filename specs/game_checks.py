@@ -7,10 +7,10 @@ from random import Random
 from typing import Any
 
 import pytest
-
 from game_cases import Position, best_of, move_values, play_out
 from game_referee import Referee, Strategy
 from game_search import Board, Move
+
 from grader.checks import reload, reseed, run
 
 MOST_GAMES = 30

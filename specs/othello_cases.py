@@ -7,6 +7,7 @@ import game_cases
 import othello
 from game_cases import Position, choice_case, pick, play_out, tree_case, value_case
 from game_search import Move
+
 from grader import Case
 
 # Games that a search found to hold what random ones seldom do: draws, and ends with empty cells left.

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=spec.schema.json
 format: 1
 title: Tanks
 text: |

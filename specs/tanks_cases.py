@@ -6,6 +6,7 @@ from random import Random
 from typing import Any
 
 import tanks
+
 from grader import Case
 
 NUDGES = [(dx, dy) for dx in (-1e-6, 1e-6) for dy in (-1e-6, 1e-6)]

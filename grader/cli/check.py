@@ -11,8 +11,9 @@ from grader.cli import options
 from grader.cli.output import complain, say, wants_colour
 from grader.course.course import Course, find_course
 from grader.errors import InputError
-from grader.marking.request import Request, mark_path
+from grader.marking.request import NothingToMark, Request, mark_path
 from grader.reports import text
+from grader.reports.wording import problems_of
 from grader.results import Level, Report
 from grader.submission.bundle import read_submission
 
@@ -48,7 +49,14 @@ def check_command(
     request = Request(assignment, specs, problems, seed, feedback)
 
     def mark_once() -> Report:
-        report = mark_path(find_course(course_folder, path), path, request)
+        try:
+            report = mark_path(find_course(course_folder, path), path, request)
+        except NothingToMark as error:
+            if form == "gradescope":
+                from grader.reports.gradescope import refusal
+
+                say(refusal(str(error)))
+            raise
         show(report, form)
         return report
 
@@ -61,6 +69,14 @@ def check_command(
 
 
 def show(report: Report, form: str) -> None:
+    if form == "github":
+        from grader.reports.github import append_summary
+
+        append_summary(report)
+    if form == "gradescope":  # Its results leave out the cause, and what is printed here is for staff alone.
+        for problem in problems_of(report):
+            if problem.error:
+                complain(f"grader error in {problem.id}: {problem.error}")
     say(text.render(report, wants_colour()) if form == "text" else reports.render(report, form))
 
 

@@ -14,7 +14,11 @@ course = click.option(
 assignment = click.option("--assignment", metavar="ID", help="Only this assignment.")
 specs = click.option("--spec", "specs", multiple=True, metavar="ID", help="Only this spec; may be repeated.")
 seed = click.option(
-    "--seed", type=click.IntRange(-(2**63), 2**63 - 1), metavar="N", help="The seed of the cases."
+    "--seed",
+    type=click.IntRange(-(2**63), 2**63 - 1),
+    metavar="N",
+    envvar="MARKSHEET_SEED",
+    help="The seed of the cases.",
 )
 feedback = click.option(
     "--feedback",

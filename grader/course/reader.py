@@ -72,13 +72,16 @@ def _convert(document: Document, value: Any, kind: Any, where: Where) -> Any:
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
-        document.fail(where, _explain(str(error), document.data(value), bare, where))
+        complaint = _explain(str(error), document.data(value), bare, where)
+    return document.fail(where, complaint)
 
 
 def _lone_item(document: Document, value: Any, kind: Any, where: Where) -> list[Any]:
     if kind == list[str] and isinstance(value, str):
         return [value]
-    document.fail(where, f"{where[-1]} must be a list; put it in [brackets], or begin each item with a dash")
+    return document.fail(
+        where, f"{where[-1]} must be a list; put it in [brackets], or begin each item with a dash"
+    )
 
 
 def _convert_keys(document: Document, value: Any, kind: type[Keys], where: Where) -> Keys:

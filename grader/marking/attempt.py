@@ -34,6 +34,7 @@ class Attempt:
         self.plan = replace(question.plan, stand_ins=names, mistake=(module, function) if mistake else None)
         self.is_noisy = False  # It printed, although only its result is marked.
         self.passed: list[Entry] = []
+        self._called = {name for name in names if name in runner.program.records}
         self._verdicts: dict[int, Verdict] = {}
 
     def verdict(self, index: int) -> Verdict:
@@ -56,6 +57,13 @@ class Attempt:
         verdicts = map(self.verdict, range(len(self.question.criteria)))
         return any(verdict and verdict.kind != "unchecked" for verdict in verdicts)
 
+    def has_hung(self) -> bool:
+        return any(verdict and verdict.kind in ("time", "sleep") for verdict in self._verdicts.values())
+
+    def relied_on(self) -> list[str]:
+        """Those of the stand-ins that the student's code did call."""
+        return [used for used in self.stood_in if self._called & set(self.question.spec.names_behind(used))]
+
     def score(self) -> Marks:
         criteria = self.question.criteria
         return total(
@@ -73,6 +81,7 @@ class Attempt:
             for outcome in outcomes:
                 if stand_in:
                     stand_in.renew()
+                    self._called |= stand_in.called
                 yield outcome
 
     def try_entry(self, index: int, entry: Entry) -> Wrong | None:
@@ -98,6 +107,7 @@ class Attempt:
         from grader.marking.check_runs import run_checks
 
         self.runner.prepare()
+        self._called.update(self.plan.stand_ins)
         question = self.question
         checks = {index: each.checks for index, each in enumerate(question.criteria) if each.checks}
         plan = replace(self.plan, prints=True)

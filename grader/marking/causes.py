@@ -1,5 +1,6 @@
 """Say in plain words why code gave no answer, and quote the student's own line."""
 
+import builtins
 import re
 
 from grader.course.model import Spec
@@ -22,7 +23,8 @@ _ADVICE = {
 
 def cause(fault: Fault, spec: Spec) -> str:
     """Completes a sentence that begins with the name of a function."""
-    error = one_line(fault.types[0], 60) if fault.types else "an error"
+    # A built-in name, since a class named by the student could smuggle a hidden input into the summary.
+    error = next((name for name in fault.types if hasattr(builtins, name)), "an error")
     if error == "NotImplementedError":
         return "is not written yet"
     return {

@@ -4,7 +4,6 @@ import os
 import select
 import signal
 import subprocess
-import sys
 import threading
 import time
 
@@ -89,12 +88,9 @@ def _in_fork(oracle: Oracle, job: CheckJob) -> tuple[bytes, int]:
 
 
 def _in_new_interpreter(job: CheckJob) -> tuple[bytes, int]:
-    # The working folder may be the submission, so it must not be on the import path.
-    start = "import sys;sys.path[:]=sys.argv[1:];from grader.marking.check_session import main;main()"
-    search_path = [path for path in sys.path if path and path != os.getcwd()] + [launch.PACKAGE_HOME]
     try:
         done = subprocess.run(
-            [sys.executable, "-c", start, *search_path],
+            launch.trusted_command("grader.marking.check_session"),
             input=msgspec.json.encode(job),
             capture_output=True,
             timeout=MAX_CHECK_SECONDS,

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import random
-import signal
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,11 +19,11 @@ from grader.marking.check_results import CheckFailure, CheckJob, CheckResults
 from grader.marking.proxy import Link, Proxy, StudentError
 from grader.oracle.reference import References, reference_program
 from grader.sandbox.messages import Plan
+from grader.sandbox.parent import die_with_parent
 from grader.sandbox.pool import Sandbox
 from grader.sandbox.runner import Runner
 
 _UNUSED_PLUGINS = ("cacheprovider", "doctest", "junitxml", "pastebin", "stepwise", "faulthandler", "logging")
-_PR_SET_PDEATHSIG = 1
 
 
 def main() -> None:
@@ -58,12 +57,7 @@ def _isolate(parent: int) -> None:
         del os.environ[name]
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     sys.dont_write_bytecode = True
-    if sys.platform == "linux":
-        from grader.sandbox.landlock import libc
-
-        libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-        if os.getppid() != parent:
-            os._exit(1)
+    die_with_parent(parent)
 
 
 def _selects(check: str, test: str) -> bool:

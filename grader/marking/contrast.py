@@ -97,10 +97,10 @@ def _pinpoint(painter: Painter, name: str, got: Any, difference: Difference) -> 
         text = f"{where} has {plural(len(given), 'item')} and should have {len(wanted):,}"
         return [("differs", [text + (f"; they part at index {at}" if at else "")])]
     if difference.why == "missing":
-        item = f"the attribute {wanted}" if isinstance(wanted, Field) else _brief(painter, wanted)
+        item = f"the attribute {wanted}" if isinstance(wanted, Field) else _brief(wanted)
         return [("differs", [f"{where} lacks {item}"])]
     if difference.why == "extra":
-        return [("differs", [f"{where} has one item too many: {_brief(painter, given)}"])]
+        return [("differs", [f"{where} has one item too many: {_brief(given)}"])]
     if difference.why == "type":
         shown = (
             f" ({literal(wanted, 40)})"
@@ -118,8 +118,17 @@ def _pinpoint(painter: Painter, name: str, got: Any, difference: Difference) -> 
     return [("differs", [f"{where} is {literal(given, 60)} and should be {literal(wanted, 60)}"])]
 
 
-def _brief(painter: Painter, value: Any) -> str:
-    return f"the node with {painter.draw(value)[0]}" if isinstance(value, Record) else literal(value, 60)
+def _brief(value: Any) -> str:
+    if not isinstance(value, Record):
+        return literal(value, 60)
+    plain = {
+        name: item
+        for name, item in vars(value).items()
+        if not is_grid(item, True) and family(item) != "Record"
+    }
+    return "the node with " + ", ".join(
+        f"{name}={literal(item, 30)}" for name, item in plain.items() if len(literal(item)) <= 30
+    )
 
 
 def _path_text(name: str, path: list[Any]) -> str:

@@ -67,14 +67,22 @@ class Painter:
 
     def draw(self, value: Any) -> list[str]:
         if is_grid(value):
-            return self.grid(value)
+            lines = self.grid(value)
+            if self._has_symbols(value):
+                lines[1] += "    " + ", ".join(
+                    f"{symbol} is {number}" for number, symbol in self._symbols.items() if number
+                )
+            return lines
         if isinstance(value, Record):
-            lines = self._tree(value, "", "", [_MAX_NODES])
+            lines = self._tree(value, "" if _chain(value) else f"{one_line(value._kind)}: ", "", [_MAX_NODES])
             return [clipped(line, WIDTH) for line in lines]
         return [literal(value, 3 * WIDTH)]
 
+    def _has_symbols(self, board: Any) -> bool:
+        return all(type(cell) is int and cell in self._symbols for row in board for cell in row)
+
     def grid(self, board: Any, marked: Container[tuple[int, int]] = ()) -> list[str]:
-        has_symbols = all(type(cell) is int and cell in self._symbols for row in board for cell in row)
+        has_symbols = self._has_symbols(board)
         cells = [[self._symbols[cell] if has_symbols else str(cell) for cell in row] for row in board]
         width = max(len(text) for text in [*(cell for row in cells for cell in row), str(len(board[0]) - 1)])
         margin = len(str(len(board) - 1))
@@ -89,7 +97,7 @@ class Painter:
         if chain := _chain(node):
             return [lead + chain]
         branches: list[tuple[str, Record]] = []
-        labels, grids = [], []
+        labels = []
         for name, value in vars(node).items():
             if isinstance(value, Record) and not _chain(value):
                 branches.append((f"{name}: ", value))
@@ -97,14 +105,11 @@ class Painter:
                 isinstance(value, (list, tuple)) and value and all(isinstance(each, Record) for each in value)
             ):
                 branches += [("", each) for each in value]
-            elif is_grid(value):
-                grids += [] if indent or lead else self.grid(value)
             elif isinstance(value, Record):
                 labels.append(_chain(value))
-            elif value is not None and value != []:
+            elif value is not None and value != [] and not is_grid(value, rows_may_be_tuples=True):
                 labels.append(f"{name}={literal(value, 40)}")
         lines = [lead + (", ".join(labels) or one_line(node._kind))]
-        lines += [("│ " if branches else "  ") + line for line in grids]
         for number, (name, child) in enumerate(branches):
             is_last = number == len(branches) - 1
             if room[0] <= 0:

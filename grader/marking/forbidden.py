@@ -1,4 +1,4 @@
-"""Find a forbidden function or module in the code that a problem's answer can reach."""
+"""Follow what a problem's answer can reach, and find a forbidden function or module there."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,8 @@ from grader.oracle.question import Question
 from grader.sandbox.messages import Definition
 from grader.worker.outline import TOP_LEVEL
 
+Outline = dict[str, Definition]
+
 
 class Use(NamedTuple):
     name: str
@@ -14,42 +16,38 @@ class Use(NamedTuple):
     line: int
 
 
-def forbidden_use(
-    question: Question, outline: dict[str, Definition], stood_in: tuple[str, ...]
-) -> Use | None:
-    module, spec = question.spec_id, question.spec
-    replaced = {
-        f"{module}.{s}" for used in stood_in for name in spec.names_behind(used) for s in spellings(name)
-    }
-    own_methods = {f".{name}" for definition in outline.values() for name in definition.inner}
-    waiting = [
-        f"{module}.{each}"
-        for signature in question.problem.signatures()
-        for each in spellings(signature.name)
-    ]
-    waiting = waiting or [
-        name for name in outline if name.startswith(f"{module}.") and not name.endswith("*")
-    ]
-    waiting += [f"{module}.{TOP_LEVEL}"] * question.problem.program
-    seen = set(replaced)
-    while waiting:
-        if (name := waiting.pop(0)) in seen:
+def reachable(question: Question, outline: Outline, stood_in: tuple[str, ...] = ()) -> list[str]:
+    """The definitions that a problem's answer is made of, the nearest first."""
+    module, problem = question.spec_id, question.problem
+    replaced = [name for used in stood_in for name in question.spec.names_behind(used)] + list(
+        problem.replace
+    )
+    seen = {f"{module}.{each}" for name in replaced for each in spellings(name)}
+    waiting = [f"{module}.{each}" for signature in problem.signatures() for each in spellings(signature.name)]
+    if problem.program:
+        waiting = [f"{module}.{TOP_LEVEL}"]
+    elif not waiting:
+        waiting = [name for name in outline if name.startswith(f"{module}.") and name[-1] not in "*>"]
+    found = []
+    for name in waiting:
+        owner = name.rpartition(".")[0]
+        if name in seen or f"{owner}.*" not in outline:
             continue
         seen.add(name)
-        definition = outline.get(name)
-        if not definition:
-            owner, _, member = name.rpartition(".")
-            starred = outline.get(f"{owner}.*")
-            waiting += [f"{source}.{member}" for source, _ in starred.uses] if starred else []
-            continue
-        for used, line in definition.uses:
-            if used in outline or f"{used.rpartition('.')[0]}.*" in outline:
-                waiting.append(used)
-            elif banned := _ban_on(used, question.problem.forbid):
-                if banned not in own_methods:
-                    return Use(banned, definition.file, line)
+        if name in outline:
+            found.append(name)
+            waiting += [used for used, _ in outline[name].uses]
+        else:
+            waiting += [source + name.removeprefix(owner) for source, _ in outline[f"{owner}.*"].uses]
+    return found
+
+
+def forbidden_use(question: Question, outline: Outline, stood_in: tuple[str, ...]) -> Use | None:
+    own_methods = {f".{name}" for each in outline.values() for name in each.methods}
+    bans = [ban for ban in question.problem.forbid if ban not in own_methods]
+    for name in reachable(question, outline, stood_in):
+        for used, line in outline[name].uses:
+            is_own = f"{used.rpartition('.')[0]}.*" in outline
+            if not is_own and (ban := next((ban for ban in bans if f"{used}.".startswith(f"{ban}.")), None)):
+                return Use(ban, outline[name].file, line)
     return None
-
-
-def _ban_on(used: str, bans: list[str]) -> str | None:
-    return next((ban for ban in bans if used == ban or used.startswith(f"{ban}.")), None)

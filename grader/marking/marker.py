@@ -97,7 +97,7 @@ class Marker:
         with contextlib.closing(self.runner(spec_id, work)) as runner:
             marker = SectionMarker(self.oracle, spec_id, runner, self._explains)
             section.problems = [marker.mark(key).with_feedback() for key in chosen]
-            section.file = work.file
+            section.file, section.code = work.file, work.sources
             if runner.skipped:
                 from grader.marking.load_notes import load_notes
 

@@ -2,6 +2,8 @@
 
 import contextlib
 
+from msgspec.structs import replace
+
 from grader.marking.attempt import Attempt, Verdict
 from grader.marking.check_results import CheckFailure
 from grader.oracle.judge import Wrong, judge
@@ -48,7 +50,8 @@ def _fails_the_same_checks(attempt: Attempt, known: Attempt, index: int) -> bool
 def _answers_alike(attempt: Attempt, known: Attempt, index: int, wrong: Wrong) -> bool:
     question = attempt.question
     (theirs,) = known.outcomes([wrong.entry])
-    if not _agree(question, index, wrong.entry, wrong.outcome, theirs):
+    own = replace(theirs, again=wrong.outcome) if wrong.on_second_call and theirs.again else wrong.outcome
+    if not _agree(question, index, wrong.entry, own, theirs):
         return False
     if wrong.outcome.kind == "stopped":  # More failing cases would each cost a time limit.
         entries = attempt.passed[: 2 * _CASES_PER_CRITERION]

@@ -14,6 +14,10 @@ from grader.submission.bundle import Bundle, Refused, read_submission
 from grader.submission.locate import Work, contents
 
 
+class NothingToMark(InputError):
+    """The submission is at fault, and not the course or the command line."""
+
+
 class Request(NamedTuple):
     assignment: str | None = None
     specs: tuple[str, ...] = ()
@@ -35,7 +39,7 @@ def read_for(course: Course, path: Path) -> Bundle:
     try:
         return read_submission(path, course.private_folders)
     except Refused as refusal:
-        raise InputError(f"{path} cannot be marked: {refusal}") from None
+        raise NothingToMark(f"{path} cannot be marked: {refusal}") from None
 
 
 def seed_for(course: Course, asked: int | None) -> int:
@@ -61,7 +65,7 @@ def selection_for(course: Course, bundle: Bundle, request: Request) -> Selection
     if works and not found:
         wanted = listed([f"{spec_id}.py" for spec_id in course.spec_ids], "or")
         reason = " ".join(map(str, attempted.values())) or f"Wanted: {wanted}. {contents(bundle)}"
-        raise InputError(f"nothing to mark in {bundle.name} for {course.title}. {reason}")
+        raise NothingToMark(f"nothing to mark in {bundle.name} for {course.title}. {reason}")
     return select(
         course, request.assignment, request.specs, request.problems, {*found, *attempted}.__contains__
     )

@@ -1,6 +1,6 @@
 """Mark one file's problems, so that one mistake costs once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from grader.display import listed
@@ -63,17 +63,63 @@ class SectionMarker:
             if helper.is_wrong() or (helper.is_noisy and question.plan.prints)
         )
 
+    def loses_marks(self, problem_id: str) -> bool:
+        """As `mark` would find, but judged no further than the first failure of each attempt."""
+        question = self._oracle.question(self._spec_id, problem_id)
+        return persistently(lambda: not self._right_attempt(question))
+
+    def _options(self, question: Question) -> Iterator[Attempt]:
+        """The student's code as it is; then with its faulty helpers stood in for; then with all of them."""
+        own, uses = self._attempt(question.id), tuple(question.problem.uses)
+        if self._oracle.course.is_kit or not uses:
+            yield own
+            return
+        hung = tuple(used for used in uses if (used, ()) in self._attempts and self._attempt(used).has_hung())
+        # Waiting out a helper's endless loop again would cost a time limit and tell nothing.
+        if hung and (spared := self._attempt(question.id, hung)).is_right() and spared.relied_on():
+            yield spared
+        yield own
+        if suspects := self._suspects(question):
+            yield self._attempt(question.id, suspects)
+        yield self._attempt(question.id, uses)
+
+    def _rescue(self, question: Question) -> Attempt | None:
+        return next((attempt for attempt in self._options(question) if attempt.is_right()), None)
+
+    def _right_attempt(self, question: Question) -> Attempt | None:
+        attempt = self._rescue(question)
+        return None if attempt and attempt.stood_in and self._heads_a_circle(question) else attempt
+
+    def _heads_a_circle(self, question: Question) -> bool:
+        """Functions that are each right once the other is still hide a mistake. The first one pays for it."""
+        behind = self._suspects_behind(question.id)
+        if question.id not in behind:
+            return False
+        circle = [
+            key
+            for key in question.spec.problems
+            if key in behind and question.id in self._suspects_behind(key)
+        ]
+        rescued = (self._rescue(self._oracle.question(self._spec_id, key)) for key in behind)
+        return circle[0] == question.id and all(attempt and attempt.stood_in for attempt in rescued)
+
+    def _suspects_behind(self, problem_id: str) -> list[str]:
+        found = list(self._suspects(self._oracle.question(self._spec_id, problem_id)))
+        for key in found:
+            found += [
+                each
+                for each in self._suspects(self._oracle.question(self._spec_id, key))
+                if each not in found
+            ]
+        return found
+
     def _best(self, question: Question) -> Attempt:
-        own = self._attempt(question.id)
-        if own.is_right() or not question.problem.uses or self._oracle.course.is_kit:
-            return own
-        # The faulty helpers alone come first, since the student's other helpers may suit their code better.
-        suspects = self._suspects(question)
-        options = dict.fromkeys(filter(None, (suspects, tuple(question.problem.uses))))
-        helped = [self._attempt(question.id, stood_in) for stood_in in options]
-        if right := next((attempt for attempt in helped if attempt.is_right()), None):
+        if right := self._right_attempt(question):
             return right
-        return max([*helped, own] if suspects else [own, *helped], key=Attempt.score)
+        # On a tie, show the failure that is the problem's own rather than a helper's.
+        suspects = self._suspects(question)
+        options = [attempt for attempt in self._options(question) if not attempt.is_right()]
+        return max(options, key=lambda each: (each.score(), each.stood_in == suspects))
 
     def _mark(self, question: Question) -> ProblemResult:
         attempt = self._best(question)
@@ -144,18 +190,12 @@ class SectionMarker:
             if suspects:
                 return f"cannot be checked until {_are_right(list(suspects))}"
             return "cannot be fully checked without the reference; real marking will decide"
-        if not attempt.stood_in:
+        if not (relied_on := attempt.relied_on()):
             return ""
-        suspects = self._suspects(question)
-        roots = [
-            name for name in suspects if not self._best(self._oracle.question(self._spec_id, name)).is_right()
-        ]
-        noisy = [name for name in suspects if self._attempt(name).is_noisy]
-        names = [
-            name
-            for used in roots or noisy or suspects or attempt.stood_in
-            for name in self._shown_names(used)
-        ]
+        suspects = [key for key in self._suspects(question) if key in relied_on]
+        roots = [key for key in suspects if self.loses_marks(key)]
+        noisy = [key for key in suspects if self._attempt(key).is_noisy]
+        names = [name for used in roots or noisy or suspects or relied_on for name in self._shown_names(used)]
         if status != "passed":
             return f"marked with a working {listed(names)} in place of yours"
         if noisy and not roots:

@@ -69,6 +69,7 @@ class StandIn:
         )
         self._spent = 0.0
         self._calls = 0
+        self.called: set[str] = set()
 
     def renew(self) -> None:
         """Each of the student's calls has its own allowance of the reference's time."""
@@ -78,6 +79,7 @@ class StandIn:
         if request.kind != "stand_in" or request.name not in self._allowed:
             raise Ended("garbled")
         self._calls += 1
+        self.called.add(request.name)
         variables = {name: data for name, data in request.left.items() if name in self._plan.watch}
         case = {"args": request.args, "kwargs": request.kwargs, "set": variables, "seed": self._calls}
         outcome = self._runner.one(replace(self._plan, name=request.name), case)

@@ -3,12 +3,17 @@
 import re
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.results import Report
 
 
 def render(report: Report) -> str:
-    return ascii_json(report)
+    return ascii_json(without_code(report))
+
+
+def without_code(report: Report) -> Report:
+    return replace(report, sections=[replace(section, code=msgspec.UNSET) for section in report.sections])
 
 
 def ascii_json(value: object) -> str:

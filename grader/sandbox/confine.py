@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import os
-import signal
 import struct
 import sys
 from importlib.machinery import PathFinder
 
+from grader.sandbox.parent import die_with_parent
 from grader.worker.channel import Channel
 from grader.worker.session import Session
 
@@ -25,7 +25,7 @@ if sys.platform != "win32":
 MAX_FILE_BYTES = 16 << 20
 _MAX_OPEN_FILES = 64
 _NOBODY = 65534
-_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 1, 4, 38
+_PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 4, 38
 _CAPABILITY_VERSION, _CAP_DAC_OVERRIDE = 0x20080522, 1 << 1
 _SYSTEM_DATA = ("/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo", "/dev/urandom")
 
@@ -89,9 +89,7 @@ class Confinement:
         kept = _CAP_DAC_OVERRIDE if os.geteuid() == 0 else 0
         libc.capset(struct.pack("Ii", _CAPABILITY_VERSION, 0), struct.pack("6I", kept, kept, 0, 0, 0, 0))
         libc.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
-        libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-        if os.getppid() != parent:
-            os._exit(1)
+        die_with_parent(parent)
         return ["seccomp", *limits] if self._filter and self._filter.enter(libc) else limits
 
 

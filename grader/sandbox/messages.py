@@ -57,6 +57,7 @@ class Definition(Struct):
     line: int
     uses: list[tuple[str, int]]
     inner: dict[str, int]
+    methods: list[str] = []
 
 
 class Message(Struct):
@@ -70,6 +71,7 @@ class Message(Struct):
     stderr: str = ""
     fault: Fault | None = None
     again: "Message | None" = None
+    drew: bool = False  # A second call differed, and the code used `random`.
     cpu: float = 0.0
     name: str = ""
     at: tuple[str, int] = ("", 0)

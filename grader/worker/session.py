@@ -144,6 +144,7 @@ class Session:
             reply.update(self._console.take(in_full=False))
             self._attempt(self._observe, case, again)
             if "fault" in again or again["value"] != reply["value"]:
+                again["drew"] = random.getstate() != random.Random(case.get("seed", 0)).getstate()
                 reply["again"] = again
 
     def _observe(self, case: Message, reply: Message) -> None:

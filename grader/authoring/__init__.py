@@ -1,0 +1,1 @@
+"""Make a course, verify it, and export it."""

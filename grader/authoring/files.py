@@ -1,0 +1,48 @@
+"""Write sets of files without destroying anything."""
+
+import io
+import zipfile
+from pathlib import Path
+
+from grader.errors import InputError
+
+
+def write_missing(folder: Path, files: dict[str, bytes]) -> list[str]:
+    """Returns the names that were there already, and were left alone."""
+    kept = []
+    for name, data in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with path.open("xb") as file:
+                file.write(data)
+        except FileExistsError:
+            kept.append(name)
+    return kept
+
+
+def write_new_folder(folder: Path, files: dict[str, bytes]) -> None:
+    if clashes := [name for name in files if (folder / name).exists()]:
+        raise InputError(
+            f"{folder / clashes[0]} exists already, and nothing is overwritten; choose a new folder"
+        )
+    write_missing(folder, files)
+
+
+def write_zip(path: Path, files: dict[str, bytes]) -> None:
+    if path.is_dir() or (path.exists() and not zipfile.is_zipfile(path)):
+        raise InputError(f"{path} exists and is not a zip; name a .zip file to write")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.part")
+    draft.write_bytes(zipped(files))
+    draft.replace(path)
+
+
+def zipped(files: dict[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in files.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

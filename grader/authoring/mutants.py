@@ -1,0 +1,125 @@
+"""Make small faults in a reference's source."""
+
+import ast
+import copy
+import difflib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_SWAPS: dict[type, tuple[type, ...]] = {
+    ast.Add: (ast.Sub,),
+    ast.Sub: (ast.Add,),
+    ast.Mult: (ast.Add,),
+    ast.Div: (ast.FloorDiv, ast.Mult),
+    ast.FloorDiv: (ast.Mult,),
+    ast.Mod: (ast.FloorDiv,),
+    ast.Pow: (ast.Mult,),
+    ast.BitAnd: (ast.BitOr,),
+    ast.BitOr: (ast.BitAnd,),
+    ast.BitXor: (ast.BitOr,),
+    ast.LShift: (ast.RShift,),
+    ast.RShift: (ast.LShift,),
+    ast.And: (ast.Or,),
+    ast.Or: (ast.And,),
+    ast.Lt: (ast.LtE, ast.GtE),
+    ast.LtE: (ast.Lt, ast.Gt),
+    ast.Gt: (ast.GtE, ast.LtE),
+    ast.GtE: (ast.Gt, ast.Lt),
+    ast.Eq: (ast.NotEq,),
+    ast.NotEq: (ast.Eq,),
+    ast.Is: (ast.IsNot,),
+    ast.IsNot: (ast.Is,),
+    ast.In: (ast.NotIn,),
+    ast.NotIn: (ast.In,),
+}
+_OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any"}
+_DROPPABLE = ("abs", "sorted", "reversed", "lower", "upper", "strip")
+_UNMARKED_FIELDS = ("annotation", "returns", "decorator_list", "msg", "exc", "format_spec")
+
+
+class Mutant(NamedTuple):
+    file: str
+    owner: str  # The top-level definition that holds the fault.
+    line: int
+    source: str
+
+    @property
+    def name(self) -> str:
+        """How a spec's `equivalent` refers to it. Line numbers would go stale."""
+        return f"{self.owner}: {self.source.splitlines()[self.line - 1].partition('  # ')[0].strip()}"
+
+    def diff(self, original: str) -> str:
+        lines = difflib.unified_diff(original.splitlines(), self.source.splitlines(), n=1, lineterm="")
+        return "\n".join(list(lines)[2:])
+
+
+def mutants_of(file: str, source: str, top_level: str) -> Iterator[Mutant]:
+    lines = source.encode().split(b"\n")
+    starts = [0]
+    for line in lines:
+        starts.append(starts[-1] + len(line) + 1)
+    for statement in ast.parse(source).body:
+        targets = getattr(statement, "targets", [getattr(statement, "target", statement)])
+        is_definition = not isinstance(statement, (ast.For, ast.AugAssign))
+        owner = (is_definition and getattr(targets[0], "name", getattr(targets[0], "id", ""))) or top_level
+        for node, parent in _nodes(statement, statement):
+            for change in _changes(node):
+                start = starts[node.lineno - 1] + node.col_offset
+                end = starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)
+                needs_brackets = isinstance(parent, (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Attribute))
+                text = ast.unparse(change)
+                is_compound = isinstance(change, (ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp))
+                text = (
+                    f"({text})"
+                    if needs_brackets and is_compound and source.encode()[start - 1 : start] != b"("
+                    else text
+                )
+                yield Mutant(
+                    file,
+                    owner,
+                    node.lineno,
+                    (source.encode()[:start] + text.encode() + source.encode()[end:]).decode(),
+                )
+
+
+def _nodes(node: ast.AST, parent: ast.AST) -> Iterator[tuple[ast.expr | ast.stmt, ast.AST]]:
+    if isinstance(node, (ast.JoinedStr, ast.Assert)):
+        return
+    if isinstance(node, (ast.expr, ast.stmt)):
+        yield node, parent
+    for field, value in ast.iter_fields(node):
+        is_guard = isinstance(node, ast.If) and field == "test" and "__name__" in ast.unparse(node.test)
+        for child in (
+            (value if isinstance(value, list) else [value])
+            if field not in _UNMARKED_FIELDS and not is_guard
+            else ()
+        ):
+            if isinstance(child, ast.AST):
+                yield from _nodes(child, node)
+
+
+def _with(node: ast.AST, **fields: object) -> ast.AST:
+    changed = copy.copy(node)
+    vars(changed).update(fields)
+    return changed
+
+
+def _changes(node: ast.AST) -> Iterator[ast.AST]:
+    if isinstance(node, (ast.BinOp, ast.BoolOp, ast.AugAssign)):
+        yield from (_with(node, op=swap()) for swap in _SWAPS.get(type(node.op), ()))
+    elif isinstance(node, ast.Compare):
+        for at, operator in enumerate(node.ops):
+            for swap in _SWAPS[type(operator)]:
+                yield _with(node, ops=[*node.ops[:at], swap(), *node.ops[at + 1 :]])
+    elif isinstance(node, ast.UnaryOp) and isinstance(node.op, (ast.Not, ast.USub)):
+        yield node.operand
+    elif isinstance(node, ast.Constant) and isinstance(node.value, (int, float)):
+        yield ast.Constant(not node.value if isinstance(node.value, bool) else node.value + 1)
+    elif isinstance(node, ast.Name) and node.id in _OPPOSITES and isinstance(node.ctx, ast.Load):
+        yield ast.Name(_OPPOSITES[node.id])
+    elif isinstance(node, ast.Call) and getattr(node.func, "id", "") in _DROPPABLE and node.args:
+        yield node.args[0]
+    elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr in _DROPPABLE:
+        yield node.func.value
+    elif isinstance(node, (ast.Break, ast.Continue, ast.Raise)):
+        yield ast.Pass()

@@ -1,0 +1,51 @@
+"""A course's sample submissions, and the marks that examples/marks.yaml records for them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from grader.course.course import Course
+from grader.course.document import Document
+from grader.course.model import Samples
+from grader.course.reader import read
+from grader.course.selection import Selection
+from grader.marking.marker import Marker
+from grader.marking.request import read_for
+from grader.names import suggest
+from grader.reports.wording import breakdown
+
+MARKS_PATH = "examples/marks.yaml"
+SPEED_MARGIN = 10
+
+
+class Sample(NamedTuple):
+    path: str
+    spec_id: str
+    marks: str  # A breakdown such as 2/4/4, or a total.
+
+
+def samples_of(course: Course, spec_ids: list[str]) -> list[Sample]:
+    path = course.root / MARKS_PATH
+    found = []
+    for name, recorded in (read(path, Samples).samples if path.is_file() else {}).items():
+        for spec_id, marks in recorded.items():
+            if spec_id not in course.spec_ids:
+                message = f'there is no spec "{spec_id}"; {suggest(spec_id, course.spec_ids)}'
+                Document(path).fail(("samples", name, spec_id), message, at_key=True)
+            found += [Sample(name, spec_id, str(marks).replace(" ", ""))] * (spec_id in spec_ids)
+    return found
+
+
+def gets_its_marks(marker: Marker, sample: Sample) -> Iterator[str]:
+    course, selection = marker.course, Selection(((sample.spec_id,),))
+    bundle = read_for(course, (course.root / MARKS_PATH).parent / sample.path)
+    with Marker(course, marker.oracle.seed, explains=False) as plain:
+        (section,) = plain.mark(bundle, selection).sections
+    if sample.marks not in (breakdown(section), str(section.score)):
+        yield f"examples/{sample.path} gets {breakdown(section)}, not the recorded {sample.marks}"
+    elif all(problem.status in ("passed", "manual") for problem in section.problems):
+        hurried = Course(course.root)
+        hurried.spec(sample.spec_id).time_limit /= SPEED_MARGIN
+        with Marker(hurried, marker.oracle.seed, explains=False) as strict:
+            (section,) = strict.mark(bundle, selection).sections
+        if slow := [problem.id for problem in section.problems if problem.status not in ("passed", "manual")]:
+            yield f"examples/{sample.path} needs more than a tenth of the time limit for {slow[0]}; raise time_limit"

@@ -1,0 +1,108 @@
+"""`grade init`: a new course that works from the start."""
+
+import ast
+import re
+from pathlib import Path
+
+from grader.authoring.draft import draft_spec
+from grader.authoring.files import write_missing, write_new_folder
+from grader.authoring.schema import SCHEMA_PATH, schema_file
+from grader.authoring.template import student_files
+from grader.authoring.wheel import wheel
+from grader.course.course import Course
+from grader.errors import InputError
+from grader.submission.bundle import read_submission
+from grader.submission.locate import gather, source_of
+
+_EXAMPLE = '''"""Statistics.
+
+Summarise lists of numbers.
+"""
+
+
+def median(numbers: list[int]) -> float:
+    """Return the middle number, or the mean of the two middle ones. The list is not empty.
+
+    >>> median([3, 1, 2])
+    2
+    >>> median([1, 2])
+    1.5
+    """
+    ordered = sorted(numbers)
+    middle = len(ordered) // 2
+    if len(ordered) % 2:
+        return ordered[middle]
+    return (ordered[middle - 1] + ordered[middle]) / 2
+
+
+def spread(numbers: list[int]) -> int:
+    """Return the largest number less the smallest. The list is not empty.
+
+    >>> spread([4, 9, 2])
+    7
+    """
+    return max(numbers) - min(numbers)
+'''
+
+_WORKFLOW = """name: Verify the course
+on: [push, pull_request]
+permissions:
+  contents: read
+jobs:
+  verify:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      # To follow Marksheet's releases, install from its git URL instead: git+https://...
+      - run: pip install .github/{wheel}{packages}
+      - run: grade verify
+"""
+
+
+def create_course(folder: Path, solution: Path | None) -> list[str]:
+    """Returns what the author still has to do."""
+    spec_id, sources = _read_solution(solution) if solution else ("stats", {"stats.py": _EXAMPLE.encode()})
+    try:
+        tree = ast.parse(sources[f"{spec_id}.py"].decode())
+    except (SyntaxError, ValueError) as error:
+        raise InputError(f"{solution} is not valid Python: {error}") from None
+    draft = draft_spec(spec_id, tree, {name.partition("/")[0].removesuffix(".py") for name in sources})
+    files = {f"reference/{name}": data for name, data in sources.items()}
+    write_new_folder(folder, files | {f"specs/{spec_id}.yaml": draft.text.encode()})
+    course = Course(folder)
+    wheel_name, wheel_data = wheel()
+    packages = "".join(
+        f" {name}" for name in re.findall(r"\w+", "".join(re.findall(r"\npackages: (.*)", draft.text)))
+    )
+    extras = {
+        SCHEMA_PATH: schema_file(),
+        ".gitignore": b"__pycache__/\n",
+        f".github/{wheel_name}": wheel_data,
+    }
+    extras[".github/workflows/verify.yml"] = _WORKFLOW.format(wheel=wheel_name, packages=packages).encode()
+    write_missing(folder, extras)
+    try:
+        write_missing(folder / "student_template", student_files(course, [spec_id]))
+    except InputError as error:
+        return [*draft.to_do, str(error)]
+    return draft.to_do
+
+
+def _read_solution(path: Path) -> tuple[str, dict[str, bytes]]:
+    bundle = read_submission(path)
+    if not bundle.only:
+        raise InputError(f"{path} is not a Python file")
+    try:
+        work = gather(bundle.files, bundle.only, source_of(bundle.only, bundle.files[bundle.only]))
+    except ValueError as error:
+        raise InputError(f"{path} {error}") from None
+    spec_id = re.sub(r"\W+|^(?=\d)", "_", path.stem)
+    if spec_id == "course":
+        raise InputError(f"course.yaml holds a course's settings, so rename {path}")
+    renamed = {
+        (f"{spec_id}.py" if name == work.main else name): text.encode() for name, text in work.sources.items()
+    }
+    return spec_id, renamed | work.data

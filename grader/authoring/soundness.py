@@ -1,0 +1,222 @@
+"""The checks of `grade verify` on one spec. Each yields the faults that it finds."""
+
+import ast
+import contextlib
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from grader import cache
+from grader.authoring.template import student_files, template
+from grader.compare import family
+from grader.course.course import Course
+from grader.course.model import Problem
+from grader.course.selection import Selection
+from grader.course.signature import Signature, parse_signature
+from grader.display import literal
+from grader.marking.diagnose import diagnose
+from grader.marking.marker import Marker
+from grader.marking.mistakes import mistaken
+from grader.marking.section import SectionMarker
+from grader.names import spellings
+from grader.oracle.build import identity
+from grader.oracle.judge import judge_answer
+from grader.oracle.question import Question
+from grader.oracle.reference import reference_work
+from grader.results import ProblemResult, indented
+from grader.sandbox.launch import trusted_command
+from grader.sandbox.messages import Message
+from grader.submission.bundle import Bundle
+from grader.submission.locate import Work
+from grader.text import decode_text
+from grader.values import decode
+
+_CONSTANTS = ("None", "0", "1", "''", "[]")
+_FAMILIES = {"int": "number", "float": "number", "bool": "number", "str": "str", "None": "NoneType"}
+_FAMILIES |= {"list": "list", "tuple": "list", "dict": "dict", "set": "set"}
+
+
+def _questions(marker: Marker, spec_id: str) -> list[Question]:
+    problems = marker.course.spec(spec_id).problems
+    return [marker.oracle.question(spec_id, key) for key, problem in problems.items() if not problem.manual]
+
+
+def _marks(marker: Marker, spec_id: str, source: str, problems: list[str]) -> list[ProblemResult]:
+    work = Work(f"{spec_id}.py", f"{spec_id}.py", {f"{spec_id}.py": source}, {})
+    with contextlib.closing(marker.runner(spec_id, work)) as runner:
+        section = SectionMarker(marker.oracle, spec_id, runner, explains=False)
+        return [section.mark(key) for key in problems]
+
+
+def _earned(what: str, results: list[ProblemResult]) -> Iterator[str]:
+    for result in results:
+        if result.error:
+            yield f"{result.id}: marking {what} gives a grader error: {result.error}"
+        for criterion in result.criteria:
+            if criterion.score:
+                yield f"{result.id}: {what} earns {criterion.score}" + f' for "{criterion.name}"' * bool(
+                    criterion.name
+                )
+
+
+def reference_gets_full_marks(marker: Marker, spec_id: str) -> Iterator[str]:
+    section = marker.mark_section(spec_id, reference_work(marker.course, spec_id), Selection(()), Bundle(""))
+    for problem in section.problems:
+        if problem.status not in ("passed", "manual"):
+            yield f"{problem.id}: the reference does not get full marks\n{indented(problem.error or problem.feedback, 2)}"
+
+
+def signatures_agree(marker: Marker, spec_id: str) -> Iterator[str]:
+    work = reference_work(marker.course, spec_id)
+    definitions = {getattr(node, "name", ""): node for node in ast.parse(work.sources[work.main]).body}
+    for question in _questions(marker, spec_id):
+        for signature in question.problem.signatures():
+            node = next(
+                (definitions[name] for name in spellings(signature.name) if name in definitions), None
+            )
+            members = {getattr(each, "name", ""): each for each in getattr(node, "body", ())}
+            pairs = [(signature, members.get("__init__") if isinstance(node, ast.ClassDef) else node)]
+            pairs += [
+                (each, members.get(each.name)) for each in map(parse_signature, question.problem.methods)
+            ]
+            for stated, actual in pairs:
+                if (
+                    isinstance(actual, ast.FunctionDef)
+                    and not stated.is_variable
+                    and not _fits(stated, actual)
+                ):
+                    yield f"{question.id}: the spec says {stated.text}, and the reference has {actual.name}({ast.unparse(actual.args)})"
+        yield from _results_agree(marker, question)
+
+
+def _fits(stated: Signature, actual: ast.FunctionDef) -> bool:
+    """The reference may take further parameters, if they have defaults."""
+    names = [arg.arg for arg in actual.args.posonlyargs + actual.args.args if arg.arg != "self"]
+    defaults = dict(zip(reversed(names), map(ast.unparse, reversed(actual.args.defaults)), strict=False))
+    same_defaults = all(
+        defaults.get(each.name) == ast.unparse(each.default) for each in stated.parameters if each.default
+    )
+    same_names = names[: len(stated.parameters)] == [each.name for each in stated.parameters]
+    return bool(actual.args.vararg) or (
+        same_names and same_defaults and all(name in defaults for name in names[len(stated.parameters) :])
+    )
+
+
+def _results_agree(marker: Marker, question: Question) -> Iterator[str]:
+    signature = next(iter(question.problem.signatures()), None)
+    if not signature or not signature.returns or not question.plan.returns or question.plan.methods:
+        return
+    names = [
+        ast.unparse(getattr(part, "value", part) if isinstance(part, ast.Subscript) else part)
+        for part in _alternatives(signature.returns)
+    ]
+    if not all(name in _FAMILIES for name in names):
+        return
+    for entry in (
+        entry for entries in marker.oracle.key(question) for entry in entries if "returns" in entry.answers[0]
+    ):
+        value = decode(entry.answers[0]["returns"])
+        is_fraction = isinstance(value, float) and value % 1 != 0 and "float" not in names
+        if is_fraction or family(value) not in [_FAMILIES[name] for name in names]:
+            yield f"{question.id}: the signature is {signature.text}, but {question.call_text(entry.case)} gives {literal(value, 80)}"
+            return
+
+
+def _alternatives(node: ast.expr) -> list[ast.expr]:
+    return [*_alternatives(node.left), *_alternatives(node.right)] if isinstance(node, ast.BinOp) else [node]
+
+
+def key_is_repeatable(marker: Marker, spec_id: str) -> Iterator[str]:
+    """Built again by a new interpreter with another hash seed, which shows a generator that iterates a set."""
+    request = msgspec.json.encode([str(marker.course.root), spec_id, marker.oracle.seed])
+    environment = os.environ | {"PYTHONHASHSEED": "random"}
+    done = subprocess.run(trusted_command(__name__), input=request, capture_output=True, env=environment)
+    if done.returncode:
+        yield f"the key could not be built a second time: {decode_text(done.stderr).strip().splitlines()[-1:]}"
+        return
+    again = msgspec.json.decode(done.stdout)
+    for question in _questions(marker, spec_id):
+        if again[question.id] != _fingerprint(marker.oracle.key(question)):
+            yield f"{question.id}: two builds give different keys; draw only from rng, and keep the reference off the clock"
+
+
+def _fingerprint(key: Any) -> str:
+    return cache.digest(msgspec.json.encode(key))
+
+
+def main() -> None:
+    root, spec_id, seed = msgspec.json.decode(sys.stdin.buffer.read())
+    with Marker(Course(Path(root)), seed) as marker:
+        keys = {
+            question.id: _fingerprint(marker.oracle.build(question))
+            for question in _questions(marker, spec_id)
+        }
+    sys.stdout.buffer.write(msgspec.json.encode(keys))
+
+
+def template_is_current_and_earns_nothing(marker: Marker, spec_id: str) -> Iterator[str]:
+    course = marker.course
+    folder = course.root / "student_template"
+    for name, data in student_files(course, [spec_id]).items() if folder.is_dir() else ():
+        if not (folder / name).is_file() or decode_text((folder / name).read_bytes()) != decode_text(data):
+            yield f"student_template/{name} does not match the spec; run grade verify --update"
+    problems = [question.id for question in _questions(marker, spec_id)]
+    yield from _earned(
+        "the template", _marks(marker, spec_id, template(spec_id, course.spec(spec_id)), problems)
+    )
+
+
+def shortcuts_earn_nothing(marker: Marker, spec_id: str) -> Iterator[str]:
+    """Cases are tried against every constant that could pass them; checks against a few plain ones."""
+    for question in _questions(marker, spec_id):
+        yield from _case_shortcuts(marker, question)
+        checked = [each.name for each in question.criteria if each.checks]
+        for constant in _CONSTANTS if checked and question.problem.signatures() else ():
+            (result,) = _marks(marker, spec_id, _constant_module(question.problem, constant), [question.id])
+            result.criteria = [each for each in result.criteria if each.name in checked]
+            if faults := list(_earned(f"always answering {constant}", [result])):
+                yield from faults
+                break
+
+
+def _constant_module(problem: Problem, constant: str) -> str:
+    return "".join(f"def {each.name}(*args):\n    return {constant}\n" for each in problem.signatures())
+
+
+def _case_shortcuts(marker: Marker, question: Question) -> Iterator[str]:
+    shown = {identity(example.case()) for example in question.problem.all_examples()}
+    for criterion, entries in zip(question.criteria, marker.oracle.key(question), strict=True):
+        if not entries or question.is_constant(criterion):
+            continue
+        nothing = {aspect: "" if aspect == "prints" else None for aspect in question.observed}
+        unseen = [entry for entry in entries if identity(entry.case) not in shown]
+        constants = [answer for entry in entries for answer in entry.answers]
+        shortcuts = [("a table of the examples", nothing, unseen)]
+        shortcuts += [
+            (f"always answering {literal(decode(next(iter(each.values()))), 60)}", each, entries)
+            for each in constants
+        ]
+        for what, answer, cases in shortcuts:
+            if not any(judge_answer(question, criterion, entry, answer, Message("reply")) for entry in cases):
+                yield f"{question.id}: {what} earns {criterion.marks}" + f' for "{criterion.name}"' * bool(
+                    criterion.name
+                )
+                break
+
+
+def mistakes_get_their_hints(marker: Marker, spec_id: str) -> Iterator[str]:
+    for question in _questions(marker, spec_id):
+        for name, hint in question.problem.mistakes.items():
+            attempt = mistaken(marker.oracle, question, name)
+            index = next((index for index in range(len(question.criteria)) if attempt.verdict(index)), None)
+            if index is None or not (verdict := attempt.verdict(index)):
+                yield f"{question.id}: the known mistake {name} keeps full marks"
+                continue
+            failure = diagnose(attempt, index, verdict, in_depth=True)
+            if failure.hint != hint.strip() or "NameError" in failure.summary:
+                yield f"{question.id}: the known mistake {name} does not get its own hint, but this:\n{indented(failure.text(), 2)}"

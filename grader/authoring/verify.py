@@ -1,0 +1,115 @@
+"""`grade verify`: prove a course sound, on all cores."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from grader.authoring import soundness
+from grader.authoring.mutation import Trial, plan_trials, run_trial
+from grader.authoring.samples import gets_its_marks, samples_of
+from grader.authoring.schema import SCHEMA_PATH, schema_file
+from grader.authoring.template import student_files
+from grader.course.course import Course
+from grader.display import plural
+from grader.errors import GraderError, InputError
+from grader.marking.marker import Marker
+from grader.marking.workforce import share_out
+
+Check = Callable[[Marker, Any], Iterator[str]]
+_SPEC_CHECKS: dict[str, Check] = {
+    "the reference agrees with the signatures": soundness.signatures_agree,
+    "the key is the same twice": soundness.key_is_repeatable,
+    "the template is current and earns 0": soundness.template_is_current_and_earns_nothing,
+    "constants and a table of the examples earn 0": soundness.shortcuts_earn_nothing,
+    "each known mistake loses marks and gets its hint": soundness.mistakes_get_their_hints,
+}
+
+
+class Finding(NamedTuple):
+    claim: str
+    faults: list[str]
+
+
+class _Job(NamedTuple):
+    claim: str
+    check: Check
+    subject: Any
+    label: str
+
+
+def update_generated_files(course: Course, spec_ids: list[str]) -> list[str]:
+    files = {f"student_template/{name}": data for name, data in student_files(course, spec_ids).items()}
+    if (course.root / SCHEMA_PATH).exists():
+        files[SCHEMA_PATH] = schema_file()
+    changed = []
+    for name, data in files.items():
+        path = course.root / name
+        if not path.is_file() or path.read_bytes() != data:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+            changed.append(name)
+    return changed
+
+
+def verify(course: Course, spec_ids: list[str], seed: int, mutation: bool) -> Iterator[Finding]:
+    if course.is_kit:
+        raise InputError(f"{course.root} is a students' kit; verify the course that it was made from")
+    samples = samples_of(course, spec_ids)
+    claim = "the reference gets full marks and agrees with the examples"
+    (first,) = _run(
+        course, seed, [_Job(claim, soundness.reference_gets_full_marks, key, key) for key in spec_ids]
+    )
+    yield first
+    if first.faults:  # All else would only repeat it.
+        return
+    jobs = [_Job(claim, check, key, key) for claim, check in _SPEC_CHECKS.items() for key in spec_ids]
+    claim = f"{plural(len(samples), 'sample')} get the recorded marks, the right ones in a tenth of the time limit"
+    yield from _run(
+        course, seed, jobs + [_Job(claim, gets_its_marks, each, each.spec_id) for each in samples]
+    )
+    if mutation:
+        yield _mutation(course, spec_ids, seed)
+
+
+def _mutation(course: Course, spec_ids: list[str], seed: int) -> Finding:
+    with Marker(course, seed) as marker:
+        trials = plan_trials(marker, spec_ids)
+    records = {name: key for key in spec_ids for name in course.spec(key).equivalent}
+    known = {name for trial in trials for name in (trial.mutant.name, trial.mutant.owner)}
+    stale = [
+        f'{key}: no mutant is called "{name}"; remove it from equivalent'
+        for name, key in records.items()
+        if name not in known
+    ]
+
+    def is_explained(trial: Trial) -> bool:
+        names = {trial.mutant.name, trial.mutant.owner}
+        return any(names & course.spec(key).equivalent.keys() for key in trial.problems)
+
+    jobs = [
+        _Job("", _survives, trial, next(iter(trial.problems))) for trial in trials if not is_explained(trial)
+    ]
+    faults = [fault for finding in _run(course, seed, jobs) for fault in finding.faults]
+    claim = f"{len(jobs) - len(faults)} of {plural(len(jobs), 'mutant')} lose marks"
+    return Finding(f"{claim}; {len(trials) - len(jobs)} more are recorded as equivalent", stale + faults)
+
+
+def _survives(marker: Marker, trial: Trial) -> Iterator[str]:
+    yield from filter(None, [run_trial(marker, trial)])
+
+
+def _run(course: Course, seed: int, jobs: list[_Job]) -> list[Finding]:
+    results = {number: result for (number, _), result in share_out(course, seed, _do, enumerate(jobs))}
+    findings = {job.claim: Finding(job.claim, []) for job in jobs}
+    for number, job in enumerate(jobs):
+        result = results[number]
+        faults = [str(result)] if isinstance(result, GraderError) else result
+        findings[job.claim].faults.extend(f"{job.label}: {fault}" for fault in faults)
+    return list(findings.values())
+
+
+def _do(marker: Marker, numbered: tuple[int, _Job]) -> list[str]:
+    _, job = numbered
+    try:
+        return list(job.check(marker, job.subject))
+    except InputError as error:
+        return [str(error)]

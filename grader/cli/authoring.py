@@ -1,0 +1,152 @@
+"""The commands that make, prove and export a course."""
+
+from pathlib import Path
+
+import click
+
+from grader.cli import options
+from grader.cli.output import say
+from grader.course.course import Course, find_course
+from grader.course.selection import select
+from grader.display import listed, plural, visible
+from grader.errors import InputError
+from grader.results import indented
+
+
+def _chosen(
+    course_folder: Path | None, assignment: str | None, specs: tuple[str, ...]
+) -> tuple[Course, list[str]]:
+    course = find_course(course_folder)
+    spec_ids = list(dict.fromkeys(select(course, assignment, specs).spec_ids))
+    for spec_id in spec_ids:
+        course.spec(spec_id)
+    return course, spec_ids
+
+
+@click.command("verify")
+@options.course
+@options.assignment
+@options.specs
+@options.seed
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@click.option("--update", is_flag=True, help="First write student_template/ anew from the specs.")
+@click.option("--mutation/--no-mutation", default=True, help="Whether to mark mutants of the reference.")
+def verify_command(
+    course_folder: Path | None,
+    assignment: str | None,
+    specs: tuple[str, ...],
+    seed: int | None,
+    form: str,
+    update: bool,
+    mutation: bool,
+) -> int:
+    """Check the course itself. Exits with 1 on a fault."""
+    from grader.authoring.verify import update_generated_files, verify
+    from grader.reports.json import ascii_json
+
+    course, spec_ids = _chosen(course_folder, assignment, specs)
+    tell = say if form == "text" else lambda text: None
+    for name in update_generated_files(course, spec_ids) if update else ():
+        tell(f"Wrote {name}")
+    tell(visible(f"Verifying {listed(spec_ids)} in {course.title}"))
+    findings = []
+    for finding in verify(Course(course.root), spec_ids, seed or 0, mutation):
+        findings.append(finding._asdict())
+        details = [indented(visible(fault), 4) for fault in finding.faults]
+        tell("\n".join([f"{'✗' if finding.faults else '✓'} {finding.claim}", *details]))
+    faults = sum(len(finding["faults"]) for finding in findings)
+    tell(f"{plural(faults, 'fault')} found." if faults else "The course is sound.")
+    if form == "json":
+        say(ascii_json({"format": 1, "sound": not faults, "checks": findings}))
+    return 1 if faults else 0
+
+
+@click.command("start")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path, file_okay=False))
+@options.course
+@options.assignment
+@options.specs
+def start_command(
+    folder: Path, course_folder: Path | None, assignment: str | None, specs: tuple[str, ...]
+) -> None:
+    """Give a student the templates and handouts."""
+    from grader.authoring.files import write_missing
+    from grader.authoring.template import student_files
+
+    files = student_files(*_chosen(course_folder, assignment, specs))
+    kept = write_missing(folder, files)
+    for name in files:
+        say(visible(f"Kept your {folder / name}" if name in kept else f"Wrote {folder / name}"))
+    say(visible(f"Read the .md handouts, write your answers, and check them with: grade {folder}"))
+
+
+@click.command("init")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path, file_okay=False))
+@click.option(
+    "--from",
+    "solution",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Draft the spec from this solution.",
+)
+def init_command(folder: Path, solution: Path | None) -> None:
+    """Make a new course."""
+    from grader.authoring.scaffold import create_course
+
+    to_do = create_course(folder, solution)
+    say(
+        visible(
+            f"Made a course in {folder}. Edit its spec in specs/, then run this there: grade verify --update"
+        )
+    )
+    for item in to_do:
+        say(visible(f"To do: {item}"))
+
+
+@click.command("export")
+@click.argument("target", type=click.Choice(["student", "gradescope"]))
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(path_type=Path),
+    metavar="PATH",
+    help="A .zip; for a kit, a folder will do.",
+)
+@options.course
+@options.assignment
+@options.specs
+@options.seed
+def export_command(
+    target: str,
+    out: Path,
+    course_folder: Path | None,
+    assignment: str | None,
+    specs: tuple[str, ...],
+    seed: int | None,
+) -> None:
+    """Make a students' kit or a Gradescope autograder."""
+    from grader.authoring.files import write_new_folder, write_zip
+    from grader.authoring.gradescope import autograder_files
+    from grader.authoring.kit import kit_files
+
+    course, spec_ids = _chosen(course_folder, assignment, specs)
+    if course.is_kit:
+        raise InputError(f"{course.root} is a students' kit; export from the course that it was made from")
+    if target == "student":
+        (write_zip if out.suffix.lower() == ".zip" else write_new_folder)(
+            out, kit_files(course, spec_ids, seed or 0)
+        )
+        say(visible(f"Wrote the kit for {listed(spec_ids)} to {out}. It holds no reference."))
+        return
+    if not assignment and not specs and len(course.assignments) == 1:
+        (assignment,) = course.assignments
+    chosen = [
+        *(["--assignment", assignment] if assignment else []),
+        *(word for key in specs for word in ("--spec", key)),
+    ]
+    write_zip(out, autograder_files(course, spec_ids, chosen, seed))
+    say(
+        visible(
+            f"Wrote {out}. It holds the reference and the private seed: give it to Gradescope, not to students."
+        )
+    )

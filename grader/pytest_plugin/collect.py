@@ -1,0 +1,117 @@
+"""Each file that a spec marks is a test file, and each of its problems is a test."""
+
+import os
+import re
+from collections.abc import Generator, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from grader.course.course import Course
+from grader.course.selection import Selection
+from grader.errors import GraderError, InputError
+from grader.marking import check_runs
+from grader.marking.marker import Marker
+from grader.marking.request import read_for, seed_for
+from grader.names import spellings
+from grader.reports.wording import out_of
+from grader.results import ProblemResult, SectionResult, restricted
+from grader.text import decode_text
+
+
+class CoursePlugin:
+    def __init__(self, root: Path, config: pytest.Config) -> None:
+        self.course = Course(root)
+        here, work = config.invocation_params.dir, root / "submission"
+        named = [here / str(argument).partition("::")[0] for argument in config.invocation_params.args]
+        folders = [path if os.path.isdir(path) else path.parent for path in named if os.path.exists(path)]
+        default = work if work.is_dir() else self.course.reference_folder
+        self._folders = {path.resolve() for path in (default, here, *folders)} - {
+            self.course.root,
+            self.course.specs_folder,
+        }
+        check_runs.is_inside_pytest = True
+
+    @cached_property
+    def marker(self) -> Marker:
+        asked = os.environ.get("MARKSHEET_SEED")
+        return Marker(self.course, seed_for(self.course, int(asked) if asked else None))
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> Generator[None, Any, Any]:
+        others = yield
+        is_ours = file_path.suffix == ".py" and file_path.parent.resolve() in self._folders
+        if is_ours and any(
+            (self.course.specs_folder / f"{file_path.stem}{end}").is_file() for end in (".yaml", ".yml")
+        ):
+            return [SubmissionFile.from_parent(parent, path=file_path, plugin=self)]  # Never imported here.
+        return others
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_json_runtest_metadata(self, item: pytest.Item) -> dict[str, object]:
+        return dict(item.user_properties) if isinstance(item, ProblemItem) else {}
+
+    def pytest_unconfigure(self) -> None:
+        if "marker" in vars(self):
+            self.marker.close()
+
+
+class SubmissionFile(pytest.File):
+    def __init__(self, *, plugin: CoursePlugin, **rest: Any) -> None:
+        super().__init__(**rest)
+        self.plugin = plugin
+
+    def collect(self) -> Iterator[pytest.Item]:
+        try:
+            spec = self.plugin.course.spec(self.path.stem)
+        except InputError as error:
+            raise self.CollectError(str(error)) from None
+        source = decode_text(self.path.read_bytes())
+        for problem_id, problem in spec.problems.items():
+            names = "|".join(each for signature in problem.signatures() for each in spellings(signature.name))
+            found = re.search(rf"^(def |class )?({names})\b", source, re.MULTILINE) if names else None
+            line = source.count("\n", 0, found.start()) if found else 0
+            yield ProblemItem.from_parent(self, name=problem_id, line=line)
+
+    @cached_property
+    def section(self) -> SectionResult:
+        chosen = tuple(item.name for item in self.session.items if item.parent is self)
+        course = self.plugin.course
+        report = self.plugin.marker.mark(read_for(course, self.path), Selection(((self.path.stem,),), chosen))
+        return restricted(report, course.settings.feedback).sections[0]
+
+
+class ProblemItem(pytest.Item):
+    parent: SubmissionFile
+
+    def __init__(self, *, line: int, **rest: Any) -> None:
+        super().__init__(**rest)
+        self._line = line
+
+    def setup(self) -> None:
+        """A fault of the grader is pytest's "error", not a failure."""
+        try:
+            result = self._result()
+        except (InputError, GraderError) as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        self.user_properties += [("score", result.score), ("max", result.max), ("status", result.status)]
+        if result.status == "grader_error":
+            pytest.fail(result.feedback, pytrace=False)
+
+    def runtest(self) -> None:
+        result = self._result()
+        if result.status in ("manual", "unchecked"):
+            pytest.skip(result.feedback)
+        if result.status != "passed":
+            notes = [note for note in self.parent.section.notes if note != result.note]
+            pytest.fail(
+                "\n\n".join([f"{self.name}: {out_of(result)}", *notes, result.feedback]), pytrace=False
+            )
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self._line, self.name
+
+    def _result(self) -> ProblemResult:
+        return next(problem for problem in self.parent.section.problems if problem.id == self.name)

@@ -1,0 +1,16 @@
+"""Tie a process's life to its parent's, so that a killed grader leaves nothing running."""
+
+import os
+import signal
+import sys
+
+_PR_SET_PDEATHSIG = 1
+
+
+def die_with_parent(parent: int) -> None:
+    if sys.platform == "linux":
+        from grader.sandbox.landlock import libc
+
+        libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        if os.getppid() != parent:
+            os._exit(1)
