@@ -90,6 +90,7 @@ class Report(Struct, kw_only=True):
     score: Marks | None
     max: Marks
     pending: Marks = 0
+    adjustment: Marks = 0  # In a class, what a late penalty or an override adds to the sections' sum.
     isolation: list[str]
     course: str
     course_hash: str

@@ -5,9 +5,9 @@ from functools import partial
 import msgspec
 import yaml
 
-from grader.authoring.template import student_files
 from grader.course.course import Course
 from grader.course.model import Assignment
+from grader.handout.template import student_files
 from grader.marking.marker import Marker
 from grader.marking.section import persistently
 from grader.oracle.key import KitKey

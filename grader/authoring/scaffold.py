@@ -7,10 +7,10 @@ from pathlib import Path
 from grader.authoring.draft import draft_spec
 from grader.authoring.files import write_missing, write_new_folder
 from grader.authoring.schema import SCHEMA_PATH, schema_file
-from grader.authoring.template import student_files
 from grader.authoring.wheel import wheel
 from grader.course.course import Course
 from grader.errors import InputError
+from grader.handout.template import student_files
 from grader.submission.bundle import read_submission
 from grader.submission.locate import gather, source_of
 

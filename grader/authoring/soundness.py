@@ -12,13 +12,13 @@ from typing import Any
 import msgspec
 
 from grader import cache
-from grader.authoring.template import student_files, template
 from grader.compare import family
 from grader.course.course import Course
 from grader.course.model import Problem
 from grader.course.selection import Selection
 from grader.course.signature import Signature, parse_signature
 from grader.display import literal
+from grader.handout.template import student_files, template
 from grader.marking.diagnose import diagnose
 from grader.marking.marker import Marker
 from grader.marking.mistakes import mistaken

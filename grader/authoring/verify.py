@@ -7,10 +7,10 @@ from grader.authoring import soundness
 from grader.authoring.mutation import Trial, plan_trials, run_trial
 from grader.authoring.samples import gets_its_marks, samples_of
 from grader.authoring.schema import SCHEMA_PATH, schema_file
-from grader.authoring.template import student_files
 from grader.course.course import Course
 from grader.display import plural
 from grader.errors import GraderError, InputError
+from grader.handout.template import student_files
 from grader.marking.marker import Marker
 from grader.marking.workforce import share_out
 

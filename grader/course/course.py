@@ -1,6 +1,7 @@
 """A course on disk: finding it, its settings, its specs and its files."""
 
 import os
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
@@ -63,6 +64,22 @@ class Course:
     @cached_property
     def hash(self) -> str:
         return cache.digest([(os.fsencode(name), data) for name, data in self.files.items()])
+
+    def hash_for(self, spec_ids: list[str]) -> str:
+        """As `hash`, but blind to the files of other sections that these never mention."""
+        others = [spec_id for spec_id in self.spec_ids if spec_id not in spec_ids]
+        stems = {name: Path(name).stem for name in self.files}
+        foreign = {
+            name
+            for name, stem in stems.items()
+            if any(f"{stem}_".startswith(f"{other}_") for other in others)
+        }
+        kept = [name for name in self.files if name not in foreign or stems[name] in spec_ids]
+        for name in kept:
+            if stems[name] != _SETTINGS:
+                words = set(re.findall(rb"\w+", self.files[name]))
+                kept += [each for each in sorted(foreign - set(kept)) if os.fsencode(stems[each]) in words]
+        return cache.digest([(os.fsencode(name), self.files[name]) for name in sorted(kept)])
 
     @cached_property
     def _yaml_names(self) -> dict[str, str]:

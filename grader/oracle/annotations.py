@@ -9,16 +9,13 @@ from typing import Any
 
 from grader.course.model import Problem, Spec
 from grader.course.signature import Signature, parse_signature
+from grader.oracle.draws import Unsupported
 from grader.values import Case, Record, decode
 
 _LARGEST_HINT = 10_000
 _MAX_DEPTH = 4
 _ALPHABETS = ("ab", "abcAB ", string.ascii_lowercase + "  ", string.ascii_letters + string.digits + " .,!?-")
 _ALIASES = {"sequence": "list", "iterable": "list", "mapping": "dict"}
-
-
-class Unsupported(Exception):
-    """The message says what the spec needs instead."""
 
 
 class Hints:

@@ -11,6 +11,10 @@ class Overrun(BaseException):
     """A generator drew too often. Not an Exception, so that the generator cannot swallow it."""
 
 
+class Unsupported(Exception):
+    """No input can be drawn for an annotation. The message says what the spec needs instead."""
+
+
 class Draws(random.Random):
     """Each draw is a value and the highest that it could have been."""
 

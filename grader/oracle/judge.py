@@ -139,11 +139,8 @@ def _changed_argument(question: Question, entry: Entry, outcome: Message) -> Wro
     for name, before, after in zip(
         question.parameters, entry.case.get("args", ()), outcome.args, strict=False
     ):
-        if (
-            before != after
-            and name not in question.observed
-            and not isinstance(given := decode(before), Call)
-        ):
-            if difference := Comparer().difference(given, left := decode(after)):
-                return Wrong("changed", entry, outcome, name, given, left, difference)
+        if before == after or name in question.observed or isinstance(given := decode(before), Call):
+            continue
+        if difference := Comparer().difference(given, left := decode(after)):
+            return Wrong("changed", entry, outcome, name, given, left, difference)
     return None

@@ -5,7 +5,7 @@ import msgspec
 from grader import cache
 from grader.course.course import Course
 from grader.course.helpers import Helpers
-from grader.errors import GraderError
+from grader.errors import GraderError, WorkerLost
 from grader.oracle.key import KitKey, ProblemKey
 from grader.oracle.question import Question
 from grader.oracle.reference import References
@@ -18,7 +18,7 @@ class Oracle:
         self.helpers = Helpers(course)
         self.references = References(course, sandbox)
         self._questions: dict[tuple[str, str], Question] = {}
-        self._keys: dict[Question, ProblemKey] = {}
+        self._keys: dict[Question, ProblemKey | str] = {}
 
     def question(self, spec_id: str, problem_id: str) -> Question:
         if (spec_id, problem_id) not in self._questions:
@@ -29,8 +29,17 @@ class Oracle:
 
     def key(self, question: Question) -> ProblemKey:
         if question not in self._keys:
-            self._keys[question] = self._recorded(question) if self.course.is_kit else self._cached(question)
-        return self._keys[question]
+            try:
+                self._keys[question] = (
+                    self._recorded(question) if self.course.is_kit else self._cached(question)
+                )
+            except WorkerLost:
+                raise
+            except GraderError as error:  # It would fail as slowly for each student of a class.
+                self._keys[question] = str(error)
+        if isinstance(key := self._keys[question], str):
+            raise GraderError(key)
+        return key
 
     def build(self, question: Question) -> ProblemKey:
         from grader.oracle.build import build_key

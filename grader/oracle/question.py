@@ -11,7 +11,7 @@ from grader.course.helpers import Helpers, blamed_on
 from grader.course.model import Criterion, Example, case_data
 from grader.display import literal
 from grader.errors import GraderError
-from grader.oracle.draws import MAX_DRAWS, Draws, Overrun
+from grader.oracle.draws import MAX_DRAWS, Draws, Overrun, Unsupported
 from grader.oracle.plans import Answer, answer_of, parameter_names, plan_for
 from grader.oracle.reference import reference_work
 from grader.sandbox.messages import Message
@@ -44,12 +44,10 @@ class Question:
         return Draws(Random(f"{self.seed}/{self.spec_id}/{self.id}/{criterion.name}/{number}"))
 
     def generate(self, criterion: Criterion, draws: Draws) -> CaseData:
-        generator = self.function(criterion.generator) if criterion.generator else self._from_annotations
-        from grader.oracle.annotations import Unsupported
-
+        generator = self.function(criterion.generator) if criterion.generator else None
         try:
             with blamed_on(f"the generator {criterion.generator or 'for ' + self.id}"):
-                made = generator(draws)
+                made = (generator or self._from_annotations)(draws)
                 if not isinstance(made, (Case, tuple)):
                     raise TypeError(
                         f"it must return Case(...) or a tuple of arguments, not {literal(made, 60)}"

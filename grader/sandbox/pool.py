@@ -15,6 +15,7 @@ from grader.sandbox.worker import Ended, Worker
 from grader.worker.folder import empty
 
 _START_SECONDS = 20.0
+_LEAST_FREE_BYTES = 1 << 20
 
 
 class Sandbox:
@@ -76,6 +77,11 @@ class Sandbox:
             for scratch in self._workers.keys() - inherited:
                 with contextlib.suppress(GraderError):
                     self._workers[scratch].stop()
+
+    def is_disk_full(self) -> bool:
+        import shutil
+
+        return shutil.disk_usage(self._root).free < _LEAST_FREE_BYTES
 
     @property
     def has_server(self) -> bool:

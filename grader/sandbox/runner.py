@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from grader.errors import WorkerLost
+from grader.errors import GraderError, WorkerLost
 from grader.sandbox.messages import Definition, Fault, Message, Plan
 from grader.sandbox.pool import Sandbox
 from grader.sandbox.worker import Ended, Worker
@@ -141,6 +141,9 @@ class Runner:
             raise
         if outcome.kind == "stopped":
             self.close()
+        if outcome.fault and "[Errno 28]" in outcome.fault.message and self._sandbox.is_disk_full():
+            self.close()
+            raise GraderError("the disk that holds the scratch folders is full")
         return outcome
 
     def _converse(

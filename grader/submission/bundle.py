@@ -47,9 +47,10 @@ class Bundle(Struct):
     files: dict[str, bytes] = {}
     unread: dict[str, str] = {}  # Each with the reason, or "" for a file that is simply not needed.
     only: str | None = None  # Set when one file was named; the rest are merely beside it.
+    refusal: str = ""  # Why nothing of it was read.
 
     def digest(self) -> str:
-        return cache.digest(sorted(self.files.items()), sorted(self.unread.items()), self.only)
+        return cache.digest(sorted(self.files.items()), sorted(self.unread.items()), self.only, self.refusal)
 
     def handed_in(self) -> list[str]:
         return [self.only] if self.only else sorted([*self.files, *self.unread])

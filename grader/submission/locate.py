@@ -80,11 +80,23 @@ def locate(
     bundle: Bundle, module: str, others: list[str], defines: Callable[[], list[str]], is_sole: bool
 ) -> Work:
     """`defines` gives the names that the file should hold. A named file `is_sole` if one spec is being marked."""
+    if bundle.refusal:
+        raise NotFound(f"The submission was refused, as {bundle.refusal}.", was_attempted=False)
+    code = [path for path in bundle.handed_in() if is_code(path)]
     ranked: dict[str, int] = {}
-    for path in filter(is_code, bundle.handed_in()):
+    for path in code:
         closeness = _closeness(path, module, others)
-        if closeness is not None and (closeness < _MENTION or _defines_any(bundle, path, defines())):
+        if closeness is not None and (closeness < _MENTION or _share_defined(bundle, path, defines()) > 0):
             ranked[path] = closeness
+    if not ranked:  # A file that is named for no section may still plainly be this one.
+        unclaimed = [
+            path for path in code if all(_closeness(path, other, others) is None for other in others)
+        ]
+        ranked = {
+            path: _MENTION
+            for path in unclaimed
+            if defines() and _share_defined(bundle, path, defines()) > 0.5
+        }
     if not ranked and is_sole and bundle.only and is_code(bundle.only):
         ranked[bundle.only] = _MENTION
     if not ranked:
@@ -101,13 +113,15 @@ def locate(
     return gather({path: b""} if is_alone else bundle.files, path, text)
 
 
-def _defines_any(bundle: Bundle, path: str, names: list[str]) -> bool:
+def _share_defined(bundle: Bundle, path: str, names: list[str]) -> float:
+    if not names:
+        return float("test" not in path.lower())
     try:
         text = source_of(path, bundle.files.get(path, b""))
     except ValueError:
-        return False
+        return 0
     defined = set(map(_letters, re.findall(r"^(?:def|class) +(\w+)", text, re.MULTILINE)))
-    return not defined.isdisjoint(map(_letters, names)) if names else "test" not in path.lower()
+    return sum(_letters(name) in defined for name in names) / len(names)
 
 
 def _best(bundle: Bundle, module: str, ranked: dict[str, int]) -> str:

@@ -1,12 +1,14 @@
 """What a student starts from, made from the spec so that the two cannot drift apart."""
 
+import ast
+import builtins
 import re
 import textwrap
 
-from grader.authoring.handout import example_lines, given_code, handout, limits_text, marks_text, rules_of
 from grader.course.course import Course
 from grader.course.model import Problem, Spec
 from grader.course.signature import Signature, parse_signature
+from grader.handout.markdown import example_lines, given_code, handout, limits_text, marks_text, rules_of
 from grader.results import indented
 
 _WIDTH = 100
@@ -30,12 +32,7 @@ def template(spec_id: str, spec: Spec) -> str:
         limits_text(spec),
     ]
     head = [_docstring(about)]
-    signatures = [each for problem in spec.problems.values() for each in problem.signatures()]
-    annotations = " ".join(re.findall(r"(?::|->) *([^,=)]+)", " ".join(each.text for each in signatures)))
-    has_methods = any(problem.methods for problem in spec.problems.values())
-    if has_methods or set(re.findall(r"\w+", annotations)) - {
-        *["int", "float", "str", "bool", "list", "tuple", "dict", "set", "None"]
-    }:
+    if _names_in_annotations(spec) - set(dir(builtins)):
         head.append("from __future__ import annotations")  # An annotation may name what is not written yet.
     given = given_code(spec)
     stubs = [
@@ -46,6 +43,18 @@ def template(spec_id: str, spec: Spec) -> str:
     first, *rest = [given, *stubs] if given else stubs
     gap = "\n\n\n" if first.startswith(("def ", "class ")) else "\n\n"
     return "\n\n".join(head) + gap + "\n\n\n".join([first, *rest]) + "\n"
+
+
+def _names_in_annotations(spec: Spec) -> set[str]:
+    problems = spec.problems.values()
+    signatures = [each for p in problems for each in (*p.signatures(), *map(parse_signature, p.methods))]
+    annotations = [
+        annotation
+        for each in signatures
+        for annotation in (each.returns, *(parameter.annotation for parameter in each.parameters))
+        if annotation and not each.is_variable
+    ]
+    return {node.id for each in annotations for node in ast.walk(each) if isinstance(node, ast.Name)}
 
 
 def _stubs(spec_id: str, spec: Spec, problem_id: str, problem: Problem) -> list[str]:

@@ -1,0 +1,204 @@
+"""`grade class`: mark a whole class."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from msgspec.structs import replace
+
+from grader.cli import options
+from grader.cli.output import complain, say
+from grader.course.course import find_course
+from grader.display import plural, visible
+from grader.errors import GraderError, InputError
+from grader.results import Level
+
+if TYPE_CHECKING:
+    from grader.cohort.run import ClassRun
+
+_FILE = click.Path(path_type=Path, dir_okay=False, exists=True)
+_MOST_LISTED = 20
+_REFRESH_SECONDS = 0.1
+
+
+@click.command("class")
+@click.argument("source", type=click.Path(path_type=Path))
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(path_type=Path, file_okay=False),
+    metavar="DIR",
+    help="Where the results go.",
+)
+@options.course
+@options.assignment
+@options.specs
+@options.seed
+@options.feedback
+@click.option("--roster", type=_FILE, metavar="CSV", help="A list of students, or the LMS's gradebook sheet.")
+@click.option("--column", metavar="TITLE", help="The gradebook column that the marks belong in.")
+@click.option("--adjust", type=_FILE, metavar="CSV", help="Manual marks, overrides and extensions.")
+@click.option("--deadline", metavar="TIME", help='With its zone, such as "2026-03-04 23:59 Europe/London".')
+@click.option(
+    "--late-penalty",
+    type=click.FloatRange(0, 100),
+    metavar="PERCENT",
+    help="Of the full marks, for each day begun.",
+)
+@click.option("--similarity", is_flag=True, help="List similar submissions on the class page.")
+@click.option(
+    "--jobs",
+    type=click.IntRange(1, 1024),
+    metavar="N",
+    help="How many to mark at once. Default: one for each core.",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Mark on the workers of this Dask scheduler.")
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
+def class_command(
+    source: Path,
+    out: Path,
+    course_folder: Path | None,
+    assignment: str | None,
+    specs: tuple[str, ...],
+    seed: int | None,
+    feedback: Level | None,
+    roster: Path | None,
+    column: str | None,
+    adjust: Path | None,
+    deadline: str | None,
+    late_penalty: float | None,
+    similarity: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    form: str,
+) -> int:
+    """Mark a folder of students, or an LMS's download.
+
+    DIR remembers the seed, the sheets and the other settings, so the same command resumes or regrades.
+    """
+    from grader.cohort import store
+    from grader.cohort.adjust import read_adjustments
+    from grader.cohort.roster import read_roster
+    from grader.cohort.run import ClassRun
+    from grader.cohort.similarity import require_library
+
+    course = find_course(course_folder, source)
+    if course.is_kit:
+        raise InputError(f"{course.root} is a students' kit; a class is marked with the course itself")
+    if similarity:
+        require_library()
+    given: dict[str, Any] = {
+        "seed": seed,
+        "feedback": feedback,
+        "column": column,
+        "deadline": deadline,
+        "late_penalty": late_penalty,
+    }
+    given |= {"roster": roster and read_roster(roster), "adjust": adjust and read_adjustments(adjust)}
+    given = {key: value for key, value in given.items() if value is not None}
+    given |= {"assignment": assignment, "specs": specs} if assignment or specs else {}
+    _claim(source, out, [path for path in (roster, adjust) if path], (out / store.FILE_NAME).exists())
+    with store.opened(out) as results, contextlib.ExitStack() as stack:
+        run = ClassRun(course, source, out, results, replace(results.settings(), **given), stack)
+        if "landlock" not in run.isolation and not scheduler:
+            complain(
+                "warning: this system gives no file isolation (Landlock), so a submission could read the reference or other students' work"
+            )
+        try:
+            with _progress(len(run.students)) as advance:
+                run.mark(jobs, scheduler, advance)
+            run.finish(similarity)
+        except OSError as error:
+            raise GraderError(
+                f"{error.filename or out}: {error.strerror}; the same command resumes"
+            ) from None
+    say(_as_json(run) if form == "json" else visible(_as_text(run)))
+    return 3 if any(line.status == "grader_error" for line in run.summary.lines) else 0
+
+
+def _claim(source: Path, out: Path, sheets: list[Path], is_ours: bool) -> None:
+    from grader.cohort.gradebooks import FILE_NAMES
+
+    if not source.exists():
+        raise InputError(f"{source} does not exist")
+    if out.resolve() == source.resolve():
+        raise InputError("--out is the folder of submissions; name a new folder")
+    for path in (out / name for name in ("index.html", "grades.csv", "students", *FILE_NAMES)):
+        if path.exists() and (not is_ours or any(path.samefile(sheet) for sheet in sheets)):
+            raise InputError(f"{path} would be overwritten; move it, or choose another --out")
+    out.mkdir(parents=True, exist_ok=True)
+
+
+@contextlib.contextmanager
+def _progress(count: int) -> Iterator[Callable[[], None]]:
+    if not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    # No thread of its own, since the processes that mark are forked from this one.
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    options_ = {"auto_refresh": False, "redirect_stdout": False, "redirect_stderr": False, "transient": True}
+    with Progress(*columns, console=Console(stderr=True), **options_) as bar:  # type: ignore[arg-type]
+        task, next_refresh = bar.add_task("Marking", total=count), 0.0
+
+        def advance() -> None:
+            nonlocal next_refresh
+            bar.advance(task)
+            if time.monotonic() > next_refresh:
+                bar.refresh()
+                next_refresh = time.monotonic() + _REFRESH_SECONDS
+
+        yield advance
+
+
+def _section(heading: str, lines: list[str]) -> list[str]:
+    rest = [f"and {len(lines) - _MOST_LISTED} more; see the class page"] if lines[_MOST_LISTED:] else []
+    return (
+        ["", f"{heading} ({len(lines)}):", *(f"  {line}" for line in lines[:_MOST_LISTED] + rest)]
+        if lines
+        else []
+    )
+
+
+def _as_text(run: "ClassRun") -> str:
+    summary, handed_in = run.summary, len(run.download.hand_ins)
+    scores = summary.scores()
+    lines = [
+        f"{plural(handed_in, 'submission')} ({run.download.layout}), for {run.title} of {run.course.title}, out of {summary.max}.",
+        f"Marked {run.marked}; {handed_in - run.marked} unchanged."
+        + (f" Mean {sum(scores) / len(scores):.1f}." if scores else ""),
+    ]
+    concerns = [
+        f"{line.student.id}: {'; '.join(line.concerns)}"
+        for line in summary.lines
+        if line.concerns and line.student.hand_in
+    ]
+    lines += _section(
+        "Marks that moved", [f"{student}: {before} -> {now}" for student, before, now in run.moved]
+    )
+    lines += _section(
+        "No submission",
+        [f"{each.id} {each.name}".strip() for each in run.students.values() if not each.hand_in],
+    )
+    lines += _section("Needs a look", summary.concerns + concerns)
+    return "\n".join(
+        [*lines, "", f"Open {run.out / 'index.html'}. Beside it: {', '.join(run.written[1:])} and students/."]
+    )
+
+
+def _as_json(run: "ClassRun") -> str:
+    from grader.reports.json import ascii_json
+
+    students = [
+        {"student": line.student.id, "score": line.score, "status": line.status, "concerns": line.concerns}
+        for line in run.summary.lines
+    ]
+    moved = [{"student": student, "before": before, "now": now} for student, before, now in run.moved]
+    figures = {"format": 1, "seed": run.seed, "max": run.summary.max, "marked": run.marked}
+    return ascii_json(figures | {"moved": moved, "concerns": run.summary.concerns, "students": students})

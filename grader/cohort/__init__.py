@@ -1,0 +1,1 @@
+"""Mark a whole class, from the LMS's download to its gradebook."""

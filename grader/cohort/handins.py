@@ -1,0 +1,36 @@
+"""What one student handed in, and what a whole download holds."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from grader.cohort.listing import Item, entries_of
+from grader.submission.bundle import Bundle, Refused, is_code, read_entries
+
+
+@dataclass(slots=True)
+class HandIn:
+    id: str
+    name: str = ""
+    email: str = ""
+    parts: list[tuple[Item, str]] = field(
+        default_factory=list
+    )  # Each with the name that the student gave it.
+    time: datetime | None = None  # Without a zone, it is in the deadline's.
+    is_late: bool = False  # By the LMS's word.
+    remarks: list[str] = field(default_factory=list)  # For the instructor.
+
+    def read(self) -> Bundle:
+        try:
+            bundle = read_entries(self.id, entries_of(self.parts))
+        except Refused as refusal:
+            return Bundle(self.id, refusal=str(refusal))
+        if len(self.parts) == 1 and self.parts[0][0].file and list(bundle.files) == [self.parts[0][1]]:
+            bundle.only = self.parts[0][1] if is_code(self.parts[0][1]) else None
+        return bundle
+
+
+@dataclass
+class Download:
+    layout: str  # folders, canvas, moodle, blackboard or gradescope
+    hand_ins: list[HandIn]
+    ignored: list[str]

@@ -1,0 +1,153 @@
+"""Read a sheet as people really save it, and write one that is safe to open."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from msgspec import Struct
+
+from grader.errors import InputError
+from grader.text import decode_text
+
+MAX_BYTES = 32 << 20
+MAX_ROWS = 100_000
+_DELIMITERS = ",;\t|"
+_TITLE_ROWS = 20
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+class Row(Struct):
+    line: int
+    cells: list[str]  # As saved, so that they can be written back.
+
+    def get(self, column: int | None) -> str:
+        text = self.cells[column] if column is not None and column < len(self.cells) else ""
+        text = unicodedata.normalize("NFC", re.sub(r"[\u200b\ufeff]", "", text)).strip()
+        return re.sub(
+            r'^="(.*)"$|^\'(?=[\d=+@-])', r"\1", text
+        )  # The two ways to keep 0071 as text in Excel.
+
+
+class Sheet(Struct):
+    name: str
+    header: list[str]
+    rows: list[Row]
+    delimiter: str
+    is_utf16: bool
+
+    def column(self, names: Iterable[str]) -> int | None:
+        """The column with the earliest of these headings."""
+        keys = [heading_key(each) for each in self.header]
+        for name in map(heading_key, names):
+            if keys.count(name) > 1:
+                raise InputError(
+                    f'{self.name}: two columns are headed "{self.header[keys.index(name)]}"; remove one'
+                )
+            if name in keys:
+                return keys.index(name)
+        return None
+
+    def fail(self, row: Row, message: str) -> NoReturn:
+        raise InputError(f"{self.name}, line {row.line}: {message}")
+
+
+def heading_key(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.casefold())
+
+
+def read_sheet(path: Path, headings: Sequence[str]) -> Sheet:
+    """The header is the first row that holds one of `headings`."""
+    with path.open("rb") as file:
+        data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB")
+    return parse_sheet(str(path), data, headings)
+
+
+def parse_sheet(name: str, data: bytes, headings: Sequence[str]) -> Sheet:
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError(f"{name} is a workbook; save it as CSV")
+    text = decode_text(data).replace("\0", "")
+    if text.count("\n") > 10 * MAX_ROWS:
+        raise InputError(f"{name} has more than the limit of {MAX_ROWS:,} rows")
+    wanted = set(map(heading_key, headings))
+    found = []
+    for delimiter in _DELIMITERS:
+        top = _rows(name, text, delimiter, _TITLE_ROWS)
+        for at, row in enumerate(top):
+            if hits := sum(heading_key(cell) in wanted for cell in row.cells):
+                found.append(((hits, sum(map(bool, row.cells)), -at), delimiter, at))
+    if not found:
+        raise InputError(f"{name}: no header row was found; one column must be headed {headings[0]}")
+    _, delimiter, at = max(found, key=lambda each: each[0])
+    header, *rows = _rows(name, text, delimiter, None)[at:]
+    if len(rows) > MAX_ROWS:
+        raise InputError(f"{name} has more than the limit of {MAX_ROWS:,} rows")
+    sheet = Sheet(
+        name, [cell.strip() for cell in header.cells], [], delimiter, data[:2] in (b"\xff\xfe", b"\xfe\xff")
+    )
+    for row in rows:
+        if any(cell.strip() for cell in row.cells[len(header.cells) :]):
+            sheet.fail(
+                row, f"it has more cells than the header; put quotes round a cell that holds {delimiter!r}"
+            )
+    sheet.rows = [row for row in rows if row.cells != header.cells and not _is_comment(row)]
+    return sheet
+
+
+def _is_comment(row: Row) -> bool:
+    return row.cells[0].startswith("# ") and not any(row.cells[1:])
+
+
+def _rows(name: str, text: str, delimiter: str, most: int | None) -> list[Row]:
+    """Those that are not empty. A trial of a delimiter, with `most`, forgives bad quoting."""
+    rows: list[Row] = []
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells):
+                rows.append(Row(line, cells))
+            line = reader.line_num + 1
+            if most is not None and len(rows) >= most:
+                break
+    except csv.Error as error:
+        if most is None:
+            raise InputError(f"{name}, line {line}: {error}; look for a quote that is not closed") from None
+    if most is None and rows and "\n" in rows[-1].cells[-1] and text.count('"') % 2:
+        raise InputError(f"{name}, line {rows[-1].line}: a quote is not closed")
+    return rows
+
+
+def parse_number(text: str) -> float:
+    """A mark has two decimals at most, so a comma or point before three digits is refused, not guessed."""
+    if not re.fullmatch(r"[-+]?(\d{1,9}([.,]\d{0,2}0*)?|[.,]\d\d?)", text, re.ASCII) or re.search(
+        r"^[1-9]\d{0,2}[.,]000$", text
+    ):
+        raise ValueError(f'"{text}" is not a number with at most two decimals')
+    return float(text.replace(",", "."))
+
+
+def as_text(cell: str) -> str:
+    """A cell that a spreadsheet will not run."""
+    return (
+        f"'{cell}"
+        if cell.lstrip().startswith(_FORMULA_STARTS) or cell.startswith(("\t", "\r", "\n"))
+        else cell
+    )
+
+
+def csv_text(rows: Iterable[Sequence[object]], delimiter: str = ",", quote_all: bool = False) -> str:
+    """Unlike the csv module, this quotes a semicolon too: where Excel splits at those, one could start a formula."""
+
+    def cell(value: object) -> str:
+        text = str(value)
+        return (
+            '"' + text.replace('"', '""') + '"' if quote_all or re.search(r"""[,;"'\t\r\n]""", text) else text
+        )
+
+    return "".join(delimiter.join(map(cell, row)) + "\r\n" for row in rows)

@@ -1,0 +1,105 @@
+"""A class's results in SQLite, written as they come."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from grader.cohort.sheets import Sheet
+from grader.errors import GraderError, InputError
+from grader.results import Level, Report
+
+FILE_NAME = "results.sqlite"
+FORMAT = 1
+_TABLES = f"""
+BEGIN;
+CREATE TABLE settings (json TEXT NOT NULL);
+CREATE TABLE results (student TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, report TEXT NOT NULL);
+CREATE TABLE published (student TEXT PRIMARY KEY, file TEXT NOT NULL, total TEXT NOT NULL);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class Settings(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """What a later run keeps unless it is given anew."""
+
+    format: Literal[1]
+    seed: int | None = None
+    assignment: str | None = None
+    specs: tuple[str, ...] = ()
+    feedback: Level | None = None
+    roster: Sheet | None = None
+    adjust: Sheet | None = None
+    deadline: str | None = None
+    late_penalty: float | None = None
+    column: str | None = None
+
+
+class Store:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def settings(self) -> Settings:
+        row = self._db.execute("SELECT json FROM settings").fetchone()
+        return msgspec.json.decode(row[0], type=Settings) if row else Settings(format=1)
+
+    def save_settings(self, settings: Settings) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM settings")
+            self._db.execute("INSERT INTO settings VALUES (?)", [msgspec.json.encode(settings).decode()])
+
+    def report(self, student: str, fingerprint: str | None = None) -> Report | None:
+        query = "SELECT report FROM results WHERE student = ? AND fingerprint = coalesce(?, fingerprint)"
+        row = self._db.execute(query, [student, fingerprint]).fetchone()
+        return msgspec.json.decode(row[0], type=Report) if row else None
+
+    def save_report(self, student: str, fingerprint: str, report: Report) -> None:
+        with self._db:
+            row = [student, fingerprint, msgspec.json.encode(report).decode()]
+            self._db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", row)
+
+    def published(self) -> dict[str, tuple[str, str]]:
+        """Each student's file name and total, as of the last run that finished."""
+        return {
+            student: (file, total) for student, file, total in self._db.execute("SELECT * FROM published")
+        }
+
+    def save_published(self, rows: list[tuple[str, str, str]]) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM published")
+            self._db.executemany("INSERT INTO published VALUES (?, ?, ?)", rows)
+
+
+@contextlib.contextmanager
+def opened(folder: Path) -> Iterator[Store]:
+    """The database's own lock keeps a second run out, and ends with the process however that ends."""
+    path = folder / FILE_NAME
+    try:
+        path.touch(mode=0o600) if not path.exists() else None  # It holds the private seed.
+        with contextlib.closing(sqlite3.connect(path, timeout=0.3)) as db:
+            db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
+            version = db.execute("PRAGMA user_version").fetchone()[0]
+            if version > FORMAT:
+                raise InputError(
+                    f"{path} was written by a newer Marksheet (format {version}); install that one"
+                )
+            db.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;" + _TABLES * (version == 0)
+            )
+            yield Store(db)
+    except sqlite3.OperationalError as error:
+        if "locked" in str(error):
+            raise InputError(
+                f"another run is already using {folder}; wait for it, or choose another --out"
+            ) from None
+        raise GraderError(
+            f"{path} cannot be written ({error}); the same command resumes once it can"
+        ) from None
+    except (sqlite3.DatabaseError, msgspec.MsgspecError) as error:
+        raise InputError(
+            f"{path} is damaged or is not Marksheet's ({error}); move it away to start afresh"
+        ) from None

@@ -1,0 +1,56 @@
+"""Dates and times as people and LMSs write them. One that could be read two ways is refused."""
+
+import re
+from datetime import datetime, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_CLOCK = re.compile(r"(?:T|\s|^)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.?m\.?)?", re.IGNORECASE)
+_ADVICE = "write it like 2026-03-04 23:59"
+
+
+def parse_time(text: str) -> datetime:
+    """A date alone means the end of that day. The result has a zone only if the text names one."""
+    clock = _CLOCK.search(text)
+    date, zone = (text[: clock.start()], text[clock.end() :]) if clock else (text, "")
+    hour, minute, second = (int(part or 0) for part in clock.groups()[:3]) if clock else (23, 59, 59)
+    if clock and clock[4]:
+        hour = hour % 12 + 12 * (clock[4].lower() == "p")
+    year, month, day = _date(date.strip(" ,"), text)
+    place = _zone(zone.strip(" []"))
+    try:
+        if not 1990 <= year <= 2200:
+            raise ValueError
+        return datetime(year, month, day, hour, minute, second, tzinfo=place)
+    except ValueError:
+        raise ValueError(f'"{text}" is not a real date and time; {_ADVICE}') from None
+
+
+def _date(text: str, whole: str) -> tuple[int, int, int]:
+    if found := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", text):
+        return int(found[1]), int(found[2]), int(found[3])
+    if found := re.fullmatch(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})", text):
+        first, second, year = int(found[1]), int(found[3]), int(found[4])
+        if found[2] == "." or first > 12 or first == second:
+            return year, second, first
+        if second > 12:
+            return year, first, second
+        raise ValueError(f'"{whole}" could be day/month or month/day; {_ADVICE}')
+    months = [
+        _MONTHS.index(word[:3]) + 1 for word in re.findall(r"[a-z]+", text.lower()) if word[:3] in _MONTHS
+    ]
+    numbers = sorted(re.findall(r"\d+", text), key=len)
+    if len(months) == 1 and len(numbers) == 2 and len(numbers[1]) == 4:
+        return int(numbers[1]), months[0], int(numbers[0])
+    raise ValueError(f'"{whole}" is not a date; {_ADVICE}')
+
+
+def _zone(text: str) -> tzinfo | None:
+    if text.upper() in ("", "Z", "UTC", "GMT"):
+        return timezone.utc if text else None
+    if (found := re.fullmatch(r"(?:UTC|GMT)?([-+])(\d\d?):?([0-5]\d)?", text)) and int(found[2]) < 24:
+        return timezone(int(f"{found[1]}1") * timedelta(hours=int(found[2]), minutes=int(found[3] or 0)))
+    try:
+        return ZoneInfo(text)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f'"{text}" is not a time zone; write one like +01:00 or Europe/London') from None

@@ -1,0 +1,1 @@
+"""What a student is given, made from the spec: the handout and the template."""
