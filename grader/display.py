@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from grader.values import Call, Opaque, Record, Yielded
+from grader.values import Call, Opaque, Record
 
 _MAX_DEPTH = 40
-_BRACKETS = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", Yielded: "[]"}
 
 
 def visible(text: str) -> str:
@@ -52,8 +51,8 @@ def _write(value: Any, parts: list[str], room: list[int], depth: int) -> None:
     elif isinstance(value, (set, frozenset)) and value:
         opening, members, closing = "{", sorted(value, key=_order), "}"
     elif isinstance(value, (list, tuple)):
-        opening, closing = _BRACKETS.get(type(value), "[]")
-        members, closing = value, ",)" if closing == ")" and len(value) == 1 else closing
+        opening, closing = ("[", "]") if isinstance(value, list) else ("(", ",)" if len(value) == 1 else ")")
+        members = value
     else:
         parts.append(_scalar(value, max(room[0], 0)))
         room[0] -= len(parts[-1])

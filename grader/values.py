@@ -247,7 +247,7 @@ _FROM_TEXT: dict[str, Callable[[str], Any]] = {
 
 
 def decode(data: Any, revive: Callable[[Any], Any] | None = None) -> Any:
-    """A fresh value. `revive` replaces each Record, Call and Opaque, innermost first."""
+    """A fresh value. `revive` replaces each Record, Call, Opaque and tuple, innermost first."""
     if type(data) is list:
         return [row[:] if type(row) is list else row for row in data]
     if type(data) is not dict:
@@ -263,7 +263,7 @@ def decode(data: Any, revive: Callable[[Any], Any] | None = None) -> Any:
         if not 0 <= start <= len(values):
             raise ValueError("a container has the wrong number of members")
         value = _join(token, values[start:][::-1], depths[start:][::-1])
-        values[start:] = [revive(value) if revive and type(value) in (Record, Call, Opaque) else value]
+        values[start:] = [revive(value) if revive and type(value) in (Record, Call, Opaque, tuple) else value]
         depths[start:] = [1 + max(depths[start:], default=0)]
     (value,) = values
     return value
@@ -279,6 +279,12 @@ def is_well_formed(data: Any) -> bool:
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
             return False
     return True
+
+
+def has_tuples(data: Any) -> bool:
+    return type(data) is dict and any(
+        type(token) is dict and token["type"] == "tuple" for token in data["flat"]
+    )
 
 
 def opaque_kind(data: Any) -> str | None:

@@ -18,8 +18,8 @@ text: |
   or passes.
 
   After a winning move the board depends on the order of the explosions, so any board with the right
-  number of pieces, all the mover's, is right, inside a tree too. An unfinished board that you are given
-  holds no full cell.
+  number of pieces (one more than before the move), all the mover's, is right, inside a tree too. An
+  unfinished board that you are given holds no full cell.
 time_limit: 5
 packages: [numpy]
 records:
@@ -95,7 +95,7 @@ problems:
     cases: 60
     examples:
       - {args: [[[1, 0], [0, -1]]], returns: null}
-      - {args: [[[0, -2], [-1, -1]]], returns: -1}
+      - {args: [[[0, -2, 0], [0, 0, 0]]], returns: -1}
     mistakes:
       critical_mass_mistakes.won_after_first_move: >-
         After the first move the other player has no piece yet, but has not lost. A win takes two pieces or more.
@@ -187,3 +187,9 @@ problems:
     criteria:
       - {name: whole games, marks: 6, checks: game_checks.py::test_whole_games}
       - {name: asking again after bad input, marks: 4, checks: game_checks.py::test_bad_input}
+
+equivalent:
+  labelled: Any layout is right.
+  "apply_move: around = neighbours(row, column, len(after), len(after[1]))": All rows have one length.
+  "best_move: if floor > ceiling:": &slower It prunes less, and finds the same move.
+  "best_move: pass": *slower

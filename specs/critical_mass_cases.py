@@ -7,7 +7,7 @@ from typing import Any
 import critical_mass
 import game_cases
 from game_cases import Position, choice_case, pick, play_out, tree_case, value_case
-from game_search import Board, Move
+from game_search import Board, Move, Node
 
 from grader import Case
 
@@ -122,7 +122,7 @@ def same_tree(case: Case, expected: Any, got: Any, where: str = "at the root") -
     return True
 
 
-def has_win(node: critical_mass.Node) -> bool:
+def has_win(node: Node) -> bool:
     return bool(critical_mass.winner(node.board)) or any(map(has_win, node.children))
 
 

@@ -103,5 +103,6 @@ def choice_case(game: Any, rng: Random, positions: Sequence[Position], height: i
 
 
 def best_moves(game: Any, case: Case) -> list[Move | None]:
-    board, player, height = (*case.args, 4)[:3]
+    board, player, *rest = case.args
+    height = rest[0] if rest else 4
     return best_of(move_values(game, Position(board, player), height))

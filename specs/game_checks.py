@@ -2,6 +2,7 @@
 
 import copy
 import importlib
+import math
 from numbers import Real
 from random import Random
 from typing import Any
@@ -80,11 +81,11 @@ def test_evaluate(submission: Any, game: Any, rng: Random) -> None:
                 f"{game.render(board)}\nevaluate gives {first!r} for player 1 and {second!r} for player -1"
             )
             assert isinstance(first, Real) and isinstance(second, Real), f"{shown}; both should be numbers."
-            assert first == -second or abs(first + second) < 1e-9, f"{shown}; they should be opposites."
+            assert math.isclose(first, -float(second), abs_tol=1e-9), f"{shown}; they should be opposites."
             if (winner := game.winner(board)) is None:
                 unfinished.add(first)
             elif winner:
-                assert winner * float(first) > 0, (
+                assert float(first) * winner > 0, (
                     f"{shown}; player {winner} has won, and should get a positive value."
                 )
     assert len(unfinished) > 1, (

@@ -37,8 +37,8 @@ class Referee:
         board, player = self.position
         assert self.game.winner(board) is None, f"{self.story()}The game is over, but play asks for input."
         assert player == 1, (
-            f"{self.story()}After {self._typed!r} it is the computer's turn, but play asks for input "
-            "without having printed `Computer plays ROW COLUMN`."
+            f"{self.story()}After {self._typed!r} play asks for input again. Either it refused that "
+            "legal move, or it did not print `Computer plays ROW COLUMN`."
         )
         if self._waiting is None:
             self._waiting = self._bad_lines(board)

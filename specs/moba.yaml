@@ -19,7 +19,7 @@ problems:
   attributes:
     marks: 10
     signature: "Hero(life, movement_speed, attack_power)"
-    text: Every hero keeps its own three values, in attributes with the names of the parameters.
+    text: Every hero, of any profession, keeps its own three values, in attributes with the names of the parameters.
     criteria:
       - {name: a Hero keeps its three values, marks: 5, checks: moba_checks.py::test_hero_keeps_values}
       - {name: every hero has its own, marks: 5, checks: moba_checks.py::test_heroes_share_nothing}
@@ -43,7 +43,7 @@ problems:
         and keeps the choice.
       - `use_chosen()` performs the chosen skill.
 
-      Both are called only on professions, and `use_chosen` only after a choice.
+      Neither counts as a skill. Both are called only on professions, and `use_chosen` only after a choice.
     criteria:
       - {name: two shared skills, marks: 4, checks: moba_checks.py::test_number_of_shared_skills}
       - name: choosing and using a skill

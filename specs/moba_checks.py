@@ -39,12 +39,19 @@ def classes_of(module: Any) -> list[str]:
 def some_hero(module: Any, name: str) -> Any:
     """A faulty constructor costs marks in one problem only, so its skills can still be tried."""
     cls = getattr(module, name)
-    with contextlib.suppress(Exception):
-        return cls(*VALUES)
-    for count in range(6):
+    for count in (3, 0, 1, 2, 4, 5):
         with contextlib.suppress(Exception):
-            return cls(*(VALUES * 2)[:count])
-    return cls.__new__(cls)
+            hero = cls(*(VALUES * 2)[:count])
+            break
+    else:
+        hero = cls.__new__(cls)
+    if missing := [attribute for attribute in ATTRIBUTES if not hasattr(hero, attribute)]:
+        with contextlib.suppress(Exception):
+            module.Hero.__init__(hero, *VALUES)
+        for attribute in missing:
+            with contextlib.suppress(Exception):
+                setattr(hero, attribute, 10)
+    return hero
 
 
 def survey(module: Any, name: str) -> tuple[set[str], dict[str, str]]:
@@ -52,15 +59,17 @@ def survey(module: Any, name: str) -> tuple[set[str], dict[str, str]]:
     skills, others = set(), {}
     for member in dir(some_hero(module, name)):
         try:
-            method = getattr(some_hero(module, name), member)
+            method = getattr(some_hero(module, name), member, None)
             if member in NOT_SKILLS or (shape := describe(method)).kind != "function":
                 continue
             if shape.required:
-                others[member] = "needs an argument"
-            elif letters(printed := run(method).printed) == letters(member):
+                continue
+            if letters(printed := (outcome := run(method)).printed) == letters(member):
                 skills.add(member)
-            else:
-                others[member] = f"prints {printed.rstrip()[:60]!r}" if printed else "prints nothing"
+            elif printed or isinstance(outcome.value, str):
+                others[member] = (
+                    f"prints {printed.rstrip()[:60]!r}" if printed else "returns its text, and prints nothing"
+                )
         except Exception as error:
             others[member] = f"fails: {error}"
         except Stopped as error:
@@ -71,7 +80,7 @@ def survey(module: Any, name: str) -> tuple[set[str], dict[str, str]]:
 
 def not_counted(module: Any, name: str) -> str:
     others = survey(module, name)[1]
-    return "".join(f"\n{method}() is not a skill, as it {why}." for method, why in others.items())
+    return "".join(f"\n{name}.{method}() is not a skill, as it {why}." for method, why in others.items())
 
 
 def own_skills(module: Any) -> dict[str, set[str]]:
@@ -149,7 +158,7 @@ def test_number_of_professions(submission: Any, reference: Any) -> None:
     """There are exactly two professions, built with the three arguments of Hero."""
     found, wanted = classes_of(submission), len(professions(reference))
     assert len(found) == wanted, (
-        f"There should be {wanted} professions, and there are {len(found)}: {named(found)}."
+        f"There should be {wanted} professions, and these were found: {named(found)}."
     )
     for name in found:
         is_fit = takes_three(submission, name) or not takes_three(submission, "Hero")
@@ -167,14 +176,16 @@ def test_own_skills(submission: Any, reference: Any) -> None:
 def test_number_of_shared_skills(submission: Any, reference: Any) -> None:
     """The professions have exactly two skills in common."""
     found, wanted = shared_skills(submission), len(shared_skills(reference))
-    message = f"There should be {wanted} shared skills, and there are {len(found)}: {named(found)}."
-    assert len(found) == wanted, message + not_counted(submission, classes_of(submission)[0])
+    message = f"There should be {wanted} shared skills, and these were found: {named(found)}."
+    assert len(found) == wanted, message + "".join(
+        not_counted(submission, name) for name in classes_of(submission)
+    )
 
 
-def assert_performs(hero: Any, skill: str, story: str) -> None:
+def assert_performs(hero: Any, skill: str, story: str, who: str = "") -> None:
     printed = run(hero.use_chosen).printed
     assert letters(printed) == letters(skill), (
-        f"{story}\nuse_chosen() should perform {skill}, and printed {printed!r}."
+        f"{story}\n{who}use_chosen() should perform {skill}, and printed {printed!r}."
     )
 
 
@@ -185,11 +196,11 @@ def test_choose_and_use(submission: Any) -> None:
         for skill in skills:
             hero = some_hero(submission, name)
             hero.choose(skill)
-            assert_performs(hero, skill, f"A {name} chose {skill!r}.")
-            assert_performs(hero, skill, f"A {name} chose {skill!r}, and used it once.")
+            assert_performs(hero, skill, f"One {name} chose {skill!r}.")
+            assert_performs(hero, skill, f"One {name} chose {skill!r}, and used it once.")
             for later in skills:
                 hero.choose(later)
-                assert_performs(hero, later, f"A {name} chose another skill, and then {later!r}.")
+                assert_performs(hero, later, f"One {name} chose another skill, and then {later!r}.")
 
 
 def test_choice_is_per_hero(submission: Any) -> None:
@@ -200,9 +211,9 @@ def test_choice_is_per_hero(submission: Any) -> None:
         hero.choose(skills[0])
         neighbour.choose(skills[-1])
         some_hero(submission, second)
-        story = f"x and y are a {first} and a {second}. After x.choose({skills[0]!r}) and y.choose({skills[-1]!r}):"
-        assert_performs(hero, skills[0], f"{story} on x,")
-        assert_performs(neighbour, skills[-1], f"{story} on y,")
+        story = f"x = {first}(...); y = {second}(...); x.choose({skills[0]!r}); y.choose({skills[-1]!r})"
+        assert_performs(hero, skills[0], story, who="x.")
+        assert_performs(neighbour, skills[-1], story, who="y.")
 
 
 def test_other_names_are_refused(submission: Any) -> None:
@@ -222,7 +233,7 @@ def test_other_names_are_refused(submission: Any) -> None:
                 with contextlib.suppress(ValueError):
                     hero.choose(other)
                     pytest.fail(
-                        f"On a {name}, choose({other!r}) should raise ValueError: it is not a shared skill."
+                        f"{name}.choose({other!r}) should raise ValueError: it is not a shared skill."
                     )
             for other in (*own_names, "choose", "use_chosen", "life", "", skill[:-1] + "?", skill[1:] + "x"):
                 assert_refuses(hero, name, other, skill)
@@ -231,9 +242,9 @@ def test_other_names_are_refused(submission: Any) -> None:
 def assert_refuses(hero: Any, name: str, other: str, skill: str) -> None:
     with contextlib.suppress(ValueError):
         hero.choose(other)
-        pytest.fail(f"On a {name}, choose({other!r}) should raise ValueError, and raised nothing.")
+        pytest.fail(f"{name}.choose({other!r}) should raise ValueError, and raised nothing.")
     printed = run(hero.use_chosen).printed
-    story = f"A {name} chose {skill!r}, and choose({other!r}) was then refused."
+    story = f"One {name} chose {skill!r}, and choose({other!r}) was then refused."
     assert letters(printed) == letters(skill), (
         f"{story}\nuse_chosen() should still perform {skill}, and printed {printed!r}."
     )

@@ -94,7 +94,7 @@ problems:
     uses: [legal_moves, apply_move]
     keeps_arguments: true
     generator: othello_cases.judged_board
-    cases: 60
+    cases: 120
     examples:
       - {args: [*start], returns: null}
     mistakes:
@@ -192,3 +192,11 @@ problems:
     criteria:
       - {name: whole games, marks: 6, checks: game_checks.py::test_whole_games}
       - {name: asking again after bad input, marks: 4, checks: game_checks.py::test_bad_input}
+
+equivalent:
+  evaluate: The evaluation is the student's own design.
+  labelled: Any layout is right.
+  "line_from: row, column = square[0] - direction[0], square[1] + direction[1]": &mirror The eight directions are their own mirror image.
+  "line_from: row, column = square[0] + direction[0], square[1] - direction[1]": *mirror
+  "best_move: if floor > ceiling:": &slower It prunes less, and finds the same move.
+  "best_move: pass": *slower

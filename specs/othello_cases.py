@@ -6,12 +6,12 @@ from random import Random
 import game_cases
 import othello
 from game_cases import Position, choice_case, pick, play_out, tree_case, value_case
-from game_search import Move
+from game_search import Move, Node
 
 from grader import Case
 
-# Games that a search found to hold what random ones seldom do: draws, and ends with empty cells left.
-RARE_GAMES = (14, 25, 33, 116, 190, 234, 304, 1265)
+# Games that a search found to hold what random ones seldom do: draws, wins by one, and empty cells at the end.
+RARE_GAMES = (14, 25, 33, 116, 190, 234, 304, 1265, 2416)
 ORDINARY_GAMES = range(14)
 
 
@@ -128,7 +128,7 @@ def ending_tree(rng: Random) -> Case:
             return mirrored(rng, case)
 
 
-def has_pass(node: othello.Node) -> bool:
+def has_pass(node: Node) -> bool:
     return any(child.move is None or has_pass(child) for child in node.children)
 
 

@@ -4,7 +4,7 @@ title: Tanks
 text: |
   Write the logic of an artillery game. `y` points up, a point is `(x, y)`, and a tank is the rectangle
   `(left, bottom, width, height)`, edges included. Floats are compared with a tolerance, and no test
-  sits so close to an edge that rounding could decide it; exact touches in whole numbers are tested.
+  sits so close to an edge that rounding could decide it; exact touches of a tank in whole numbers are tested.
 
   When your six functions work, `python tanks_game.py` plays a game for two with them.
 time_limit: 1
@@ -120,3 +120,10 @@ problems:
       tanks_mistakes.first_frame_is_zero: Frames are counted from 1.
       tanks_mistakes.tests_position_only: Test the path from the last position to the new one, or a fast shell passes through the tank.
       tanks_mistakes.bursts_on_the_surface: The shell bursts where it is, which may be below the surface.
+
+equivalent:
+  BLAST_GROWTH: fire asks only whether the blast arrives, not when.
+  "fire: if y < ground:": Landing exactly on the ground is decided by rounding, so no case does it.
+  "random_waves: (random.uniform(1, max_amplitude), random.uniform(50, 800), random.uniform(0, math.tau))": &any Any distribution is right.
+  "random_waves: (random.uniform(0, max_amplitude), random.uniform(51, 800), random.uniform(0, math.tau))": *any
+  "random_waves: (random.uniform(0, max_amplitude), random.uniform(50, 800), random.uniform(1, math.tau))": *any

@@ -13,7 +13,7 @@ NUDGES = [(dx, dy) for dx in (-1e-6, 1e-6) for dy in (-1e-6, 1e-6)]
 
 
 def number(rng: Random, low: float, high: float) -> float:
-    return round(rng.uniform(low, high), 2)
+    return round(rng.uniform(low, high), 2) or 0.0
 
 
 def any_tank(rng: Random) -> tanks.Tank:

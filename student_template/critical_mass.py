@@ -16,8 +16,8 @@ left, which ends the game. A board with two pieces or more, all of one owner, is
 draws or passes.
 
 After a winning move the board depends on the order of the explosions, so any board with the right
-number of pieces, all the mover's, is right, inside a tree too. An unfinished board that you are
-given holds no full cell.
+number of pieces (one more than before the move), all the mover's, is right, inside a tree too. An
+unfinished board that you are given holds no full cell.
 
 Each call may use 5 s of processor time and 512 MB of memory, and may sleep for 15 s. You may import
 the standard library, numpy and your own files. Arguments are passed by position. Lists and tuples
@@ -79,7 +79,7 @@ def winner(board) -> int | None:
     >>> winner([[1, 0], [0, -1]])
     None
 
-    >>> winner([[0, -2], [-1, -1]])
+    >>> winner([[0, -2, 0], [0, 0, 0]])
     -1
     """
     raise NotImplementedError

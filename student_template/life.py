@@ -12,8 +12,6 @@ the standard library, numpy and your own files. Arguments are passed by position
 are interchangeable in answers, and camelCase names are as good as snake_case ones.
 """
 
-from __future__ import annotations
-
 state = [
     [0, 1, 0, 0, 0],
     [0, 0, 1, 0, 0],

@@ -16,7 +16,9 @@ interchangeable in answers, and camelCase names are as good as snake_case ones.
 
 
 class Hero:
-    """[10 marks] Every hero keeps its own three values, in attributes with the names of the parameters."""
+    """[10 marks] Every hero, of any profession, keeps its own three values, in attributes with the names
+    of the parameters.
+    """
 
     def __init__(self, life, movement_speed, attack_power):
         raise NotImplementedError
@@ -34,4 +36,5 @@ class Hero:
 #   and keeps the choice.
 # - `use_chosen()` performs the chosen skill.
 #
-# Both are called only on professions, and `use_chosen` only after a choice.
+# Neither counts as a skill. Both are called only on professions, and `use_chosen` only after a
+# choice.

@@ -2,8 +2,8 @@
 
 Write the logic of an artillery game. `y` points up, a point is `(x, y)`, and a tank is the
 rectangle `(left, bottom, width, height)`, edges included. Floats are compared with a tolerance, and
-no test sits so close to an edge that rounding could decide it; exact touches in whole numbers are
-tested.
+no test sits so close to an edge that rounding could decide it; exact touches of a tank in whole
+numbers are tested.
 
 When your six functions work, `python tanks_game.py` plays a game for two with them.
 
@@ -11,8 +11,6 @@ Each call may use 1 s of processor time and 512 MB of memory, and may sleep for 
 the standard library, numpy and your own files. Arguments are passed by position. Lists and tuples
 are interchangeable in answers, and camelCase names are as good as snake_case ones.
 """
-
-from __future__ import annotations
 
 
 def make_terrain(width, low, high, waves) -> list[float]:

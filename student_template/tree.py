@@ -9,8 +9,6 @@ the standard library and your own files. Arguments are passed by position. Lists
 interchangeable in answers, and camelCase names are as good as snake_case ones.
 """
 
-from __future__ import annotations
-
 
 class NodeList:
     def __init__(self, value, next=None):

@@ -1,6 +1,7 @@
 """The students' kit: a course with recorded answers in place of anything close to a solution."""
 
 from functools import partial
+from typing import Any
 
 import msgspec
 import yaml
@@ -52,7 +53,7 @@ def _settings(course: Course, spec_ids: list[str]) -> bytes:
 
 def _public_spec(text: str) -> bytes:
     """The spec without its comments, its known mistakes and its record of mutants."""
-    root = yaml.compose(text, yaml.SafeLoader)
+    root: Any = yaml.compose(text, yaml.SafeLoader)
     problems = next(value for key, value in root.value if key.value == "problems")
     waiting = [root, *(problem for _, problem in problems.value)]
     for node in waiting:

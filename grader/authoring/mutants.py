@@ -60,8 +60,8 @@ def mutants_of(file: str, source: str, top_level: str) -> Iterator[Mutant]:
         starts.append(starts[-1] + len(line) + 1)
     for statement in ast.parse(source).body:
         targets = getattr(statement, "targets", [getattr(statement, "target", statement)])
-        is_definition = not isinstance(statement, (ast.For, ast.AugAssign))
-        owner = (is_definition and getattr(targets[0], "name", getattr(targets[0], "id", ""))) or top_level
+        name = str(getattr(targets[0], "name", getattr(targets[0], "id", top_level)))
+        owner = top_level if isinstance(statement, (ast.For, ast.AugAssign)) else name
         for node, parent in _nodes(statement, statement):
             for change in _changes(node):
                 start = starts[node.lineno - 1] + node.col_offset
@@ -83,7 +83,9 @@ def mutants_of(file: str, source: str, top_level: str) -> Iterator[Mutant]:
 
 
 def _nodes(node: ast.AST, parent: ast.AST) -> Iterator[tuple[ast.expr | ast.stmt, ast.AST]]:
-    if isinstance(node, (ast.JoinedStr, ast.Assert)):
+    if isinstance(node, (ast.JoinedStr, ast.Assert)) or (
+        isinstance(node, ast.keyword) and node.arg == "strict"
+    ):
         return
     if isinstance(node, (ast.expr, ast.stmt)):
         yield node, parent

@@ -34,6 +34,7 @@ class Trial(NamedTuple):
 
     mutant: Mutant
     problems: dict[str, list[str]]
+    unaided: set[tuple[str, str]]  # Those for which no stand-in could hide it.
 
 
 def plan_trials(marker: Marker, spec_ids: list[str]) -> list[Trial]:
@@ -51,7 +52,11 @@ def plan_trials(marker: Marker, spec_ids: list[str]) -> list[Trial]:
                     (key for key in marked if name in reach[key]), key=lambda key: reach[key].index(name)
                 )
                 if problems and mutant.owner not in spec.variables:
-                    trials.setdefault((file, mutant.source), Trial(mutant, {})).problems[spec_id] = problems
+                    trial = trials.setdefault((file, mutant.source), Trial(mutant, {}, set()))
+                    trial.problems[spec_id] = problems
+                    trial.unaided.update(
+                        (spec_id, key) for key in problems if not set(spec.problems[key].uses) & set(problems)
+                    )
     return list(trials.values())
 
 
@@ -63,7 +68,8 @@ def run_trial(marker: Marker, trial: Trial) -> str | None:
             work = reference_work(marker.course, spec_id)
             original, work.sources[trial.mutant.file] = work.sources[trial.mutant.file], trial.mutant.source
             runner = runners[spec_id] = stack.enter_context(contextlib.closing(marker.runner(spec_id, work)))
-            if any(map(SectionMarker(marker.oracle, spec_id, runner, explains=False).loses_marks, problems)):
+            section = SectionMarker(marker.oracle, spec_id, runner, explains=False)
+            if any(section.loses_marks(key, unaided=(spec_id, key) in trial.unaided) for key in problems):
                 return None
         deadline = time.monotonic() + SEARCH_SECONDS
         questions = [

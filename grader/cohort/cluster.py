@@ -38,7 +38,8 @@ def share_out_on_cluster(
             raise InputError(
                 f"the scheduler at {address} has had no worker for {_WORKER_SECONDS} s"
             ) from None
-        running, stream = {}, as_completed(loop=client.loop)
+        running: dict[object, Job] = {}
+        stream = as_completed(loop=client.loop)
 
         def top_up() -> None:
             room = _JOBS_PER_THREAD * max(2, sum(client.nthreads().values())) - len(running)

@@ -146,6 +146,7 @@ class Gradebooks:
         return {"canvas.csv": csv_text([header, *points, *rows]).encode()} if rows else {}
 
     def _moodle(self) -> dict[str, bytes]:
+        rows: list[Sequence[object]]
         if roster := self._own("moodle"):
             scores = {line.student.row.line: line.score for line in self._lines if line.student.row}
             rows = [

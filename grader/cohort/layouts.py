@@ -164,7 +164,7 @@ def _blackboard(items: list[Item]) -> Download | None:
             entry: name for name, entry in re.findall(r"\n\t[^:\n]*: (.+)\n\t[^:\n]*: (.+)", receipt)
         }
         hand_in.parts = [
-            (item, originals.get(item.name, file))
+            (item, str(originals.get(item.name, file)))
             for item in by_time[latest]
             if (file := matches[item.name][3])
         ]

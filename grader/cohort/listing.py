@@ -11,7 +11,7 @@ from typing import NamedTuple
 from grader.display import one_line
 from grader.errors import InputError
 from grader.submission.archive import Unreadable, opened_zip, zip_entries
-from grader.submission.bundle import Entry, folder_entries, is_litter
+from grader.submission.bundle import Entry, folder_entries, is_litter, opener
 
 
 class Item(NamedTuple):
@@ -44,7 +44,7 @@ def list_download(source: Path, stack: contextlib.ExitStack, leave_out: list[Pat
         return _list_folder(source, {os.path.realpath(path) for path in leave_out})
     if not source.is_file():
         raise InputError(f"{source} does not exist")
-    return list_zip(Entry(str(source), source.stat().st_size, partial(open, source, "rb")), stack)
+    return list_zip(Entry(str(source), source.stat().st_size, opener(source)), stack)
 
 
 def list_zip(entry: Entry, stack: contextlib.ExitStack) -> list[Item]:
@@ -75,7 +75,7 @@ def _list_folder(folder: Path, leave_out: set[str]) -> list[Item]:
             entry = Entry(
                 child.name,
                 child.stat().st_size if is_plain else 0,
-                partial(open, child.path, "rb") if is_plain else None,
+                opener(child.path) if is_plain else None,
             )
             items.append(Item(_clean(child.name), entry, list, list))
     return items

@@ -61,7 +61,10 @@ class Roster:
 
     def _kind(self) -> str:
         sheet = self.sheet
-        has = lambda *names: all(sheet.column([name]) is not None for name in names)  # noqa: E731
+
+        def has(*names: str) -> bool:
+            return all(sheet.column([name]) is not None for name in names)
+
         if has("id", "section") and (has("student") or has("last name", "first name")):
             return "canvas"
         prefixes = {re.sub(r"\d+$", "#", row.get(0)) for row in sheet.rows}

@@ -176,7 +176,7 @@ class ClassRun:
 
     def _time_of(self, student: Student) -> datetime | None:
         if not student.hand_in or student.hand_in.time or not self.roster:
-            return student.hand_in and student.hand_in.time
+            return student.hand_in.time if student.hand_in else None
         with contextlib.suppress(ValueError):
             return parse_time(self.roster.cell(student.row, "submitted", "last modified (submission)"))
         return None

@@ -47,7 +47,8 @@ def similar_pairs(
 
     given = list(fingerprint(template).hashes)
     owners: dict[int, list[int]] = {}
-    sizes, twins = [], {}
+    sizes: list[int] = []
+    twins: dict[int, int] = {}
     candidates: Counter[tuple[int, int]] = Counter()
     for number, student in enumerate(students):
         prints = frozenset(map(int, fingerprint(source_of(student), given).hashes))
@@ -60,10 +61,8 @@ def similar_pairs(
         for each in prints:
             if len(holders := owners.setdefault(each, [])) <= _MOST_OWNERS:
                 holders.append(number)
-    for holders, count in Counter(
-        tuple(each) for each in owners.values() if len(each) <= _MOST_OWNERS
-    ).items():
-        candidates.update(dict.fromkeys(combinations(holders, 2), count))
+    for group, count in Counter(tuple(each) for each in owners.values() if len(each) <= _MOST_OWNERS).items():
+        candidates.update(dict.fromkeys(combinations(group, 2), count))
     likeliest = sorted(candidates, key=lambda pair: -candidates[pair] / min(sizes[pair[0]], sizes[pair[1]]))
     pairs = []
     for numbers in likeliest[: 4 * _MOST_PAIRS]:

@@ -34,6 +34,7 @@ def select(
     if assignment and assignment not in course.assignments:
         known = suggest(assignment, course.assignments)
         raise InputError(f'there is no assignment "{assignment}" in {course.title}; {known}')
+    groups: list[tuple[str, ...]]
     if specs:
         groups = [(spec_id,) for spec_id in specs]
         for spec_id in specs:

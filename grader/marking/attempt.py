@@ -13,6 +13,7 @@ from grader.oracle.question import Question
 from grader.results import Marks, total
 from grader.sandbox.messages import Message
 from grader.sandbox.runner import Runner
+from grader.values import has_tuples
 
 Verdict = Wrong | CheckFailure | None
 
@@ -27,12 +28,16 @@ class Attempt:
         runner: Runner,
         stood_in: tuple[str, ...] = (),
         mistake: str | None = None,
+        lists: bool = False,
     ) -> None:
         self.oracle, self.question, self.runner, self.stood_in = oracle, question, runner, stood_in
         names = tuple(name for used in stood_in for name in question.spec.names_behind(used))
         module, _, function = (mistake or "").partition(".")
-        self.plan = replace(question.plan, stand_ins=names, mistake=(module, function) if mistake else None)
+        self.plan = replace(
+            question.plan, stand_ins=names, lists=lists, mistake=(module, function) if mistake else None
+        )
         self.is_noisy = False  # It printed, although only its result is marked.
+        self.prefers_lists = False  # It gave lists where the reference gives tuples.
         self.passed: list[Entry] = []
         self._called = {name for name in names if name in runner.program.records}
         self._verdicts: dict[int, Verdict] = {}
@@ -76,7 +81,7 @@ class Attempt:
         )
         cases = [entry.case for entry in entries]
         with contextlib.closing(
-            self.runner.cases(self.plan, cases, stand_in and stand_in.respond)
+            self.runner.cases(self.plan, cases, stand_in.respond if stand_in else None)
         ) as outcomes:
             for outcome in outcomes:
                 if stand_in:
@@ -94,6 +99,10 @@ class Attempt:
         with contextlib.closing(self.outcomes(entries)) as outcomes:
             for entry, outcome in zip(entries, outcomes, strict=True):
                 self.is_noisy |= bool(outcome.printed) and not self.plan.prints
+                if outcome.value and not self.prefers_lists and has_tuples(entry.answers[0].get("returns")):
+                    self.prefers_lists = isinstance(outcome.value, (list, dict)) and not has_tuples(
+                        outcome.value
+                    )
                 wrong = judge(self.question, criterion, entry, outcome)
                 if not wrong:
                     self.passed.append(entry)

@@ -44,7 +44,8 @@ def contrast(
         return _contrast_text(expected, got)
     if rows := _contrast_grids(painter, expected, got, labels):
         return rows
-    left, right = painter.draw(expected), painter.draw(got)
+    left = painter.draw(expected)
+    right = [literal(got)] if is_grid(got) and not is_grid(expected) else painter.draw(got)
     if len(left) == len(right) == 1:
         rows = [(labels[0], left), (labels[1], right)]
     else:

@@ -62,8 +62,8 @@ def text_lines(text: str, near: int = 0) -> list[str]:
 
 
 class Painter:
-    def __init__(self, symbols: dict[int, str]) -> None:
-        self._symbols = symbols
+    def __init__(self, symbols: dict[int, str], unordered: Container[str]) -> None:
+        self._symbols, self._unordered = symbols, unordered
 
     def draw(self, value: Any) -> list[str]:
         if is_grid(value):
@@ -104,7 +104,8 @@ class Painter:
             elif (
                 isinstance(value, (list, tuple)) and value and all(isinstance(each, Record) for each in value)
             ):
-                branches += [("", each) for each in value]
+                in_order = sorted(value, key=_plain_fields) if name in self._unordered else value
+                branches += [("", each) for each in in_order]
             elif isinstance(value, Record):
                 labels.append(_chain(value))
             elif value is not None and value != [] and not is_grid(value, rows_may_be_tuples=True):
@@ -117,6 +118,14 @@ class Painter:
             fork, stem = ("└─ ", "   ") if is_last else ("├─ ", "│  ")
             lines += self._tree(child, indent + fork + name, indent + stem, room)
         return lines
+
+
+def _plain_fields(node: Record) -> list[str]:
+    return [
+        literal(list(each) if isinstance(each, tuple) else each, 40)
+        for each in vars(node).values()
+        if not is_grid(each, True)
+    ]
 
 
 def _chain(node: Record) -> str:

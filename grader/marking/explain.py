@@ -28,7 +28,7 @@ class Explainer:
     def __init__(self, question: Question, runner: Runner) -> None:
         self._question, self._runner = question, runner
         self._sources = runner.program.sources
-        self._painter = Painter(question.spec.symbols)
+        self._painter = Painter(question.spec.symbols, question.problem.any_order)
         self._name = self._spelled(question.plan.name) or ("The program" if question.problem.program else "")
 
     def explain(self, verdict: Wrong | CheckFailure) -> Failure:
@@ -93,7 +93,12 @@ class Explainer:
                 f"Line {outline[name].line} should make it, but {cause(fault, self._question.spec)}."
             )
             failure.detail = table(fault_rows(fault, self._sources))
-        elif owner:
+        elif (
+            owner
+            and name not in outline
+            or owner == TOP_LEVEL
+            and outline[name].line != outline[owner].inner[name]
+        ):
             place = "a block that does not run on import" if owner == TOP_LEVEL else owner
             failure.hint = f"Line {outline[owner].inner[name]} defines it inside {place}. Move it out to the left margin."
         elif close := nearest(name, outline.keys() - wanted - {TOP_LEVEL, "*"}, cutoff=0.8):
@@ -106,7 +111,13 @@ class Explainer:
         pattern = cache.digest(verdict.test, verdict.line, verdict.kind)[:12]
         purpose = one_line(verdict.purpose).rstrip(".")
         if fault := verdict.fault:
-            rows: list[Row] = [("check", [purpose]), ("call", [one_line(verdict.call, 400)])]
+            rows: list[Row] = [
+                ("check", [purpose]),
+                (
+                    "calls" if "\n" in verdict.call else "call",
+                    [one_line(call, 400) for call in verdict.call.split("\n")],
+                ),
+            ]
             summary = f"Your code {cause(fault, self._question.spec)}"
             detail = table(rows + fault_rows(fault, self._sources))
             return Failure(fault.kind, summary, detail, advice(fault), pattern=pattern)
@@ -207,6 +218,10 @@ class Explainer:
         others = [answer[wrong.aspect] for answer in wrong.entry.answers[1:] if wrong.aspect in answer]
         if wrong.reason:  # The first difference from one right answer need not be what is wrong.
             rows = [row for row in rows if row[0] != "differs"] + [("why", text_lines(wrong.reason))]
+        elif (
+            wrong.aspect == "returns" and not others and any(each.answers for each in self._question.criteria)
+        ):
+            rows = [row for row in rows if row[0] != "differs"]
         elif others:
             shown = ", ".join(literal(decode(data), 30) for data in others[:6]) + ", ..." * (len(others) > 6)
             is_short = wrong.aspect != "prints" and len(shown) < 80
@@ -254,6 +269,7 @@ class Explainer:
             rows.append(
                 ("call", [f"it = {call}", *self._method_calls(wrong)] if question.plan.methods else [call])
             )
+        rows += [("with", [f"{name} = {code}"]) for name, code in question.plan.replace.items()]
         if "input" in case:
             rows.append(("typed", text_lines("\n".join(case["input"]))))
         return rows
@@ -316,8 +332,4 @@ def _probe(call: str, wrong: Wrong) -> str:
     steps = "".join(
         f".{step}" if isinstance(step, Field) else f"[{literal(step)}]" for step in wrong.difference.path
     )
-    return (
-        f"vars({call}{steps})"
-        if isinstance(wrong.difference.got, Record) and wrong.difference.why != "extra"
-        else call + steps
-    )
+    return f"dir({call}{steps})" if isinstance(wrong.difference.expected, Field) else call + steps

@@ -2,6 +2,7 @@
 
 import builtins
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ from grader.sandbox.worker import Ended
 from grader.values import MAX_ITEMS, Opaque, decode, encode, overwrite, simplify
 
 MAX_TYPED_LINES = 10_000
+_REMEMBERED_CALLS = 4
 
 
 class StudentError(BaseException):
@@ -35,10 +37,12 @@ class Link:
         self.keyboard: Callable[[str], str | None] | None = None
         self.screen = ""
         self.last_call = ""
+        self.history: deque[str] = deque(maxlen=_REMEMBERED_CALLS)
 
     def load(self, seed: int | None = None) -> "Proxy":
         self._seed = self._seed if seed is None else seed
         self.forgive()
+        self.history.clear()
         self.request("loading the file", op="load", plan=self._plan, seed=self._seed)
         return Proxy(self, Opaque("module", 0), "")
 
@@ -51,13 +55,13 @@ class Link:
 
     def request(self, call: str, **request: Any) -> Message:
         self.raise_if_stopped()
-        self._typed = 0
+        self._typed, self._last_typed = 0, ""
         if self._stand_in:
             self._stand_in.renew()
         outcome = self._runner.request(request, self._plan.seconds, self._respond)
         self._show(outcome)
         if outcome.fault:
-            raise self._error(outcome.fault, call)
+            raise self._error(outcome.fault, "\n".join([*self.history, call + self._last_typed]))
         return outcome
 
     def to_data(self, value: Any) -> Any:
@@ -84,7 +88,9 @@ class Link:
         self._typed += 1
         if self._stand_in:
             self._stand_in.renew()
-        return self.keyboard(self.screen) if self.keyboard and self._typed <= MAX_TYPED_LINES else None
+        line = self.keyboard(self.screen) if self.keyboard and self._typed <= MAX_TYPED_LINES else None
+        self._last_typed = self._last_typed if line is None else f", having been typed {line!r}"
+        return line
 
     def _error(self, fault: Fault, call: str) -> StudentError:
         error: StudentError
@@ -133,7 +139,11 @@ class Proxy:
             f"{name}={literal(value)}" for name, value in kwargs.items()
         ]
         label = link.last_call = f"{self._label}({', '.join(shown)})"
-        reply = link.request(label, op="call", target=encode(self._remote), args=sent, kwargs=named)
+        try:
+            reply = link.request(label, op="call", target=encode(self._remote), args=sent, kwargs=named)
+        finally:
+            if "." in self._label:  # An object's state depends on what was done to it.
+                link.history.append(label)
         for arg, before, after in zip(args, sent, reply.args, strict=False):
             if before != after and type(arg) is not Proxy:
                 overwrite(arg, link.from_data(after, label))

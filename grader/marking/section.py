@@ -46,7 +46,10 @@ class SectionMarker:
     def _attempt(self, problem_id: str, stood_in: tuple[str, ...] = ()) -> Attempt:
         if (problem_id, stood_in) not in self._attempts:
             question = self._oracle.question(self._spec_id, problem_id)
-            self._attempts[problem_id, stood_in] = Attempt(self._oracle, question, self._runner, stood_in)
+            lists = bool(stood_in) and any(each.prefers_lists for each in self._attempts.values())
+            self._attempts[problem_id, stood_in] = Attempt(
+                self._oracle, question, self._runner, stood_in, lists=lists
+            )
         return self._attempts[problem_id, stood_in]
 
     def _suspects(self, question: Question) -> tuple[str, ...]:
@@ -63,10 +66,12 @@ class SectionMarker:
             if helper.is_wrong() or (helper.is_noisy and question.plan.prints)
         )
 
-    def loses_marks(self, problem_id: str) -> bool:
+    def loses_marks(self, problem_id: str, unaided: bool = False) -> bool:
         """As `mark` would find, but judged no further than the first failure of each attempt."""
         question = self._oracle.question(self._spec_id, problem_id)
-        return persistently(lambda: not self._right_attempt(question))
+        return persistently(
+            lambda: not (self._attempt(problem_id).is_right() if unaided else self._right_attempt(question))
+        )
 
     def _options(self, question: Question) -> Iterator[Attempt]:
         """The student's code as it is; then with its faulty helpers stood in for; then with all of them."""
@@ -79,9 +84,14 @@ class SectionMarker:
         if hung and (spared := self._attempt(question.id, hung)).is_right() and spared.relied_on():
             yield spared
         yield own
-        if suspects := self._suspects(question):
-            yield self._attempt(question.id, suspects)
+        suspects = self._suspects(question)
+        for stood_in in filter(None, (tuple(filter(self._is_faulty_itself, suspects)), suspects)):
+            yield self._attempt(question.id, stood_in)
         yield self._attempt(question.id, uses)
+
+    def _is_faulty_itself(self, problem_id: str) -> bool:
+        helpers = self._suspects(self._oracle.question(self._spec_id, problem_id))
+        return not helpers or not self._attempt(problem_id, helpers).is_right()
 
     def _rescue(self, question: Question) -> Attempt | None:
         return next((attempt for attempt in self._options(question) if attempt.is_right()), None)
@@ -186,9 +196,8 @@ class SectionMarker:
     def _note(self, attempt: Attempt, status: Status) -> str:
         question = attempt.question
         if status == "unchecked":
-            suspects = self._suspects(question) if attempt.is_wrong() else ()
-            if suspects:
-                return f"cannot be checked until {_are_right(list(suspects))}"
+            if attempt.is_wrong():
+                return f"cannot be checked until {_are_right(list(self._suspects(question)))}"
             return "cannot be fully checked without the reference; real marking will decide"
         if not (relied_on := attempt.relied_on()):
             return ""

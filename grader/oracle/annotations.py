@@ -115,8 +115,9 @@ class _Maker:
             return value + rng.choice((0, 1, -1))
         if isinstance(value, (list, str)) and value:
             at = rng.randrange(len(value))
+            items: Any = value
             return rng.choice(
-                (value[:at] + value[at + 1 :], value[: at + 1] + value[at:], value[at:], value[::-1])
+                (items[:at] + items[at + 1 :], items[: at + 1] + items[at:], items[at:], items[::-1])
             )
         return value
 

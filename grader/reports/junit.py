@@ -29,4 +29,4 @@ def render(report: Report) -> str:
         for name, tag in _COUNTS.items():
             group.set(name, str(len(group.findall(f".//{tag}"))))
     indent(suites)
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(suites, "us-ascii").decode()
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + str(tostring(suites, "us-ascii"), "ascii")

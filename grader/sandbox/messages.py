@@ -40,6 +40,7 @@ class Plan(Struct, frozen=True):
     methods: dict[str, str] = {}
     raises: tuple[str, ...] = ()
     stand_ins: tuple[str, ...] = ()
+    lists: bool = False  # Stand-ins give lists where the reference gives tuples.
     replace: dict[str, str] = {}
     mistake: tuple[str, str] | None = None
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import ctypes
 import errno
 import os
+import signal
+import struct
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 lseek _llseek close close_range dup dup2 dup3 pipe pipe2
@@ -21,6 +23,8 @@ _ALLOWED = """
     getpid getppid gettid getuid geteuid getgid getegid getrandom uname sysinfo exit exit_group
 """
 _CLONE_THREAD, _AF_UNIX, _SOCK_STREAM = 0x10000, 1, 1
+_OWN_PID = 0x7A5B3C1D  # Replaced in the compiled filter by each worker's own id.
+_CRASHES = (signal.SIGSEGV, signal.SIGABRT)
 _WORD, _LONG = (1 << 32) - 1, (1 << 64) - 1
 _FCNTL_COMMANDS = (0, 1, 2, 3, 4, 1030)  # Duplicate, and get or set flags; F_SETOWN could signal others.
 _IOCTL_REQUESTS = (0x5401, 0x5413, 0x5421, 0x5450, 0x5451)  # Terminal queries and descriptor flags.
@@ -32,6 +36,12 @@ _ALLOWED_WHEN: list[tuple[str, list[tuple[int, int, int]]]] = [
     ("socketpair", [(0, _WORD, _AF_UNIX), (1, 0xF, _SOCK_STREAM)]),  # asyncio wakes itself with one.
     *((name, [(1, _WORD, command)]) for name in ("fcntl", "fcntl64") for command in _FCNTL_COMMANDS),
     *(("ioctl", [(1, _WORD, request)]) for request in _IOCTL_REQUESTS),
+    # A worker may crash itself as a real program can. Other signals would pass for a kill from outside.
+    *(
+        (name, [(0, _WORD, _OWN_PID), (at, _WORD, each)])
+        for name, at in (("kill", 1), ("tgkill", 2))
+        for each in _CRASHES
+    ),
     # Before its third version, Landlock lets a file that is opened for reading be truncated.
     *(
         (name, [(flags, mask, value)])
@@ -70,7 +80,9 @@ class Filter:
         for name, action, conditions in rules:
             number = library.seccomp_syscall_resolve_name(name.encode())
             if number >= 0:
-                tests = (_Comparison * len(conditions))(*((a, _MASKED_EQUAL, m, v) for a, m, v in conditions))
+                tests = (_Comparison * len(conditions))(
+                    *(_Comparison(a, _MASKED_EQUAL, m, v) for a, m, v in conditions)
+                )
                 _check(library.seccomp_rule_add_array(context, action, number, len(conditions), tests))
         incoming, outgoing = os.pipe()
         with open(incoming, "rb") as pipe:
@@ -81,7 +93,8 @@ class Filter:
         _check(status)
 
     def enter(self, libc: ctypes.CDLL) -> bool:
-        program = _Program(len(self._instructions) // 8, self._instructions)
+        instructions = self._instructions.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
+        program = _Program(len(instructions) // 8, instructions)
         return bool(
             libc.prctl(_PR_SET_SECCOMP, ctypes.c_ulong(_FILTER_MODE), ctypes.byref(program), 0, 0) == 0
         )

@@ -53,7 +53,7 @@ def opened_zip(entry: Entry) -> Iterator[zipfile.ZipFile]:
             if isinstance(file, zipfile.ZipExtFile):
                 file = _copy_of(file, entry, stack)
             bounded = _BoundedReads(file)
-            archive = stack.enter_context(zipfile.ZipFile(bounded))  # type: ignore[call-overload]
+            archive = stack.enter_context(zipfile.ZipFile(bounded))
             bounded.limit = None
         except (Refused, GraderError):
             raise

@@ -5,7 +5,6 @@ import re
 import stat
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -56,6 +55,10 @@ class Bundle(Struct):
         return [self.only] if self.only else sorted([*self.files, *self.unread])
 
 
+def opener(path: str | Path) -> Callable[[], IO[bytes]]:
+    return lambda: open(path, "rb")  # noqa: SIM115
+
+
 def is_code(path: str) -> bool:
     return _CODE.search(path) is not None
 
@@ -70,7 +73,7 @@ def read_submission(path: Path, leave_out: Iterable[Path] = ()) -> Bundle:
         return read_entries(name, folder_entries(path, leave_out))
     if not path.is_file():
         raise InputError(f"{name} is not a file or folder" if path.exists() else f"{name} does not exist")
-    entry = Entry(path.name, path.stat().st_size, partial(open, path, "rb"))
+    entry = Entry(path.name, path.stat().st_size, opener(path))
     bundle = read_entries(name, [entry])
     if path.suffix.lower() != ".zip" and bundle.files:
         (bundle.only,) = bundle.files
@@ -117,7 +120,7 @@ def _file_entry(name: str, path: str, top: str, closed: Iterable[str] = ()) -> E
         tuple(each + os.sep for each in closed)
     )
     if is_inside and os.path.exists(real) and stat.S_ISREG((status := os.stat(real)).st_mode):
-        return Entry(name, status.st_size, partial(open, real, "rb"))
+        return Entry(name, status.st_size, opener(real))
     return Entry(name, 0, None)
 
 

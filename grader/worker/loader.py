@@ -116,6 +116,13 @@ class Loader:
             return found[1]
         return found[0] if found else None
 
+    def raise_if_unmade(self, name: str) -> None:
+        """If the statement that should have made a variable failed, that is the fault to report."""
+        lines = {line for code, line in self.compiled(self.main_path).steps if name in code.co_names}
+        errors = [error for path, line, error in self.skipped if path == self.main_path and line in lines]
+        if errors and not self.spelling(name):
+            raise self.skipped[0][2] if isinstance(errors[0], NameError) else errors[0]
+
     def sharing(self, name: str) -> list[dict[str, Any]]:
         """The main namespace, and that of each helper from which the name may have been imported."""
         main = vars(self.module)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _ABSENT = object()
+_MAKERS = ("__new__", "__setattr__", "__getattr__", "__delattr__")
 
 
 def attribute(owner: Any, name: str, default: Any = _ABSENT) -> Any:
@@ -25,14 +26,22 @@ def attribute(owner: Any, name: str, default: Any = _ABSENT) -> Any:
     return getattr(owner, name) if default is _ABSENT else default
 
 
-def plain_class(name: str, defaults: dict[str, Any]) -> type:
-    """A class that only stores its arguments: the stand-in for a record's class."""
+def plain_class(name: str, defaults: dict[str, Any], original: Any = None) -> type:
+    """A class that only stores its arguments. As a stand-in, it keeps the student's other methods."""
+    code = getattr(getattr(original, "__init__", None), "__code__", None)
+    renamed = dict(zip(code.co_varnames[1 : code.co_argcount], defaults, strict=False)) if code else {}
 
     def store(self: Any, *args: Any, **kwargs: Any) -> None:
         fresh = {field: decode(default) for field, default in defaults.items()}
-        vars(self).update(fresh | dict(zip(defaults, args, strict=False)) | kwargs)
+        named = {key if key in defaults else renamed.get(key, key): value for key, value in kwargs.items()}
+        vars(self).update(fresh | dict(zip(defaults, args, strict=False)) | named)
 
-    return type(name, (), {"__init__": store})
+    members = vars(original).items() if isinstance(original, type) else ()
+    kinds = (FunctionType, classmethod, staticmethod, property)
+    kept = {
+        key: each for key, each in members if isinstance(each, kinds) and key not in (*defaults, *_MAKERS)
+    }
+    return type(name, (), kept | {"__init__": store})
 
 
 class Objects:
@@ -53,8 +62,8 @@ class Objects:
         """As `to_data`, but an object stays here and is sent as a handle."""
         return encode(value, self._as_handle)
 
-    def from_data(self, data: Any) -> Any:
-        return decode(data, self._revive)
+    def from_data(self, data: Any, restyle: Callable[[tuple[Any, ...]], Any] = tuple) -> Any:
+        return decode(data, lambda value: restyle(value) if type(value) is tuple else self._revive(value))
 
     def _as_handle(self, value: Any) -> Any:
         data = simplify(value)

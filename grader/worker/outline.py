@@ -117,7 +117,8 @@ def _uses(node: ast.AST, scope: dict[str, str], starred: list[str]) -> Iterator[
         yield from ((target, node.lineno) for target in _bindings(ast.Module([node], [])).values())
     elif isinstance(node, ast.Call):
         yield from ((name, node.lineno) for name in _named_in_text(node, scope))
-    for child in ast.iter_child_nodes(node):
+    annotations = (getattr(node, "annotation", None), getattr(node, "returns", None))
+    for child in (child for child in ast.iter_child_nodes(node) if child not in annotations):
         # Default values belong to the scope around the function.
         yield from _uses(child, outer if isinstance(child, ast.arguments) else scope, starred)
 

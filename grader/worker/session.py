@@ -12,7 +12,7 @@ from functools import partial
 from types import CodeType, FrameType
 
 from grader.values import Record, Unsendable, decode
-from grader.worker.channel import Channel, leave
+from grader.worker.channel import EXIT_CHANNEL_CLOSED, Channel, leave
 from grader.worker.clock import Clock, cpu_time
 from grader.worker.console import Console
 from grader.worker.faults import describe_error, stack
@@ -49,7 +49,7 @@ class Session:
         self._folder = Folder(scratch, setup["files"])
         self._variables = Variables(self._loader)
         self._objects = Objects(setup["records"], self._variables.get)
-        self._stand_ins = StandIns(self._channel, self._objects, self._variables, list(setup["variables"]))
+        self._stand_ins = StandIns(self._channel, self._loader, self._objects, self._variables, setup)
         warnings.simplefilter("ignore")
         vars(builtins).update(exit=sys.exit, quit=sys.exit)
         self._builtins = dict(vars(builtins))
@@ -80,8 +80,10 @@ class Session:
         except BaseException as error:
             sys.setrecursionlimit(_RECURSION_LIMIT)
             reply["fault"] = describe_error(error, self._loader.sources)
-        for key, text in self._console.take(self._plan["prints"]).items():
-            reply.setdefault(key, text)
+        try:
+            reply.update(self._console.take(self._plan["prints"]) | reply)
+        except OSError:
+            leave(EXIT_CHANNEL_CLOSED)
 
     def _stop(self, why: str, frame: FrameType | None) -> None:
         """End the process: an exception could be swallowed by a bare `except`."""
@@ -117,9 +119,9 @@ class Session:
         overrides = {}
         for name in self._plan["stand_ins"]:
             if name in self._setup["records"]:
-                overrides[name] = _always(plain_class(name, self._setup["records"][name]))
+                overrides[name] = partial(plain_class, name, self._setup["records"][name])
             else:
-                overrides[name] = self._stand_ins.replacing(name)
+                overrides[name] = self._stand_ins.replacing(name, self._plan["lists"])
         for name, expression in self._plan["replace"].items():
             overrides[name] = _always(eval(expression, {}))
         return overrides
@@ -150,6 +152,8 @@ class Session:
     def _observe(self, case: Message, reply: Message) -> None:
         plan, objects = self._plan, self._objects
         self._console.begin(case.get("input"), plan["prints"])
+        if plan["form"] == "variable":
+            self._loader.raise_if_unmade(plan["name"])
         value = self._variables.get(plan["name"])
         if plan["form"] != "variable":
             args = [objects.from_data(data) for data in case.get("args", ())]

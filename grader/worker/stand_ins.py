@@ -10,6 +10,7 @@ from collections.abc import Callable
 from grader.values import overwrite
 from grader.worker.channel import Channel
 from grader.worker.faults import Missing
+from grader.worker.loader import Loader
 from grader.worker.objects import Objects
 from grader.worker.variables import Variables
 
@@ -19,13 +20,13 @@ if TYPE_CHECKING:
 
 
 class StandIns:
-    def __init__(self, channel: Channel, objects: Objects, variables: Variables, names: list[str]) -> None:
-        self._channel = channel
-        self._objects = objects
-        self._variables = variables
-        self._variable_names = names
+    def __init__(
+        self, channel: Channel, loader: Loader, objects: Objects, variables: Variables, setup: dict[str, Any]
+    ) -> None:
+        self._channel, self._loader, self._objects, self._variables = channel, loader, objects, variables
+        self._variable_names, self._records = list(setup["variables"]), setup["records"]
 
-    def replacing(self, name: str) -> Callable[[Any], Any]:
+    def replacing(self, name: str, prefers_lists: bool) -> Callable[[Any], Any]:
         def replace(original: Any) -> Callable[..., Any]:
             code = getattr(original, "__code__", None)
             own_parameters = code.co_varnames[: code.co_argcount] if code else ()
@@ -34,13 +35,26 @@ class StandIns:
                 # The student's names for the parameters need not be the reference's.
                 while len(args) < len(own_parameters) and own_parameters[len(args)] in kwargs:
                     args += (kwargs.pop(own_parameters[len(args)]),)
-                return self._call(name, args, kwargs)
+                return self._call(name, args, kwargs, list if prefers_lists else self._own_tuples())
 
             return stand_in
 
         return replace
 
-    def _call(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def _own_tuples(self) -> Callable[[Any], Any]:
+        """The student's code expects answers in the form that their own helper gave, such as a named tuple."""
+        members = vars(self._loader.module).items()
+        kinds = [
+            each
+            for key, each in members
+            if type(each) is type and issubclass(each, tuple) and key not in self._records
+        ]
+        by_length = {len(each._fields): each for each in kinds if hasattr(each, "_fields")}
+        return lambda items: tuple.__new__(by_length.get(len(items), tuple), items)
+
+    def _call(
+        self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], restyle: Callable[[Any], Any]
+    ) -> Any:
         to_data, from_data = self._objects.to_data, self._objects.from_data
         variables = {}
         for variable in self._variable_names:
@@ -62,4 +76,4 @@ class StandIns:
         for value, before, after in zip(args, sent, reply["args"], strict=False):
             if before != after:
                 overwrite(value, from_data(after))
-        return from_data(reply["value"])
+        return from_data(reply["value"], restyle)

@@ -1,0 +1,171 @@
+"""Run the real command, and build small courses and submissions for it."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import time
+import zipfile
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+EXAMPLES = ROOT / "examples"
+GRADE = str(Path(sys.executable).with_name("grade"))
+LIFE = (EXAMPLES / "right/life/life.py").read_text()
+TREE = (EXAMPLES / "right/tree/tree.py").read_text()
+NO_WRAP = (EXAMPLES / "wrong/only_neighbours_wrong/life.py").read_text()
+
+MEDIAN = """
+def median(numbers):
+    ordered = sorted(numbers)
+    middle = len(ordered) // 2
+    if len(ordered) % 2:
+        return ordered[middle]
+    return (ordered[middle - 1] + ordered[middle]) / 2
+"""
+MEDIAN_SPEC = """format: 1
+title: Statistics
+problems:
+  median:
+    marks: 4
+    signature: "median(numbers: list[int]) -> float"
+    examples:
+      - {args: [[1, 2]], returns: 1.5}
+"""
+
+
+class Result:
+    def __init__(self, done):
+        self.code, self.out, self.err = done.returncode, done.stdout, done.stderr
+        assert "Traceback" not in self.err and "a bug in Marksheet" not in self.err + self.out, (
+            self.err + self.out
+        )
+
+    @property
+    def json(self):
+        assert self.out, self.err
+        return json.loads(self.out)
+
+    @property
+    def problems(self):
+        return {
+            problem["id"]: problem for section in self.json["sections"] for problem in section["problems"]
+        }
+
+    @property
+    def lost(self):
+        return [name for name, problem in self.problems.items() if problem["score"] != problem["max"]]
+
+    @property
+    def score(self):
+        return self.json["score"]
+
+    @property
+    def notes(self):
+        return "\n".join(note for section in self.json["sections"] for note in section["notes"])
+
+    def feedback(self, problem):
+        return self.problems[problem]["feedback"]
+
+
+def grade(*arguments, cwd=ROOT, env=None, command=(GRADE,), **options):
+    done = subprocess.run(
+        [*command, *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | {"PYTHONIOENCODING": "utf-8"} | (env or {}),
+        capture_output=True,
+        encoding="utf-8",
+        timeout=900,
+        **options,
+    )
+    return Result(done)
+
+
+def mark(path, *arguments, **options):
+    return grade(path, "--format", "json", *arguments, **options)
+
+
+def write(folder, files):
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
+    return folder
+
+
+def write_zip(path, files, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(path, "w", method) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return path
+
+
+def edited(source, old, new):
+    assert old in source
+    return source.replace(old, new, 1)
+
+
+def life_with(body, function="check_state_str(state_str)"):
+    """A right Life, with code put at the start of one function."""
+    head = f"def {function}:\n"
+    return edited(LIFE, head, head + textwrap.indent(textwrap.dedent(body).strip("\n"), "    ") + "\n")
+
+
+def mark_life(folder, source, *arguments, **options):
+    return mark(write(folder / "work", {"life.py": source}), "--spec", "life", *arguments, **options)
+
+
+class Course:
+    """A course with the one spec `stats`."""
+
+    def __init__(self, folder):
+        self.root, self.work = folder / "course", folder / "work"
+
+    def make(self, spec=MEDIAN_SPEC, reference=MEDIAN, **helpers):
+        files = {"specs/stats.yaml": spec, "reference/stats.py": reference}
+        write(self.root, files | {f"specs/{name}.py": source for name, source in helpers.items()})
+        return self
+
+    def problem(self, keys, reference, top="", **helpers):
+        """One problem `f`, of 4 marks."""
+        body = textwrap.indent(textwrap.dedent(keys).strip("\n"), "    ")
+        return self.make(f"format: 1\n{top}\nproblems:\n  f:\n    marks: 4\n{body}\n", reference, **helpers)
+
+    def mark(self, source, *arguments, **options):
+        return mark(write(self.work, {"stats.py": source}), "--course", self.root, *arguments, **options)
+
+    def run(self, *arguments, **options):
+        return grade(*arguments, cwd=self.root, **options)
+
+
+@cache
+def isolation():
+    return mark(EXAMPLES / "right/life", "--problem", "print_state").json["isolation"]
+
+
+def needs(protection):
+    if protection not in isolation():
+        pytest.skip(f"this system has no {protection}")
+
+
+def processes_mentioning(text):
+    """Every worker and fork server has its temporary folder on its command line."""
+    found = {}
+    for entry in Path("/proc").glob("[0-9]*"):
+        try:
+            if str(text).encode() in (line := (entry / "cmdline").read_bytes()):
+                found[int(entry.name)] = line
+        except OSError:
+            continue
+    return found
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return value

@@ -1,0 +1,151 @@
+"""What counts as the same answer, and each thing that a spec can observe."""
+
+import pytest
+
+VALUES = [
+    ("[x, (1, {'a': [x / 3]})]", "(x, [1, {'a': (x / 3 + 1e-13,)}])", True),
+    ("[x, 1.0]", "[x, 1.001]", False),
+    ("[x, 1.0]", "[x, float('nan')]", False),
+    ("[x, float('nan')]", "[x, float('nan')]", True),
+    ("[x, float('inf')]", "[x, 1e308]", False),
+    ("10**17 + x", "float(10**17 + x)", False),
+    ("[x, 0.5, True]", "[numpy.int8(x), numpy.float32(0.5), numpy.bool_(1)]", True),
+    ("[[x, 1], [2, 3]]", "numpy.array([[x, 1], [2, 3]])", True),
+    ("x", "str(x)", False),
+    ("{x, 99}", "frozenset([99, x])", True),
+    ("{x, 99}", "[x, 99]", False),
+    ("{'a': x}", "__import__('collections').Counter(a=x)", True),
+    ("{'a': x}", "{'a': x, 'b': 0}", False),
+    ("[x]", "iter([x])", False),
+    ("iter([x])", "[x]", True),
+    ("x / 4", "__import__('fractions').Fraction(x, 4)", True),
+    ("str(x)", "str(x) + ' '", False),
+    (
+        "__import__('functools').reduce(lambda a, _: [a], range(3000), x / 3)",
+        "__import__('functools').reduce(lambda a, _: (a,), range(3000), x / 3 + 1e-13)",
+        True,
+    ),
+]
+
+
+@pytest.mark.parametrize(("reference", "answer", "is_right"), VALUES)
+def test_values_are_compared_as_data(course, reference, answer, is_right):
+    course.problem(
+        'signature: "f(x: int)"\ncases: 8', f"def f(x):\n    return {reference}\n", top="packages: [numpy]"
+    )
+    imports = "import numpy\n" * ("numpy" in answer)
+    assert course.mark(f"{imports}def f(x):\n    return {answer}\n").score == 4 * is_right
+
+
+def test_printed_text(course):
+    course.problem('signature: "f(x: int) -> None"', "def f(x):\n    print('a', x)\n    print('b')\n")
+    assert course.mark("def f(x):\n    print(f'a {x}  \\r\\nb', end='')\n").score == 4
+    assert "'a\\xa00'" in course.mark("def f(x):\n    print(f'a\\xa0{x}\\nb')\n").feedback("f")
+    assert "Use print, not return" in course.mark("def f(x):\n    return f'a {x}\\nb'\n").feedback("f")
+
+
+def test_any_order_counts_each_item(course):
+    course.problem('signature: "f(x: list[int])"\nany_order: [returns]', "def f(x):\n    return x\n")
+    assert course.mark("def f(x):\n    return sorted(x)\n").score == 4
+    assert "lacks" in course.mark("def f(x):\n    return list(set(x))\n").feedback("f")
+
+
+def test_exceptions_as_answers(course):
+    reference = "def f(x):\n    if x < 0:\n        raise ValueError('negative')\n    return x\n"
+    course.problem('signature: "f(x: int) -> int"\nraises: [ValueError]', reference)
+    assert course.mark("class Own(ValueError): pass\n" + reference.replace("ValueError", "Own")).score == 4
+    assert "should have raised ValueError" in course.mark("def f(x):\n    return x\n").feedback("f")
+    assert "raised KeyError" in course.mark(reference.replace("ValueError", "KeyError")).feedback("f")
+
+
+def test_arguments_changed_or_kept(course):
+    course.problem(
+        'signature: "f(items: list[int]) -> None"\nobserve: [items]', "def f(items):\n    items.sort()\n"
+    )
+    assert course.mark("def f(a):\n    a[:] = sorted(a)\n").score == 4
+    assert course.mark("def f(a):\n    return sorted(a)\n").score == 0
+    course.problem(
+        'signature: "f(items: list[int])"\nkeeps_arguments: true', "def f(items):\n    return sorted(items)\n"
+    )
+    assert "changed its argument items" in course.mark("def f(a):\n    a.sort()\n    return a\n").feedback(
+        "f"
+    )
+
+
+def test_whole_program_with_prompts_kept_apart(course):
+    keys = 'program: true\ngenerator: cases.pair\nexamples: [{input: "1\\n2", prints: "3"}]'
+    cases = "from grader import Case\ndef pair(rng):\n    return Case(input=[rng.randrange(9), rng.randrange(9)])\n"
+    course.problem(keys, "print(int(input('First? ')) + int(input()))\n", cases=cases)
+    for right in (
+        "print('a: ', end='')\na = int(input())\nif __name__ == '__main__':\n    print(a + int(input('b')))\n    exit()\n",
+        "import sys\nprint(sum(map(int, sys.stdin)))\n",
+        "print(sum(map(int, open(0).read().split())))\n",
+    ):
+        result = course.mark(right)
+        assert (result.score, result.notes) == (4, "")
+    assert "typed" in course.mark("print(input() + input())\n").feedback("f")
+    assert "none left to type" in course.mark("while True:\n    try: input()\n    except: pass\n").feedback(
+        "f"
+    )
+
+
+STACK = """
+class Stack:
+    def __init__(self):
+        self.items = []
+    def push(self, item):
+        self.items.append(item)
+    def pop(self):
+        return self.items.pop()
+    @property
+    def size(self):
+        return len(self.items)
+"""
+
+
+def test_class_with_methods(course):
+    keys = """
+        signature: Stack()
+        methods: ["push(item: int) -> None", "pop() -> int", "size: int"]
+        raises: [IndexError]
+        examples: [{calls: [[push, 1], [size], [pop]], returns: [null, 1, 1]}]
+    """
+    assert course.problem(keys, STACK).mark(STACK).score == 4
+    assert "it.pop()" in course.mark(STACK.replace("items.pop()", "items.pop(0)")).feedback("f")
+    assert "raises IndexError" in course.mark(
+        STACK.replace("items.pop()", "items.pop() if self.items else None")
+    ).feedback("f")
+    shared = STACK.replace("def __init__(self):\n        self.items = []", "items = []")
+    assert course.mark(shared).score == 0
+
+
+def test_acceptor_judges_other_answers(course):
+    accept = "def divides(case, expected, got):\n    return got > 1 and case.args[0] % got == 0 or 'not a factor'\n"
+    generator = "def numbers(rng):\n    return (rng.randint(2, 200),)\n"
+    reference = "def f(x):\n    return next(n for n in range(2, x + 1) if x % n == 0)\n"
+    course.problem(
+        'signature: "f(x)"\ngenerator: cases.numbers\naccept: cases.divides',
+        reference,
+        cases=accept + generator,
+    )
+    assert course.mark("def f(x):\n    return x\n").score == 4
+    assert "not a factor" in course.mark("def f(x):\n    return 2\n").feedback("f")
+    assert course.mark("def f(x):\n    return None\n").score == 0
+
+
+def test_records_from_annotations_use_the_students_class(course):
+    reference = "def f(node):\n    return node.value + f(node.next) if node else 0\n"
+    course.problem(
+        'signature: "f(node: Link) -> int"',
+        reference,
+        top='records: ["Link(value: int, next: Link | None = None)"]',
+    )
+    own = """
+        class Link:
+            __slots__ = ("value", "next")
+            def __init__(self, v): self.value = v
+            def total(self): return self.value + (self.next.total() if self.next else 0)
+        def f(node): return node.total()
+    """
+    assert course.mark(own).score == 4
+    assert "→" in course.mark("def f(node):\n    return node.value\n").feedback("f")

@@ -1,0 +1,157 @@
+"""Criteria that are judged by pytest checks."""
+
+import pytest
+
+from support import EXAMPLES, edited, mark, write
+
+REFERENCE = """
+class Counter:
+    def __init__(self, start):
+        if start < 0:
+            raise ValueError("negative")
+        self.value = start
+    def step(self):
+        self.value += 1
+        print(self.value)
+
+def guess():
+    low, high = 0, 64
+    while (reply := input(f"Is it {(low + high) // 2}? ")) != "yes":
+        low, high = ((low + high) // 2, high) if reply == "higher" else (low, (low + high) // 2)
+    print("Got it")
+"""
+CHECKS = '''
+import re
+import pytest
+from grader.checks import describe, run
+
+@pytest.mark.parametrize("start", [0, 5])
+def test_counts(submission, reference, capsys, start):
+    """A counter counts."""
+    counter = submission.Counter(start)
+    counter.step()
+    assert capsys.readouterr().out == f"{start + 1}\\n"
+    assert counter.value == start + 1, "step should add one"
+    assert isinstance(counter, submission.Counter)
+    assert describe(counter).members == describe(reference.Counter(0)).members
+
+def test_refuses(submission):
+    with pytest.raises(ValueError):
+        submission.Counter(-1)
+
+def test_talks(submission, rng):
+    secret = rng.randrange(1, 64)
+    def reply(screen):
+        asked = int(re.findall(r"\\d+", screen)[-1])
+        return "yes" if asked == secret else "higher" if asked < secret else "lower"
+    assert run(submission.guess, input=reply).printed == "Got it\\n"
+'''
+
+
+def test_right_and_wrong(course):
+    course.problem("checks: checks.py", REFERENCE, top="time_limit: 0.3", checks=CHECKS)
+    assert course.mark(REFERENCE).score == 4
+    for old, new, words in [
+        (
+            "print(self.value)",
+            "print(self.value); self.value += 1",
+            "A counter counts\n\n  step should add one",
+        ),
+        ("raise ValueError", "raise KeyError", "raised KeyError (stats.py, line 5)"),
+        ("self.value += 1", "while True: pass", "longer than the limit"),
+        ("self.value += 1", "__import__('os')._exit(0)", "os._exit(0)"),
+        ("self.value += 1", "raise KeyboardInterrupt", "raised KeyboardInterrupt"),
+        ("class Counter", "class Conter", "Rename it to Counter"),
+    ]:
+        result = course.mark(edited(REFERENCE, old, new))
+        assert (result.code, result.score) == (0, 0) and words in result.feedback("f"), new
+
+
+def test_a_check_cannot_excuse_a_hang_or_choke_on_a_wrong_type(course):
+    checks = "def test_it(submission):\n    try:\n        value = submission.f()\n    except BaseException:\n        return\n    assert len(value) == 1\n"
+    course.problem("checks: checks.py", "def f():\n    return [1]\n", checks=checks)
+    for source in ("def f():\n    exit()\n", "def f():\n    return None\n"):
+        result = course.mark(source)
+        assert (result.code, result.score) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "pytest.skip('later')",
+        "pytest.xfail('later')",
+        "pytest.exit('bye', 0)",
+        "raise KeyboardInterrupt",
+        "__import__('os')._exit(0)",
+        "undefined_name",
+        "assert submission.f() == 2",
+        "1 / 0",
+        "pass\ndef broken(:",
+        "pass\ndel test_it",
+        "pass\nimport absent",
+        "pass\n__import__('sys').exit()",
+    ],
+)
+def test_broken_skipped_or_unrun_check_is_a_grader_error(course, body):
+    checks = f"import pytest\ndef test_it(submission):\n    {body}\n"
+    result = course.problem("checks: checks.py::test_it", "def f():\n    return 1\n", checks=checks).mark(
+        "def f():\n    return 1\n"
+    )
+    assert (result.code, result.problems["f"]["status"]) == (3, "grader_error")
+
+
+def test_a_failed_subtest_is_not_a_pass(course):
+    checks = """
+        import unittest, pytest
+        class TestIt(unittest.TestCase):
+            @pytest.fixture(autouse=True)
+            def take(self, submission):
+                self.module = submission
+            def test_it(self):
+                for n in (0, 1):
+                    with self.subTest(n=n):
+                        self.assertEqual(self.module.f(n), n)
+    """
+    course.problem("checks: checks.py", "def f(n):\n    return n\n", checks=checks)
+    assert course.mark("def f(n):\n    return n\n").score == 4
+    assert course.mark("def f(n):\n    return 1\n").score == 0
+
+
+def test_nearby_pytest_settings_are_ignored(course):
+    course.problem("checks: checks.py", REFERENCE, checks=CHECKS)
+    trouble = {"conftest.py": "raise SystemExit", "pytest.ini": "[pytest]\naddopts = -k nothing"}
+    for folder in (course.root, course.root / "specs", course.work):
+        write(folder, trouble)
+    write(course.work, {"pytest.py": "raise SystemExit", "random.py": "raise SystemExit"})
+    assert course.mark(REFERENCE, cwd=course.work, env={"PYTEST_ADDOPTS": "--collect-only"}).score == 4
+
+
+MOBA = (EXAMPLES / "right/moba/moba.py").read_text()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lost"),
+    [
+        ("    def flash(", "    def menu(self):\n        input()\n\n    def flash(", []),
+        ("class Mage(Hero)", "class Caster(Hero):\n    pass\n\nclass Mage(Caster)", []),
+        ("self.attack_power = attack_power", "self.attackPower = attack_power", []),
+        (
+            "class Mage(Hero):",
+            "class Mage(Hero):\n    def __init__(self, *values):\n        pass\n",
+            ["attributes"],
+        ),
+        ("self.life = life", "self.hp = life", ["attributes"]),
+        (
+            "life, movement_speed, attack_power):",
+            "life, movement_speed):\n        attack_power = 1",
+            ["attributes"],
+        ),
+        ('print("Slash")', 'return "Slash"', ["professions"]),
+        ("class Mage(Hero)", "class Rogue(Hero):\n    pass\n\nclass Mage(Hero)", ["professions"]),
+        ("class Mage(Hero)", "class Mage", ["professions"]),
+        ('print("Flash")', 'print("Flash!")', ["shared_skills"]),
+        ('name != "add_health" and name != "flash"', "not hasattr(self, name)", ["shared_skills"]),
+    ],
+)
+def test_moba_is_marked_by_shape(tmp_path, old, new, lost):
+    assert mark(write(tmp_path, {"moba.py": edited(MOBA, old, new)}), "--spec", "moba").lost == lost
