@@ -68,3 +68,23 @@ def _store(path: Path, data: bytes) -> None:
     if len(entries) > _MAX_ENTRIES:
         for entry in sorted(entries, key=lambda entry: entry.stat().st_mtime)[: _MAX_ENTRIES // 2]:
             os.unlink(entry.path)
+
+
+class Memo(dict[bytes, T]):
+    """Results kept in memory for the next student. It forgets everything rather than grow too large."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+
+    def recall(
+        self, depends_on: object, work: Callable[[], T], keep: Callable[[T], bool] = lambda _: True
+    ) -> T:
+        key = hashlib.blake2b(msgspec.json.encode(depends_on), digest_size=16).digest()
+        if key in self:
+            return self[key]
+        value = work()
+        if keep(value):
+            if len(self) >= self._most:
+                self.clear()
+            self[key] = value
+        return value

@@ -114,7 +114,7 @@ def _entries(marker: Marker, question: Question, index: int, generator: str | No
         "set" in entry.case for entry in marker.oracle.key(question)[index]
     ):
         return
-    builder = KeyBuilder(question, marker.oracle.references.runner(question.spec_id))
+    builder = KeyBuilder(question, marker.oracle.references)
     with contextlib.suppress(GraderError, InputError):  # The annotations may not be enough to make inputs.
         for number in count():
             started = time.monotonic()

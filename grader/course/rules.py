@@ -56,6 +56,8 @@ def _check_signatures(document: Document, problem: Problem, where: Where) -> Non
         document.fail(where, f"nothing says how to mark this problem; {advice}", at_key=True)
     if problem.program and texts:
         document.fail((*where, "signature"), "a whole program has no signature; remove one of the two keys")
+    if problem.program and problem.mistakes:
+        document.fail((*where, "mistakes"), "a whole program cannot have known mistakes; remove them")
     if problem.manual and (problem.criteria or problem.checks or problem.generator):
         document.fail(
             (*where, "manual"), "a manual problem has no criteria, checks or generator; remove them"

@@ -233,10 +233,8 @@ class Explainer:
 
     def _method_rows(self, wrong: Wrong, step: int) -> list[Row]:
         def result(value: Any) -> list[str]:
-            is_error = isinstance(value, Record) and value._kind == "raises"
-            return [
-                f"raises {literal(vars(value).get('error')).strip(chr(39))}" if is_error else literal(value)
-            ]
+            is_error = isinstance(value, dict) and list(value) == ["raises"]
+            return [f"raises {one_line(str(value['raises']))}" if is_error else literal(value)]
 
         call = self._method_calls(wrong)[step]
         return [

@@ -85,8 +85,10 @@ class SectionMarker:
             yield spared
         yield own
         suspects = self._suspects(question)
-        for stood_in in filter(None, (tuple(filter(self._is_faulty_itself, suspects)), suspects)):
-            yield self._attempt(question.id, stood_in)
+        if suspects:
+            yield self._attempt(question.id, suspects)
+        if roots := tuple(filter(self._is_faulty_itself, suspects)):
+            yield self._attempt(question.id, roots)
         yield self._attempt(question.id, uses)
 
     def _is_faulty_itself(self, problem_id: str) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from grader.errors import GraderError, WorkerLost
 from grader.marking.attempt import Attempt
 from grader.oracle.build import KeyBuilder, identity
-from grader.oracle.draws import Draws, Overrun
+from grader.oracle.draws import Draws
 from grader.oracle.judge import Wrong
 from grader.oracle.key import size_of
+from grader.sandbox.runner import CaseData
 
 MAX_RUNS = 150
 MAX_EDITS = 1500
@@ -36,7 +37,7 @@ class _Shrinker:
     def __init__(self, attempt: Attempt, index: int, wrong: Wrong) -> None:
         self._attempt, self._index, self._question = attempt, index, attempt.question
         self._criterion = self._question.criteria[index]
-        self._builder = KeyBuilder(self._question, attempt.oracle.references.runner(self._question.spec_id))
+        self._builder = KeyBuilder(self._question, attempt.oracle.references)
         self._draws = self._question.draws(self._criterion, wrong.entry.draw or 0)
         self._question.generate(self._criterion, self._draws)
         self._size = size_of(wrong.entry.case)
@@ -78,21 +79,31 @@ class _Shrinker:
         self._edits += 1
         if self._edits > MAX_EDITS or len(self._tried) >= MAX_RUNS or time.monotonic() > self._deadline:
             raise _Spent
-        draws = Draws(values, limit=4 * len(self._draws.values) + 200)
         try:
-            case = self._question.generate(self._criterion, draws) | {
-                "seed": self.best.entry.case.get("seed", 0)
-            }
-            if (size := size_of(case)) >= self._size or identity(case) in self._tried:
+            if not (
+                made := self._question.edits.recall((self._index, repr(values)), lambda: self._replay(values))
+            ):
+                return False
+            draws, case, size = made
+            case = case | {"seed": self.best.entry.case.get("seed", 0)}
+            if size >= self._size or identity(case) in self._tried:
                 return False
             self._tried.add(identity(case))
             entry = self._builder.solve(self._criterion, case)
             wrong = entry and self._attempt.try_entry(self._index, entry)
         except WorkerLost:
             raise
-        except (GraderError, Overrun):  # Edited draws can lead where the course's author never looked.
+        except GraderError:  # Edited draws can lead where the course's author never looked.
             return False
         if not wrong or wrong.manner() != self.best.manner():
             return False
         self.best, self._draws, self._size = wrong, draws, size
         return True
+
+    def _replay(self, values: list[float]) -> tuple[Draws, CaseData, tuple[int, float]] | None:
+        draws = Draws(values, limit=2 * len(values) + 200)
+        try:
+            case = self._question.generate(self._criterion, draws)
+        except GraderError:
+            return None
+        return draws, case, size_of(case)

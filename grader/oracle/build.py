@@ -13,9 +13,9 @@ from grader.errors import GraderError
 from grader.oracle.judge import accepts, judge, judge_answer
 from grader.oracle.key import Entry, ProblemKey, size_of
 from grader.oracle.question import Question
-from grader.oracle.reference import describe_fault
+from grader.oracle.reference import References, describe_fault
 from grader.sandbox.messages import Fault, Message
-from grader.sandbox.runner import CaseData, Runner
+from grader.sandbox.runner import CaseData
 from grader.values import decode, encode, opaque_kind
 
 _TRIES_PER_CASE = 30
@@ -23,8 +23,8 @@ _RARE_ANSWERS = 4
 _MAX_TIMEOUTS = 3
 
 
-def build_key(question: Question, reference: Runner) -> ProblemKey:
-    builder = KeyBuilder(question, reference)
+def build_key(question: Question, references: References) -> ProblemKey:
+    builder = KeyBuilder(question, references)
     return [
         [] if each.checks or question.problem.manual else builder.entries(each) for each in question.criteria
     ]
@@ -35,8 +35,9 @@ def identity(case: CaseData) -> bytes:
 
 
 class KeyBuilder:
-    def __init__(self, question: Question, reference: Runner) -> None:
-        self._question, self._reference = question, reference
+    def __init__(self, question: Question, references: References) -> None:
+        self._question, self._references = question, references
+        self._reference = references.runner(question.spec_id)
         self._timeouts = 0
         self._last_refusal: Fault | None = None
 
@@ -51,7 +52,9 @@ class KeyBuilder:
 
     def solve(self, criterion: Criterion, case: CaseData) -> Entry | None:
         """None where the reference has no answer."""
-        return self._entry(criterion, case, self._reference.one(self._question.plan, case))
+        return self._entry(
+            criterion, case, self._references.outcome(self._question.spec_id, self._question.plan, case)
+        )
 
     def _generated(self, criterion: Criterion) -> list[Entry]:
         question, wanted = self._question, criterion.cases or 0

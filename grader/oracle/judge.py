@@ -37,7 +37,7 @@ def judge(question: Question, criterion: Criterion, entry: Entry, outcome: Messa
         wrong = _changed_argument(question, entry, outcome)
     if not wrong and outcome.again and not entry.once:
         wrong = _judge_call(question, criterion, entry, outcome.again)
-        return wrong and wrong._replace(on_second_call=not outcome.again.drew)
+        return wrong and wrong._replace(on_second_call=not outcome.drew)
     return wrong
 
 

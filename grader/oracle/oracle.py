@@ -44,7 +44,7 @@ class Oracle:
     def build(self, question: Question) -> ProblemKey:
         from grader.oracle.build import build_key
 
-        return build_key(question, self.references.runner(question.spec_id))
+        return build_key(question, self.references)
 
     def _cached(self, question: Question) -> ProblemKey:
         depends_on = ("key", self.course.hash, str(self.seed), question.spec_id, question.id)

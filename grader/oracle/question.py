@@ -5,6 +5,7 @@ from functools import cached_property
 from random import Random
 from typing import Any, NoReturn
 
+from grader.cache import Memo
 from grader.compare import Comparer
 from grader.course.course import Course
 from grader.course.helpers import Helpers, blamed_on
@@ -18,6 +19,8 @@ from grader.sandbox.messages import Message
 from grader.sandbox.runner import CaseData
 from grader.values import Case, decode
 
+_REMEMBERED_EDITS = 3000
+
 
 class Question:
     def __init__(self, course: Course, helpers: Helpers, spec_id: str, problem_id: str, seed: int) -> None:
@@ -29,6 +32,7 @@ class Question:
         self.observed = self.problem.observed()
         self.parameters = parameter_names(self.problem)
         self.comparer = Comparer(self.problem.tolerance, self.problem.any_order)
+        self.edits: Memo[Any] = Memo(_REMEMBERED_EDITS)  # What the shrinker's edited draws led to.
         self._helpers = helpers
 
     def answer(self, outcome: Message) -> Answer | None:

@@ -1,9 +1,13 @@
 """The reference solution, run in the sandbox under the same limits as a student's."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
+from grader.cache import Memo
 from grader.course.course import Course
 from grader.errors import GraderError
 from grader.oracle.plans import program_for
@@ -15,6 +19,8 @@ from grader.submission.locate import Work, gather
 from grader.text import decode_text
 
 _STAND_IN_TIME_FACTOR = 3
+_REMEMBERED_OUTCOMES = 20_000
+_LARGEST_REMEMBERED = 1500
 
 
 def reference_work(course: Course, spec_id: str) -> Work:
@@ -47,25 +53,44 @@ class References:
     def __init__(self, course: Course, sandbox: Sandbox) -> None:
         self._course, self._sandbox = course, sandbox
         self._runners: dict[str, Runner] = {}
+        self._outcomes: Memo[Message] = Memo(_REMEMBERED_OUTCOMES)
 
     def runner(self, spec_id: str) -> Runner:
         if spec_id not in self._runners:
             self._runners[spec_id] = Runner(self._sandbox, reference_program(self._course, spec_id))
         return self._runners[spec_id]
 
+    def outcome(self, spec_id: str, plan: Plan, case: dict[str, Any]) -> Message:
+        """Students of one class put the same questions, so small answers are remembered."""
+        question = (spec_id, plan, case | {"seed": 0} if plan.serving else case)
+        return self._outcomes.recall(
+            question, lambda: self.runner(spec_id).one(plan, case), _is_worth_keeping
+        )
+
     def standing_in(self, spec_id: str, plan: Plan) -> "StandIn":
-        return StandIn(self.runner(spec_id), plan)
+        return StandIn(partial(self.outcome, spec_id), tuple(self._course.spec(spec_id).variables), plan)
+
+
+def _is_worth_keeping(outcome: Message) -> bool:
+    return not outcome.drew and len(msgspec.json.encode(outcome)) < _LARGEST_REMEMBERED
 
 
 class StandIn:
     """Answers a student's worker when it calls one of the functions that the plan stands in for."""
 
-    def __init__(self, runner: Runner, plan: Plan) -> None:
-        self._runner = runner
+    def __init__(
+        self, ask: Callable[[Plan, dict[str, Any]], Message], variables: tuple[str, ...], plan: Plan
+    ) -> None:
+        self._ask = ask
         self._allowed = plan.stand_ins
-        watch = tuple(runner.program.variables)
         self._plan = Plan(
-            plan.seconds, returns=True, prints=True, args=True, watch=watch, replace=plan.replace
+            plan.seconds,
+            returns=True,
+            prints=True,
+            args=True,
+            watch=variables,
+            serving=True,
+            replace=plan.replace,
         )
         self._spent = 0.0
         self._calls = 0
@@ -82,7 +107,7 @@ class StandIn:
         self.called.add(request.name)
         variables = {name: data for name, data in request.left.items() if name in self._plan.watch}
         case = {"args": request.args, "kwargs": request.kwargs, "set": variables, "seed": self._calls}
-        outcome = self._runner.one(replace(self._plan, name=request.name), case)
+        outcome = self._ask(replace(self._plan, name=request.name), case)
         self._spent += outcome.cpu
         fault = outcome.fault
         if fault and fault.kind == "missing" and fault.message == request.name:

@@ -41,6 +41,7 @@ class Plan(Struct, frozen=True):
     raises: tuple[str, ...] = ()
     stand_ins: tuple[str, ...] = ()
     lists: bool = False  # Stand-ins give lists where the reference gives tuples.
+    serving: bool = False  # The call is itself a stand-in's.
     replace: dict[str, str] = {}
     mistake: tuple[str, str] | None = None
 
@@ -72,7 +73,7 @@ class Message(Struct):
     stderr: str = ""
     fault: Fault | None = None
     again: "Message | None" = None
-    drew: bool = False  # A second call differed, and the code used `random`.
+    drew: bool = False  # The code used `random`. Said only of a stand-in, or of a second call that differed.
     cpu: float = 0.0
     name: str = ""
     at: tuple[str, int] = ("", 0)

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import partial
 from types import CodeType, FrameType
 
-from grader.values import Record, Unsendable, decode
+from grader.values import Unsendable, decode
 from grader.worker.channel import EXIT_CHANNEL_CLOSED, Channel, leave
 from grader.worker.clock import Clock, cpu_time
 from grader.worker.console import Console
@@ -146,8 +146,9 @@ class Session:
             reply.update(self._console.take(in_full=False))
             self._attempt(self._observe, case, again)
             if "fault" in again or again["value"] != reply["value"]:
-                again["drew"] = random.getstate() != random.Random(case.get("seed", 0)).getstate()
                 reply["again"] = again
+        if "again" in reply or self._plan["serving"]:
+            reply["drew"] = random.random() != random.Random(case.get("seed", 0)).random()
 
     def _observe(self, case: Message, reply: Message) -> None:
         plan, objects = self._plan, self._objects
@@ -177,7 +178,7 @@ class Session:
         except Exception as error:
             for base in type(error).__mro__:
                 if base.__name__ in self._plan["raises"]:
-                    return Record("raises", error=base.__name__)
+                    return {"raises": base.__name__}
             raise
         # A snapshot, since a later call may change what this one returned.
         return None if form == "procedure" else decode(self._objects.to_data(value))

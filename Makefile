@@ -1,0 +1,39 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: demo test lint verify bench strain
+
+demo: $(VENV)/installed
+	$(BIN)/grade examples/wrong/only_neighbours_wrong --spec life
+
+test: $(VENV)/tools
+	$(BIN)/pytest -q -n auto $(TESTS)
+
+lint: $(VENV)/tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+verify: $(VENV)/installed
+	$(BIN)/grade verify
+
+# The peers get an environment of their own, with Marksheet installed as a user would have it.
+bench:
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install -q -r bench/peers/requirements.txt .
+	.venv-bench/bin/python bench/speed.py
+	.venv-bench/bin/python bench/verdicts.py
+
+strain: $(VENV)/installed
+	$(BIN)/python bench/strain.py
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q -e .
+	touch $@
+
+$(VENV)/tools: $(VENV)/installed
+	$(BIN)/pip install -q -e '.[test,lint,cluster,similarity]'
+	touch $@

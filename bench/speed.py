@@ -1,0 +1,128 @@
+"""Marksheet's speed beside its peers', as ratios measured in one run."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import harnesses
+from classes import EXAMPLES, people, write_download
+from measure import GRADE, best_of, cost_of, run, table
+
+CLASS_SIZE = int(sys.argv[1]) if sys.argv[1:] else 1000
+PARTS = 4  # The class is marked in parts, by turns with the peers.
+
+
+def one_submission(course: Path, folder: Path) -> None:
+    def first_run(*options: object) -> None:
+        with tempfile.TemporaryDirectory() as cache:
+            run([GRADE, folder, *options], expect="30 / 30", MARKSHEET_CACHE=cache)
+
+    costs = best_of(
+        20,
+        {
+            "the student's code alone": partial(harnesses.alone, folder),
+            "gradescope-utils": partial(harnesses.gradescope_utils, folder),
+            "Marksheet, key cached": partial(run, [GRADE, folder, "--course", course], expect="30 / 30"),
+            "Marksheet, first run": partial(first_run, "--course", course),
+            "Marksheet, built-in life, key cached": partial(
+                run, [GRADE, folder, "--spec", "life"], expect="30 / 30"
+            ),
+            "pytest": partial(harnesses.pytest, folder),
+        },
+    )
+    costs |= best_of(
+        3, {peer: partial(harnesses.through_script, peer, folder) for peer in ("check50", "pedal", "otter")}
+    )
+    rows = [
+        (name, f"{cost.wall * 1000:,.0f}", f"{cost.wall / costs['pytest'].wall:.2f}")
+        for name, cost in costs.items()
+    ]
+    table(("one submission", "ms", "× pytest"), rows)
+
+
+def a_class(scratch: Path, course: Path) -> None:
+    size, cores = CLASS_SIZE // PARTS, len(os.sched_getaffinity(0))
+    folders = [scratch / "class" / str(number) for number in range(size)]
+    half_wrong = write_download(scratch / "half.zip", "folders", list(people(size, 0.5)))
+
+    def on_all_cores(harness: Callable[[Path], None]) -> None:
+        with ThreadPoolExecutor(cores) as threads:
+            list(threads.map(harness, folders))
+
+    def marksheet(source: Path, expect: str, *options: object) -> None:
+        with tempfile.TemporaryDirectory() as out:
+            run([GRADE, "class", source, "--out", out, "--seed", 0, *options], expect=expect)
+
+    works = {
+        "the student's code alone": partial(on_all_cores, harnesses.alone),
+        "gradescope-utils": partial(on_all_cores, harnesses.gradescope_utils),
+        "pytest": partial(on_all_cores, harnesses.pytest),
+        "Marksheet": partial(marksheet, scratch / "class", "Mean 30.0", "--course", course),
+        "Marksheet, built-in life": partial(marksheet, scratch / "class", "Mean 30.0", "--spec", "life"),
+        "Marksheet, built-in life, half wrong": partial(
+            marksheet, half_wrong, f"Marked {size}", "--spec", "life"
+        ),
+    }
+    walls, cpus = dict.fromkeys(works, 0.0), dict.fromkeys(works, 0.0)
+    for part in range(PARTS):
+        shutil.rmtree(scratch / "class", ignore_errors=True)
+        for folder in folders:
+            folder.mkdir(parents=True)
+            (folder / "life.py").write_bytes(harnesses.CORRECT + f"student = {part, folder.name}\n".encode())
+        for name, work in works.items():
+            cost = cost_of(work)
+            walls[name] += cost.wall
+            cpus[name] += cost.cpu
+    rows = [
+        (
+            name,
+            f"{size * PARTS / wall:.1f}",
+            f"{walls['gradescope-utils'] / wall:.2f}",
+            f"{walls['pytest'] / wall:.2f}",
+            f"{cpus[name] / size / PARTS * 1000:.1f}",
+            f"{cpus[name] / next(iter(cpus.values())):.2f}",
+        )
+        for name, wall in walls.items()
+    ]
+    table(
+        (
+            f"{size * PARTS:,} submissions",
+            "a second",
+            "× gradescope-utils",
+            "× pytest",
+            "CPU ms each",
+            "× alone",
+        ),
+        rows,
+    )
+
+
+def games() -> None:
+    works: dict[str, Callable[[], object]] = {
+        game: partial(run, [GRADE, EXAMPLES / "right" / game], expect="100 / 100")
+        for game in ("othello", "critical_mass")
+    }
+    first = best_of(1, works)
+    rows = [(game, f"{first[game].wall:.1f}", f"{cost.wall:.1f}") for game, cost in best_of(2, works).items()]
+    table(("a beginner's solution", "first run, s", "key cached, s"), rows)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        os.environ["MARKSHEET_CACHE"] = str(scratch / "cache")
+        course, folder = harnesses.write_course(scratch / "course"), scratch / "one"
+        folder.mkdir()
+        (folder / "life.py").write_bytes(harnesses.CORRECT)
+        one_submission(course, folder)
+        a_class(scratch, course)
+        games()
+
+
+if __name__ == "__main__":
+    main()
