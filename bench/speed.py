@@ -10,8 +10,9 @@ from functools import partial
 from pathlib import Path
 
 import harnesses
-from classes import EXAMPLES, people, write_download
 from measure import GRADE, best_of, cost_of, run, table
+
+from classes import EXAMPLES, people, write_download
 
 CLASS_SIZE = int(sys.argv[1]) if sys.argv[1:] else 1000
 PARTS = 4  # The class is marked in parts, by turns with the peers.

@@ -76,6 +76,12 @@ class Attempt:
         )
 
     def outcomes(self, entries: Sequence[Entry]) -> Generator[Message, None, None]:
+        if self.plan.mistake:
+            yield from (
+                self.oracle.references.outcome(self.question.spec_id, self.plan, each.case)
+                for each in entries
+            )
+            return
         stand_in = (
             self.oracle.references.standing_in(self.question.spec_id, self.plan) if self.stood_in else None
         )

@@ -94,10 +94,10 @@ class Explainer:
             )
             failure.detail = table(fault_rows(fault, self._sources))
         elif (
-            owner
-            and name not in outline
-            or owner == TOP_LEVEL
-            and outline[name].line != outline[owner].inner[name]
+            (owner
+            and name not in outline)
+            or (owner == TOP_LEVEL
+            and outline[name].line != outline[owner].inner[name])
         ):
             place = "a block that does not run on import" if owner == TOP_LEVEL else owner
             failure.hint = f"Line {outline[owner].inner[name]} defines it inside {place}. Move it out to the left margin."

@@ -56,7 +56,7 @@ class Bundle(Struct):
 
 
 def opener(path: str | Path) -> Callable[[], IO[bytes]]:
-    return lambda: open(path, "rb")  # noqa: SIM115
+    return lambda: open(path, "rb")
 
 
 def is_code(path: str) -> bool:

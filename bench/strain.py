@@ -1,0 +1,155 @@
+"""Marksheet under strain. `strain.py [layouts] [scale] [overload]` runs the named parts, or all."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from measure import GRADE, ROOT, run, table
+
+import classes
+
+
+def start_class(
+    scratch: Path, layout: str, everyone: list[classes.Person]
+) -> tuple[list[object], subprocess.Popen[bytes]]:
+    download = classes.write_download(scratch / "download.zip", layout, everyone)
+    gradebook = classes.write_gradebook(scratch / "gradebook.csv", layout, everyone)
+    command: list[object] = [
+        GRADE,
+        "class",
+        download,
+        "--out",
+        scratch / "out",
+        "--spec",
+        "life",
+        "--roster",
+        gradebook,
+    ]
+    (scratch / "tmp").mkdir()
+    environment = os.environ | {"TMPDIR": str(scratch / "tmp")}
+    return command, subprocess.Popen(
+        list(map(str, command)), cwd=ROOT, env=environment, stdout=subprocess.DEVNULL
+    )
+
+
+def marked_so_far(scratch: Path) -> int:
+    return len(os.listdir(scratch / "out/students")) // 2 if (scratch / "out/students").is_dir() else 0
+
+
+def count_due(scratch: Path, layout: str, everyone: list[classes.Person]) -> int:
+    return len(
+        classes.imported_marks(scratch / "out", layout).items() & classes.due_marks(layout, everyone).items()
+    )
+
+
+def layouts() -> None:
+    everyone, rows = list(classes.people(1000, 0.2)), []
+    for layout in classes.LAYOUTS:
+        with tempfile.TemporaryDirectory() as name:
+            command, process = start_class(scratch := Path(name), layout, everyone)
+            while marked_so_far(scratch) < 400 and process.poll() is None:
+                time.sleep(0.1)
+            process.kill()
+            process.wait()
+            resumed = json.loads(run([*command, "--format", "json"]))["marked"]
+            rows.append((layout, len(everyone) - resumed, resumed, count_due(scratch, layout, everyone)))
+    table(
+        ("1,000 submissions", "marked before kill -9", "marked on resuming", "due marks in the import file"),
+        rows,
+    )
+
+
+def family(text: str) -> list[str]:
+    found = []
+    for entry in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            found += [entry.name] * (text.encode() in (entry / "cmdline").read_bytes())
+    return found
+
+
+def scale() -> None:
+    rows = []
+    for size in (1000, 10_000):
+        everyone = list(classes.people(size, 0.1))
+        with tempfile.TemporaryDirectory() as name:
+            _, process = start_class(scratch := Path(name), "canvas", everyone)
+            started, memory, descriptors, processes = time.perf_counter(), 0, 0, 0
+            while process.poll() is None:
+                with contextlib.suppress(OSError, IndexError):
+                    memory = int(
+                        Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]
+                    )
+                    processes = max(processes, len(members := family(name)))
+                    descriptors = max(
+                        descriptors, *(len(os.listdir(f"/proc/{pid}/fd")) for pid in [process.pid, *members])
+                    )
+                time.sleep(0.25)
+            each = (time.perf_counter() - started) / size * 1000
+            left = len(family(name)) + len(os.listdir(scratch / "tmp"))
+            rows.append(
+                (
+                    f"{size:,}",
+                    count_due(scratch, "canvas", everyone),
+                    f"{each:.1f}",
+                    memory >> 10,
+                    processes,
+                    descriptors,
+                    left,
+                )
+            )
+    table(
+        (
+            "submissions",
+            "due marks",
+            "ms each",
+            "main process, MB",
+            "most processes",
+            "most descriptors",
+            "left behind",
+        ),
+        rows,
+    )
+
+
+def overload() -> None:
+    expected = json.loads((ROOT / "tests/expected.json").read_text())
+    quick = [name for name, due in expected.items() if due["spec"] not in ("othello", "critical_mass")]
+    runs = [*(quick * 6)[:198], "right/othello", "right/critical_mass"]
+
+    def marks(sample: str) -> object:
+        command = [
+            GRADE,
+            classes.EXAMPLES / sample,
+            "--spec",
+            expected[sample]["spec"],
+            "--format",
+            "json",
+            "--feedback",
+            "marks",
+        ]
+        return [problem["score"] for problem in json.loads(run(command))["sections"][0]["problems"]]
+
+    quiet = {sample: marks(sample) for sample in dict.fromkeys(runs)}
+    cores = len(os.sched_getaffinity(0))
+    burners = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(2 * cores)]
+    try:
+        with ThreadPoolExecutor(4 * cores) as threads:
+            same = sum(
+                quiet[sample] == loaded for sample, loaded in zip(runs, threads.map(marks, runs), strict=True)
+            )
+    finally:
+        for burner in burners:
+            burner.kill()
+    table(("runs", "busy processes for each core", "the same marks as when quiet"), [(len(runs), 6, same)])
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (layouts, scale, overload)}
+    for chosen in sys.argv[1:] or parts:
+        parts[chosen]()

@@ -1,0 +1,378 @@
+"""`grade class`, from a download to the gradebook."""
+
+import csv
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import classes
+from support import (
+    GRADE,
+    LIFE,
+    MEDIAN,
+    MEDIAN_SPEC,
+    NO_WRAP,
+    ROOT,
+    edited,
+    eventually,
+    grade,
+    life_with,
+    processes_mentioning,
+    write,
+    write_zip,
+)
+
+WRONG = edited(MEDIAN, ") / 2", ") // 2")
+
+
+def rows(out):
+    with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def scores(out):
+    return {student: row["score"] for student, row in rows(out).items()}
+
+
+class Class:
+    """Two students on a course with a marked problem of 4 and a manual one of 6."""
+
+    def __init__(self, course, folder, manual=True):
+        self.course = course.make(MEDIAN_SPEC + "  essay: {marks: 6, manual: true}\n" * manual)
+        self.folder, self.out = folder, folder / "out"
+        self.source = write(folder / "in", {"0071/stats.py": MEDIAN, "Bo/stats.py": WRONG})
+
+    def run(self, *arguments, **sheets):
+        for name, content in sheets.items():
+            arguments += (f"--{name}", write(self.folder, {f"{name}.csv": content}) / f"{name}.csv")
+        return self.course.run("class", self.source, "--out", self.out, *arguments)
+
+
+@pytest.fixture
+def small(course, tmp_path):
+    return Class(course, tmp_path, manual=False)
+
+
+@pytest.fixture
+def with_essay(course, tmp_path):
+    return Class(course, tmp_path)
+
+
+@pytest.mark.parametrize("layout", classes.LAYOUTS)
+def test_each_layout_reaches_its_import_file(tmp_path, layout):
+    everyone = list(classes.people(13, 0.3))
+    download = classes.write_download(tmp_path / "download.zip", layout, everyone[:-1])
+    gradebook = classes.write_gradebook(tmp_path / "gradebook.csv", layout, everyone[1:])
+    result = grade("class", download, "--out", tmp_path / "out", "--spec", "life", "--roster", gradebook)
+    assert result.code == 0 and f"12 submissions ({layout})" in result.out
+    assert classes.imported_marks(tmp_path / "out", layout) == classes.due_marks(layout, everyone[1:-1])
+    assert "No submission (1)" in result.out and result.out.count("not on the roster") == 1
+    if layout == "moodle":
+        with zipfile.ZipFile(tmp_path / "out/moodle-feedback.zip") as archive:
+            assert "Zoë O Quill Vane_40001_assignsubmission_file_/feedback.html" in archive.namelist()
+            assert len(archive.namelist()) == 11
+
+
+@pytest.mark.parametrize(
+    ("files", "due"),
+    [
+        (
+            {
+                "12345_4821_990311_stats.py": MEDIAN,
+                "team_1_4822_990312_2024_stats.py": WRONG,
+                "x_4823_text.html": "",
+            },
+            {"4821": "4", "4822": "0", "4823": "0"},
+        ),
+        ({"LATE_anon_aB3x_99_stats.py": MEDIAN}, {"aB3x": "4"}),
+        (
+            {
+                "A B_7_assignsubmission_file_stats.py": MEDIAN,
+                "A B_7_assignsubmission_onlinetext_onlinetext.html": "",
+            },
+            {"7": "4"},
+        ),
+        (
+            {
+                "L_1_a_b_attempt_2026-03-01-09-00-00_stats.py": MEDIAN,
+                "L_1_a_b_attempt_2026-03-02-09-00-00_notes.py": "",
+                "L_1_c_attempt_2026-03-01-09-00-00_stats.py": MEDIAN,
+            },
+            {"a_b": "0", "c": "4"},
+        ),
+        (
+            {"class/j.doe.py": MEDIAN, "class/kim/cw/stats.py": WRONG, "class/lee.pdf": "", "__MACOSX/x": ""},
+            {"j.doe": "4", "kim": "0", "lee": "0"},
+        ),
+    ],
+)
+def test_awkward_names(small, files, due):
+    small.source = write_zip(small.folder / "download.zip", files)
+    assert small.run().code == 0 and scores(small.out) == due
+
+
+def test_no_submission_can_stop_or_alter_another(tmp_path):
+    files = {
+        "a/life.py": life_with("while True: pass"),
+        "b.zip": "not a zip",
+        "c/life.py": LIFE,
+        "e/life.py": "from c.life import *",
+    }
+    source = write(tmp_path / "in", files)
+    write_zip(source / "d.zip", {f"{n}.txt": "" for n in range(10_001)})
+    (source / "f").symlink_to(source / "c")
+    result = grade("class", source, "--out", source / "out")
+    assert scores(source / "out") == {"a": "28", "b": "0", "c": "30", "d": "0", "e": "0", "f": "0"}
+    assert {row["max"] for row in rows(source / "out").values()} == {"100"}
+    assert "b.zip is damaged" in result.out and "more than 10,000 files" in result.out
+
+
+def test_rerun_marks_only_what_changed_with_the_same_private_seed(small):
+    first = small.run("--format", "json").json
+    assert first["marked"] == 2 and first["seed"] > 1000
+    assert str(first["seed"]) not in (small.out / "students/Bo.html").read_text()
+    write(small.course.root, {"specs/other.yaml": MEDIAN_SPEC, "reference/other.py": "x = 1"})
+    assert small.run("--spec", "stats", "--format", "json").json["marked"] == 0
+    write(small.source, {"Bo/stats.py": MEDIAN})
+    again = small.run("--format", "json").json
+    assert (again["marked"], again["seed"], again["moved"]) == (
+        1,
+        first["seed"],
+        [{"student": "Bo", "before": "0", "now": "4"}],
+    )
+    small.course.make(reference=WRONG, spec=edited(MEDIAN_SPEC, "1.5", "1"))
+    assert "0071: 4 -> 0" in small.run().out
+
+
+def test_manual_marks_overrides_and_every_output_agree(with_essay):
+    with_essay.run()
+    assert scores(with_essay.out) == {"0071": "", "Bo": ""} and not (with_essay.out / "canvas.csv").exists()
+    with_essay.run(adjust="student,problem,mark,reason\n0071,essay,5.5,\nbo,,0,Copied\n")
+    write(with_essay.source, {"Bo/stats.py": MEDIAN})
+    with_essay.run()
+    assert scores(with_essay.out) == {"0071": "9.5", "Bo": "0"}
+    assert json.loads((with_essay.out / "students/0071.json").read_text())["score"] == 9.5
+    assert "9.5 / 10" in (with_essay.out / "students/0071.html").read_text()
+    assert "Copied" in (with_essay.out / "students/Bo.html").read_text()
+    for name in ("canvas.csv", "moodle.csv", "blackboard.csv", "index.html"):
+        assert "9.5" in (with_essay.out / name).read_text()
+
+
+def test_late_penalties_and_extensions(small):
+    small.source = write_zip(
+        small.folder / "download.zip",
+        {
+            f"L_{who}_attempt_2026-07-{when}_stats.py": MEDIAN
+            for who, when in (
+                ("a", "01-12-00-00"),
+                ("b", "01-12-00-01"),
+                ("c", "03-11-00-00"),
+                ("d", "30-11-00-00"),
+            )
+        },
+    )
+    assert "zone" in small.run("--deadline", "2026-07-01 12:00", "--late-penalty", 10).err
+    small.run("--deadline", "2026-07-01 12:00 Europe/London", "--late-penalty", 25)
+    assert scores(small.out) == {"a": "4", "b": "3", "c": "2", "d": "0"}
+    small.run(
+        adjust="student,extension,submitted,reason\nc,1,,Illness\nd,2026-07-30,,\na,,2026-07-01T11:30Z,\n"
+    )
+    small.run()
+    assert scores(small.out) == {"a": "3", "b": "3", "c": "3", "d": "4"}
+    assert re.search(
+        "extended to 2026-07-02 12:00 BST: Illness.*1 day late",
+        (small.out / "students/c.html").read_text(),
+        re.DOTALL,
+    )
+
+
+ADJUST = "student,problem,mark,reason\n0071,essay,5.5,Très bien\n"
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        ADJUST.replace(",", ";").replace("5.5", "5,5").encode("cp1252"),
+        ADJUST.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+        (
+            "Marks for CW3,,,\n,,,\n" + ADJUST.replace("student,problem", " Student , PROBLEM") + ",,,\n"
+        ).encode("utf-8-sig"),
+        ("sep=;\n" + ADJUST.replace(",", ";").replace("0071", '="0071"')).encode(),
+    ],
+)
+def test_sheets_as_people_save_them(with_essay, sheet):
+    with_essay.run(adjust=sheet)
+    assert (
+        scores(with_essay.out)["0071"] == "9.5"
+        and "Très bien"
+        in json.loads((with_essay.out / "students/0071.json").read_text())["sections"][0]["problems"][1][
+            "note"
+        ]
+    )
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("71,essay,5,", 'line 2: "71" matches nobody in the class; did you mean "0071"'),
+        ("0071,esay,5,", 'did you mean "essay"'),
+        ("0071,essay,7,", "outside 0 to 6"),
+        ("0071,essay,nan,", "not a number"),
+        ("0071,median,1,", "needs a reason"),
+        ("0071,essay,5,5,x", "more cells"),
+        ("0071,essay,1,\n0071,essay,2,", "a second mark"),
+    ],
+)
+def test_bad_adjustment_stops_the_run_and_is_not_kept(with_essay, row, message):
+    result = with_essay.run(adjust=f"student,problem,mark,reason\n{row}\n")
+    assert result.code == 2 and message in result.err and not (with_essay.out / "grades.csv").exists()
+    assert with_essay.run().code == 0
+
+
+def test_grader_error_never_becomes_a_number(small):
+    small.course.make(reference="def median(numbers):\n    return secret_name\n")
+    assert small.run().code == 3
+    assert {(row["score"], row["status"]) for row in rows(small.out).values()} == {("", "grader_error")}
+    assert (
+        not (small.out / "canvas.csv").exists()
+        and "secret_name" not in (small.out / "students/Bo.html").read_text()
+    )
+    small.course.make()
+    assert small.run().code == 0 and scores(small.out)["0071"] == "4"
+
+
+def test_names_stay_text(small):
+    write(small.source, {"=1+1/stats.py": MEDIAN, "<img src=x>/stats.py": MEDIAN, "bo/stats.py": MEDIAN})
+    small.run(
+        roster='id,name\n=1+1,"@x;=cmd"\n../../up,Absent\n0071,<b>\n',
+        adjust="student,mark,reason\n../../up,1,x\n",
+    )
+    assert rows(small.out)["'=1+1"]["name"] == "'@x;=cmd"
+    assert "<img" not in (small.out / "index.html").read_text()
+    names = [path.name.lower() for path in (small.out / "students").glob("*.json")]
+    assert len(set(names)) == 6 and not list(small.folder.glob("up*"))
+
+
+def test_other_files_are_never_overwritten(small):
+    write(small.out, {"grades.csv": "mine"})
+    assert small.run().code == 2 and (small.out / "grades.csv").read_text() == "mine"
+
+
+def test_warns_without_file_isolation(small):
+    result = grade(
+        "class",
+        small.source,
+        "--out",
+        small.out,
+        cwd=small.course.root,
+        env={"MARKSHEET_WITHOUT": "landlock"},
+    )
+    assert "no file isolation" in result.err and scores(small.out)["0071"] == "4"
+
+
+@pytest.fixture
+def sixty(tmp_path):
+    everyone = list(classes.people(60, 0.2))
+    download = classes.write_download(tmp_path / "download.zip", "canvas", everyone)
+    command = ["class", download, "--out", tmp_path / "out", "--spec", "life", "--format", "json"]
+    return command, {student: f"{due}" for student, due in classes.due_marks("canvas", everyone).items()}
+
+
+def started(command, tmp_path):
+    (tmp_path / "tmp").mkdir()
+    environment = os.environ | {"TMPDIR": str(tmp_path / "tmp")}
+    process = subprocess.Popen(
+        [GRADE, *map(str, command)], cwd=ROOT, env=environment, stdout=subprocess.DEVNULL
+    )
+    assert eventually(lambda: len(list(tmp_path.glob("out/students/*.json"))) >= 3)
+    return process
+
+
+def test_second_run_is_refused_and_a_killed_one_resumes(sixty, tmp_path):
+    command, due = sixty
+    with started(command, tmp_path) as process:
+        process.send_signal(19)  # Held still, so that it cannot finish first.
+        second = grade(*command)
+        process.kill()
+    assert second.code == 2 and "another run" in second.err
+    assert eventually(lambda: not processes_mentioning(tmp_path))
+    assert 0 < grade(*command).json["marked"] <= 57 and scores(tmp_path / "out") == due
+
+
+def test_full_disk_resumes(sixty, tmp_path):
+    command, due = sixty
+    full = grade(*command, command=("sh", "-c", 'ulimit -S -f 300; exec "$@"', "-", GRADE))
+    assert full.code == 3 and "resumes" in full.err
+    assert grade(*command).json["marked"] < 60 and scores(tmp_path / "out") == due
+
+
+def test_killed_workers_and_servers_never_change_a_mark(sixty, tmp_path):
+    command, due = sixty
+    kills = 0
+    with started(command, tmp_path) as process:
+        while process.poll() is None and kills < 12:
+            victims = sorted(
+                processes_mentioning(tmp_path / "tmp" if kills % 4 else tmp_path / "out").keys()
+                - {process.pid}
+            )
+            if victims:
+                subprocess.run(["kill", "-9", str(victims[-kills % len(victims)])], stderr=subprocess.DEVNULL)
+                kills += 1
+            eventually(lambda: False, seconds=0.1)
+    assert kills >= 4
+    assert all(score in (due[student], "") for student, score in scores(tmp_path / "out").items())
+    assert grade(*command).code == 0 and scores(tmp_path / "out") == due
+
+
+@pytest.mark.slow
+def test_dask_cluster_that_loses_a_worker(sixty, tmp_path):
+    command, due = sixty
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    dask, address = str(Path(sys.executable).with_name("dask")), f"tcp://127.0.0.1:{port}"
+    quiet = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    lines = [[dask, "scheduler", "--port", str(port), *quiet]]
+    lines += [
+        [
+            dask,
+            "worker",
+            address,
+            "--nthreads",
+            "1",
+            "--no-nanny",
+            "--local-directory",
+            tmp_path / name,
+            *quiet,
+        ]
+        for name in "ab"
+    ]
+    cluster = [subprocess.Popen(line, cwd=tmp_path, stderr=subprocess.DEVNULL) for line in lines]
+    try:
+        with started([*command, "--scheduler", address], tmp_path) as process:
+            assert eventually(lambda: list(tmp_path.glob("b/**/course-*")))
+            cluster[2].kill()
+        assert process.returncode == 0 and scores(tmp_path / "out") == due
+    finally:
+        for each in reversed(cluster):
+            each.terminate()
+            each.wait()
+
+
+@pytest.mark.slow
+def test_similar_pairs_survive_renaming_and_discount_the_template(tmp_path):
+    template = (ROOT / "student_template/life.py").read_text()
+    renamed = re.sub(r"\b(total|new|best|alive)\b", r"my_\1", LIFE) + "# all my own work\n"
+    sources = {"ann": LIFE, "bob": renamed, "cy": NO_WRAP, "di": template, "ed": template}
+    write(tmp_path / "in", {f"{name}/life.py": source for name, source in sources.items()})
+    grade("class", tmp_path / "in", "--out", tmp_path / "out", "--spec", "life", "--similarity")
+    page = (tmp_path / "out/index.html").read_text()
+    assert re.findall(r"% ?</b> life: <a[^>]*>(\w+)</a> and <a[^>]*>(\w+)", page) == [("ann", "bob")]
+    assert "<mark>" in page and scores(tmp_path / "out")["bob"] == "30"

@@ -1,0 +1,86 @@
+"""The manual's commands run, and it lists the whole public surface."""
+
+import os
+import re
+import shutil
+import sqlite3
+import subprocess
+from pathlib import Path
+
+import click
+import pytest
+
+from grader import checks
+from grader.cli.app import grade as commands
+from grader.course import model
+from support import GRADE, MEDIAN, ROOT, edited, grade, mark, write
+
+V1 = ROOT / "tests/fixtures/v1"
+
+
+def run_page(page, folder):
+    script = "\n".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL))
+    environment = os.environ | {"PATH": f"{Path(GRADE).parent}:{os.environ['PATH']}"}
+    done = subprocess.run(
+        ["bash", "-e", "-c", script], cwd=folder, env=environment, capture_output=True, encoding="utf-8"
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_tutorial(tmp_path):
+    out = run_page("tutorial.md", tmp_path)
+    assert "The course is sound." in out and "0071,,10,10," in out and "0072,,8,10," in out
+    assert "exactly on a boundary" in (tmp_path / "results/students/0072.html").read_text()
+
+
+def test_student_page(tmp_path):
+    assert "main is not written yet" in run_page("students.md", tmp_path)
+
+
+def test_readme_shows_real_output():
+    shown = re.search(r"```text\n\$ grade (.*)\n((?:.*\n)*?)```", (ROOT / "README.md").read_text())
+    printed = grade(*shown[1].split()).out.splitlines()
+    assert [line for line in shown[2].splitlines() if line not in printed] == []
+
+
+def test_every_key_option_and_helper_is_documented():
+    manual = (ROOT / "docs/spec.md").read_text()
+    kinds = (model.Spec, model.Problem, model.Criterion, model.Example, model.Settings, model.Assignment)
+    names = [*(key for kind in kinds for key in kind.__struct_fields__), *checks.__all__]
+    assert [name for name in names if not re.search(rf"`{name}[`(]|\b{name}:", manual)] == []
+    manual = (ROOT / "docs/commands.md").read_text()
+    for name in commands.list_commands(None):
+        flags = [
+            flag
+            for each in commands.get_command(None, name).params
+            if isinstance(each, click.Option)
+            for flag in each.opts
+        ]
+        assert [flag for flag in flags if flag not in manual] == []
+
+
+@pytest.mark.parametrize("stored", ["course", "kit"])
+def test_version_1_course_and_kit_open(tmp_path, stored):
+    assert mark(write(tmp_path, {"stats.py": MEDIAN}), "--course", V1 / stored).score == 4
+    assert (
+        mark(write(tmp_path, {"stats.py": edited(MEDIAN, ") / 2", ") // 2")}), "--course", V1 / stored).score
+        == 0
+    )
+
+
+def test_version_1_class_result_opens_whole(tmp_path):
+    out = Path(shutil.copytree(V1 / "results", tmp_path / "out"))
+    summary = grade(
+        "class", V1 / "handed_in", "--course", V1 / "course", "--out", out, "--format", "json"
+    ).json
+    assert (summary["seed"], summary["moved"]) == (1234, [])
+    assert {each["student"]: each["score"] for each in summary["students"]} == {
+        "0071": 9,
+        "0072": 2.5,
+        "0073": None,
+    }
+    with sqlite3.connect(out / "results.sqlite") as db:
+        db.execute("PRAGMA user_version = 99")
+    db.close()
+    assert "newer Marksheet" in grade("class", V1 / "handed_in", "--course", V1 / "course", "--out", out).err

@@ -1,0 +1,83 @@
+"""Marksheet as others install it. These need a package index."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from support import LIFE, NO_WRAP, ROOT, grade, life_with, mark, write
+
+pytestmark = pytest.mark.install
+
+
+def run(*command, **options):
+    subprocess.run(list(map(str, command)), check=True, capture_output=True, **options)
+
+
+@pytest.fixture
+def public():
+    """A folder that other users can enter."""
+    with tempfile.TemporaryDirectory() as name:
+        Path(name).chmod(0o755)
+        yield Path(name)
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_installed_outside_the_checkout(public, source):
+    if source == "wheel":
+        run(sys.executable, "-m", "build", "--wheel", "--outdir", public, ROOT)
+    elif not (ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    run(sys.executable, "-m", "venv", public / "venv")
+    run(public / "venv/bin/pip", "install", next(public.glob("*.whl"), f"git+{ROOT.as_uri()}"))
+    (site,) = public.glob("venv/lib/python3*/site-packages")
+    assert not (site / "specs").exists() and not (site / "reference").exists()
+    spy = life_with(
+        f"try:\n    open({str(site / 'grader/builtin/reference/life.py')!r})\n    return None\nexcept PermissionError:\n    pass"
+    )
+    write(public, {"a/life.py": NO_WRAP, "b/life.py": spy})
+    # Root can also be an ordinary user, if that user can reach this Python.
+    can_switch = os.geteuid() == 0 and all(
+        each.stat().st_mode & 1 for each in Path(sys.base_prefix, "bin").parents
+    )
+    for user in [None] + [65534] * can_switch:
+        options = {"cwd": public, "command": [str(public / "venv/bin/grade")], "user": user}
+        assert mark("a", "--spec", "life", **options).score == 28
+        spied = mark("b", "--spec", "life", **options)
+        assert spied.score == (30 if "landlock" in spied.json["isolation"] else 28)
+
+
+def test_gradescope_scripts_run_for_real(public):
+    grade("export", "gradescope", "--spec", "life", "--out", public / "autograder.zip")
+    with zipfile.ZipFile(public / "autograder.zip") as archive:
+        archive.extractall(public / "source")
+    shutil.copy(public / "source/run_autograder", public)
+    environment = os.environ | {"PATH": f"{Path(sys.executable).resolve().parent}:{os.environ['PATH']}"}
+    run("bash", public / "source/setup.sh", env=environment)
+
+    def results(files, **variables):
+        shutil.rmtree(public / "submission", ignore_errors=True)
+        (public / "submission").mkdir()
+        write(public / "submission", files)
+        run("bash", "run_autograder", cwd=public, env=environment | variables)
+        return json.loads((public / "results/results.json").read_text())
+
+    assert results({"life.py": NO_WRAP})["score"] == 28
+    assert "a .java file" in results({"Life.java": ""})["output"]
+    targets = [
+        str(public / name)
+        for name in ("source/course/reference/life.py", "source/seed", "results/results.json")
+    ]
+    spy = life_with(
+        f"for path in {targets}:\n    try:\n        return open(path)\n    except PermissionError:\n        pass"
+    )
+    if os.geteuid() == 0:
+        assert results({"life.py": spy}, MARKSHEET_WITHOUT="landlock")["score"] == 30
+    (public / "venv/bin/grade").unlink()
+    assert "did not finish" in results({"life.py": LIFE})["output"]
