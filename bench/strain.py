@@ -49,7 +49,7 @@ def count_due(scratch: Path, layout: str, everyone: list[classes.Person]) -> int
 
 
 def layouts() -> None:
-    everyone, rows = list(classes.people(1000, 0.2)), []
+    everyone, rows = list(classes.people(1000, 0.1)), []
     for layout in classes.LAYOUTS:
         with tempfile.TemporaryDirectory() as name:
             command, process = start_class(scratch := Path(name), layout, everyone)
@@ -76,7 +76,7 @@ def family(text: str) -> list[str]:
 def scale() -> None:
     rows = []
     for size in (1000, 10_000):
-        everyone = list(classes.people(size, 0.1))
+        everyone = list(classes.people(size, 0.05))
         with tempfile.TemporaryDirectory() as name:
             _, process = start_class(scratch := Path(name), "canvas", everyone)
             started, memory, descriptors, processes = time.perf_counter(), 0, 0, 0

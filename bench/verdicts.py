@@ -11,7 +11,7 @@ from measure import GRADE, ROOT, run, table
 from classes import EXAMPLES
 
 PEER_NAMES = ("pytest", "gradescope", "check50", "otter", "pedal")
-SECONDS = 45
+SECONDS = 30
 # A peer without limits of its own must not take the machine down.
 _CAPPED = ("bash", "-c", f'ulimit -v 8000000 -f 200000; exec timeout -s KILL {SECONDS} "$@"', "-")
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 MAX_ITEMS = 1_000_000
 MAX_MESSAGE_BYTES = 32 << 20
+NUMPY_ARRAY = "numpy.array"  # The function of a Call that makes an array as an input.
 _MAX_KEY_DEPTH = 50
 _JSON_INT = 1 << 63
 

@@ -149,3 +149,38 @@ def test_records_from_annotations_use_the_students_class(course):
     """
     assert course.mark(own).score == 4
     assert "→" in course.mark("def f(node):\n    return node.value\n").feedback("f")
+
+
+def test_arrays_as_arguments(course):
+    keys = """
+        signature: "f(a: np.ndarray) -> np.ndarray"
+        generator: cases.arrays
+        keeps_arguments: true
+        examples: [{args: [!python "np.array([1.0, 3.0])"], returns: [-1, 1]}]
+    """
+    cases = "import numpy\ndef arrays(rng):\n    return (numpy.array([rng.random() for _ in range(3)]),)\n"
+    right = "def f(a):\n    return a - a.mean()\n"
+    assert course.problem(keys, right, top="packages: [numpy]", cases=cases).mark(right).score == 4
+    assert "changed its argument a" in course.mark("def f(a):\n    a -= a.mean()\n    return a\n").feedback(
+        "f"
+    )
+
+
+def test_a_record_used_twice_is_refused_rather_than_split(course):
+    cases = "from grader import Record\ndef same(rng):\n    node = Record('Node', value=rng.random())\n    return node, node\n"
+    course.problem(
+        'signature: "f(a, b)"\ngenerator: cases.same',
+        "def f(a, b):\n    return a.value\n",
+        top="records: [Node(value)]",
+        cases=cases,
+    )
+    assert "one Record twice" in course.mark("").feedback("f")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_annotations_meet_the_references_boundaries(course, seed):
+    reference = (
+        "def f(hour, minute):\n    return hour * 60 + minute if 0 <= hour < 24 and 0 <= minute < 60 else -1\n"
+    )
+    course.problem('signature: "f(hour: int, minute: int) -> int"', reference)
+    assert course.mark(reference.replace("minute < 60", "minute <= 60"), "--seed", seed).score == 0

@@ -136,6 +136,8 @@ def _signature(name: str, node: ast.FunctionDef, examples: list[dict[str, Any]],
     for index, (arg, default) in enumerate(zip(positional, defaults, strict=False)):
         seen = [example["args"][index] for example in examples if index < len(example["args"])]
         kind = ast.unparse(arg.annotation) if arg.annotation else _type_of(seen)
+        if "ndarray" in kind:
+            to_do.append(f"{name}: name a generator that makes the array {arg.arg}")
         if not kind and not default:
             to_do.append(f"{name}: annotate {arg.arg} in the signature, or name a generator")
         value = (" = " if kind else "=") + ast.unparse(default) if default else ""

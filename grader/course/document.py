@@ -10,7 +10,7 @@ import yaml
 from grader.display import visible
 from grader.errors import InputError
 from grader.text import decode_text
-from grader.values import Call, Record
+from grader.values import NUMPY_ARRAY, Call, Record
 
 Where = tuple[Any, ...]
 MAX_BYTES = 1 << 20
@@ -187,6 +187,12 @@ class Document:
             return {
                 self._literal(k): self._literal(v) for k, v in zip(node.keys, node.values, strict=True) if k
             }
+        if (
+            isinstance(node, ast.Call)
+            and ast.unparse(node.func) in ("np.array", NUMPY_ARRAY)
+            and not node.keywords
+        ):
+            return Call(NUMPY_ARRAY, *map(self._literal, node.args))
         if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Name)) or node.func.id == "set":
             return ast.literal_eval(node)
         args = [self._literal(arg) for arg in node.args]

@@ -6,7 +6,7 @@ from msgspec import UNSET, Meta, Struct
 
 from grader.course.signature import Signature, parse_signature
 from grader.results import Level, Marks, total
-from grader.values import Case, encode
+from grader.values import NUMPY_ARRAY, Call, Case, Opaque, Record, encode, simplify
 
 MarkCount = Annotated[int, Meta(ge=0, le=100_000)] | Annotated[float, Meta(ge=0, le=100_000)]
 Seconds = Annotated[float, Meta(ge=0.01, le=600)]
@@ -14,6 +14,7 @@ CaseCount = Annotated[int, Meta(ge=1, le=10_000)]
 Value = Annotated[Any, Meta(description="Any YAML value, or !python 'a literal'")]  # Held encoded.
 
 DEFAULT_CASES = 30
+DEFAULT_CASES_FROM_ANNOTATIONS = 150  # These are not aimed, so it takes more to meet each boundary.
 DEFAULT_TOLERANCE = 1e-9
 
 
@@ -109,7 +110,11 @@ class Problem(Evidence, kw_only=True):
                     marks=each.marks,
                     examples=each.examples + ([] if checks else examples),
                     generator=None if checks else each.generator or self.generator,
-                    cases=each.cases or self.cases or DEFAULT_CASES,
+                    cases=each.cases
+                    or self.cases
+                    or (
+                        DEFAULT_CASES if each.generator or self.generator else DEFAULT_CASES_FROM_ANNOTATIONS
+                    ),
                     answers=each.answers or self.answers,
                     accept=each.accept or self.accept,
                     checks=checks,
@@ -171,14 +176,42 @@ class Samples(Keys, kw_only=True):
 
 
 def case_data(case: Case) -> dict[str, Any]:
+    _refuse_shared_records([case.args, case.set, case.calls])
     return _without_blanks(
         {
-            "args": [encode(arg) for arg in case.args],
-            "set": {name: encode(value) for name, value in case.set.items()},
+            "args": [encode(arg, _as_input) for arg in case.args],
+            "set": {name: encode(value, _as_input) for name, value in case.set.items()},
             "input": case.input,
-            "calls": [[encode(part) for part in call] for call in case.calls],
+            "calls": [[encode(part, _as_input) for part in call] for call in case.calls],
         }
     )
+
+
+def _as_input(value: Any) -> Any:
+    if type(value).__name__ == "ndarray":
+        return Call(NUMPY_ARRAY, value.tolist(), value.dtype.name)
+    if type(data := simplify(value)) is Opaque:
+        raise TypeError(f"a {data.kind} object cannot be an input; use plain data, a Record or a Call")
+    return data
+
+
+def _refuse_shared_records(waiting: list[Any]) -> None:
+    """Inputs travel as copies, so one node that is reached twice would silently become two."""
+    seen: set[int] = set()
+    for value in waiting:
+        if isinstance(value, Record) and id(value) in seen:
+            raise ValueError(
+                "it uses one Record twice, and inputs are copied; build a graph or a cycle in a pytest check"
+            )
+        if isinstance(value, (Record, dict, list, tuple)) and id(value) not in seen:
+            seen.add(id(value))
+            waiting += (
+                vars(value).values()
+                if isinstance(value, Record)
+                else value.values()
+                if isinstance(value, dict)
+                else value
+            )
 
 
 def _without_blanks(case: dict[str, Any]) -> dict[str, Any]:

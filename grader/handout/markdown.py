@@ -51,7 +51,9 @@ def example_lines(spec_id: str, problem: Problem, example: Example) -> list[str]
     for number, (name, *args) in enumerate(example.calls):
         lines.append(f">>> it.{name}" + ("" if is_variable[name] else f"({', '.join(map(shown, args))})"))
         if isinstance(results, list) and number < len(results) and results[number] is not None:
-            lines.append(literal(results[number], _WHOLE))
+            result = results[number]
+            is_error = isinstance(result, dict) and list(result) == ["raises"]
+            lines.append(f"(raises {result['raises']})" if is_error else literal(result, _WHOLE))
     lines += answer.get("prints", "").splitlines()
     lines += [shown(answer["returns"])] if "returns" in answer and not example.calls else []
     lines += [f"(raises {example.raises})"] if example.raises else []
@@ -62,7 +64,7 @@ def handout(spec_id: str, spec: Spec) -> str:
     split = "/".join(str(problem.marks) for problem in spec.problems.values())
     blocks = [
         f"# {spec.title or spec_id}",
-        f"Hand in `{spec_id}.py`. It is worth {marks_text(spec.marks)}: {split}.",
+        f"Hand in `{spec_id}.py`. It is worth {marks_text(spec.marks)}{f' ({split})' * (len(spec.problems) > 1)}.",
     ]
     if spec.hand_in:
         extras = [

@@ -139,4 +139,4 @@ def _chain(node: Record) -> str:
         values.append(literal(value, 30))
         if len(values) == _MAX_NODES:
             return " → ".join([*values, "..."])
-    return " → ".join(values) if link is None else ""
+    return " → ".join(values + ["None"] * (len(values) == 1)) if link is None else ""

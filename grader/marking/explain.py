@@ -17,7 +17,7 @@ from grader.oracle.question import Question
 from grader.results import Failure
 from grader.sandbox.messages import Definition, Fault
 from grader.sandbox.runner import Runner
-from grader.values import Call, Record, decode
+from grader.values import NUMPY_ARRAY, Call, Record, Yielded, decode
 from grader.worker.outline import TOP_LEVEL
 
 _INLINE_WIDTH = 50
@@ -93,11 +93,8 @@ class Explainer:
                 f"Line {outline[name].line} should make it, but {cause(fault, self._question.spec)}."
             )
             failure.detail = table(fault_rows(fault, self._sources))
-        elif (
-            (owner
-            and name not in outline)
-            or (owner == TOP_LEVEL
-            and outline[name].line != outline[owner].inner[name])
+        elif (owner and name not in outline) or (
+            owner == TOP_LEVEL and outline[name].line != outline[owner].inner[name]
         ):
             place = "a block that does not run on import" if owner == TOP_LEVEL else owner
             failure.hint = f"Line {outline[owner].inner[name]} defines it inside {place}. Move it out to the left margin."
@@ -269,7 +266,7 @@ class Explainer:
             )
         rows += [("with", [f"{name} = {code}"]) for name, code in question.plan.replace.items()]
         if "input" in case:
-            rows.append(("typed", text_lines("\n".join(case["input"]))))
+            rows.append(("typed", text_lines("\n".join(line or "(an empty line)" for line in case["input"]))))
         return rows
 
     def _argument(self, name: str, value: Any, rows: list[Row]) -> str:
@@ -311,6 +308,11 @@ class Explainer:
             lines.append(f"{shown} = {arguments[question.parameters.index(shown)]}")
             arguments[question.parameters.index(shown)] = shown
         call = self._name if question.plan.form == "variable" else f"{self._name}({', '.join(arguments)})"
+        call = (
+            f"list({call})"
+            if isinstance(wrong.got, Yielded) and isinstance(wrong.expected, Yielded)
+            else call
+        )
         if question.plan.methods:
             lines += [f"it = {call}", *(f"print({each})" for each in self._method_calls(wrong))]
         elif isinstance(wrong.expected, Record) and wrong.difference and wrong.aspect == "returns":
@@ -321,6 +323,9 @@ class Explainer:
             )
         lines += [f"print({shown})"] if shown else []
         text = "\n".join(lines)
+        text = f"import numpy\n{text}" if NUMPY_ARRAY in text else text
+        if any(f"{name}(" in text and not self._definition(name) for name in self._runner.program.records):
+            return ""  # It would need a class that the file does not have.
         return text if len(text) < _SNIPPET_LIMIT else ""
 
 

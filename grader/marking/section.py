@@ -204,7 +204,8 @@ class SectionMarker:
         if not (relied_on := attempt.relied_on()):
             return ""
         suspects = [key for key in self._suspects(question) if key in relied_on]
-        roots = [key for key in suspects if self.loses_marks(key)]
+        behind = dict.fromkeys(each for key in suspects for each in (key, *self._suspects_behind(key)))
+        roots = [key for key in behind if key != question.id and self.loses_marks(key)]
         noisy = [key for key in suspects if self._attempt(key).is_noisy]
         names = [name for used in roots or noisy or suspects or relied_on for name in self._shown_names(used)]
         if status != "passed":

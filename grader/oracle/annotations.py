@@ -98,6 +98,7 @@ class _Maker:
         self._made: dict[type, list[Any]] = {}
         self._low, self._high = rng.choice(((0, 3), (0, 9), (1, 12), (-3, 3), (-9, 9), (-20, 20), (0, 20)))
         self._alphabet = rng.choice((*_ALPHABETS, *["".join(sorted(set("".join(hints.words))))] * 3)) or "ab"
+        self._hint_share = rng.choice((0.1, 0.3, 0.6))
         self._is_rectangular = rng.random() < 0.7
         self._lengths: dict[int, int] = {}
 
@@ -192,9 +193,9 @@ class _Maker:
 
     def _number(self, kind: type) -> Any:
         rng = self._rng
-        if self._hints.numbers and rng.random() > 0.7:
+        if self._hints.numbers and rng.random() > 1 - self._hint_share:
             number = rng.choice(self._hints.numbers)
-            return kind(number + rng.choice((0, 0, 1, -1, number)))
+            return kind(number + rng.choice((0, 0, 0, 1, -1, number)))
         whole = rng.choice(sorted(range(self._low, self._high + 1), key=abs))
         return whole + rng.choice((0.0, 0.5, 0.25, 0.1, 0.75, 0.37)) if kind is float else whole
 

@@ -10,7 +10,7 @@ from grader.oracle.key import Entry
 from grader.oracle.plans import Answer
 from grader.oracle.question import Question
 from grader.sandbox.messages import Message
-from grader.values import Call, Record, decode, opaque_kind
+from grader.values import NUMPY_ARRAY, Call, Record, decode, opaque_kind
 
 
 class Wrong(NamedTuple):
@@ -135,11 +135,19 @@ def _same_shape(expected: Any, got: Any) -> bool:
     return True
 
 
+def _array_as_list(value: Any) -> Any:
+    return value.args[0] if isinstance(value, Call) and value.function == NUMPY_ARRAY else value
+
+
 def _changed_argument(question: Question, entry: Entry, outcome: Message) -> Wrong | None:
     for name, before, after in zip(
         question.parameters, entry.case.get("args", ()), outcome.args, strict=False
     ):
-        if before == after or name in question.observed or isinstance(given := decode(before), Call):
+        if (
+            before == after
+            or name in question.observed
+            or isinstance(given := decode(before, _array_as_list), Call)
+        ):
             continue
         if difference := Comparer().difference(given, left := decode(after)):
             return Wrong("changed", entry, outcome, name, given, left, difference)

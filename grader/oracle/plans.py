@@ -25,6 +25,8 @@ def program_for(course: Course, spec_id: str, work: Work, lenient: bool) -> Prog
         else:
             data[name] = content
     signatures = [signature for problem in spec.problems.values() for signature in problem.signatures()]
+    takes_arrays = any("ndarray" in each.text.partition("->")[0].lower() for each in signatures)
+    code = [*sources.values(), *["import numpy"] * takes_arrays]
     return Program(
         name=spec_id,
         main=work.main,
@@ -36,7 +38,7 @@ def program_for(course: Course, spec_id: str, work: Work, lenient: bool) -> Prog
         lenient=lenient,
         seconds=spec.time_limit,
         memory=spec.memory_limit << 20,
-        allowed=tuple(name for name in spec.packages if any(_names(name, text) for text in sources.values())),
+        allowed=tuple(name for name in spec.packages if any(_names(name, text) for text in code)),
     )
 
 

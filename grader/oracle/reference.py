@@ -44,7 +44,11 @@ def reference_program(course: Course, spec_id: str) -> Program:
 
 def describe_fault(fault: Fault) -> str:
     place = f" ({fault.frames[-1][0]}:{fault.frames[-1][1]})" if fault.frames else ""
-    causes = {"time": "it ran out of time", "missing": f"it does not define {fault.message}"}
+    causes = {
+        "time": "it ran out of time",
+        "input": "it asked for input, and the case has none left; a generator gives it as Case(input=[...])",
+        "missing": f"it does not define {fault.message}",
+    }
     name = fault.types[0] if fault.types else fault.kind
     return causes.get(fault.kind, f"{name}: {fault.message}".removesuffix(": ")) + place
 

@@ -8,7 +8,7 @@ from itertools import islice
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 
 from grader.names import spellings
-from grader.values import MAX_ITEMS, Call, Opaque, Record, Yielded, decode, encode, simplify
+from grader.values import MAX_ITEMS, NUMPY_ARRAY, Call, Opaque, Record, Yielded, decode, encode, simplify
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -95,7 +95,10 @@ class Objects:
 
     def _revive(self, value: Record | Call | Opaque) -> Any:
         if isinstance(value, Call):
-            return self._find(value.function)(*value.args)
+            function = (
+                __import__("numpy").array if value.function == NUMPY_ARRAY else self._find(value.function)
+            )
+            return function(*value.args)
         if isinstance(value, Opaque):
             return value if value.handle is None else self._held[value.handle]
         fields = vars(value)

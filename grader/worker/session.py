@@ -116,7 +116,7 @@ class Session:
             self._make_mistake(*self._plan["mistake"])
 
     def _overrides(self) -> dict[str, Callable[[Any], Any]]:
-        overrides = {}
+        overrides: dict[str, Callable[[Any], Any]] = {}
         for name in self._plan["stand_ins"]:
             if name in self._setup["records"]:
                 overrides[name] = partial(plain_class, name, self._setup["records"][name])

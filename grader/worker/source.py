@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from keyword import iskeyword
 
 BROKEN_HOOK = "__syntax_error__"
 _MAX_TRIALS = 3000
@@ -54,7 +55,11 @@ class Source:
         error.text = self._lines[(error.lineno or 1) - 1]
         self.broken.append(Broken(spoils, error))
         call = f"{BROKEN_HOOK}({self.path!r}, {len(self.broken) - 1})"
-        return f"{indent}def {name}(*args, **kwargs): {call}" if name else ""
+        return (
+            f"{indent}def {name}(*args, **kwargs): {call}"
+            if name.isidentifier() and not iskeyword(name)
+            else ""
+        )
 
     def _starts(self) -> list[int]:
         starts, decorated = [0], False
