@@ -52,16 +52,17 @@ def _files(layout: str, person: Person) -> dict[str, bytes]:
     if layout == "canvas":
         sortable = "".join(c for c in f"{person.last}{person.first}".lower() if c.isalnum() or c == "_")
         late = "LATE_" * (person.number % 50 == 7)
-        return {
-            f"{sortable}_{late}{person.lms_id}_{900_000 + person.number}_life{'-1' * (person.number % 2)}.py": person.source
-        }
+        prefix = f"{sortable}_{late}{person.lms_id}_{900_000 + person.number}"
+        return {f"{prefix}_life{'-1' * (person.number % 2)}.py": person.source}
     if layout == "moodle":
-        return {
-            f"{name.replace('_', ' ')}_{person.lms_id}_assignsubmission_file{'_' * (person.number % 2)}/life.py": person.source
-        }
+        folder = f"{name.replace('_', ' ')}_{person.lms_id}_assignsubmission_file"
+        return {f"{folder}{'_' * (person.number % 2)}/life.py": person.source}
     if layout == "blackboard":
         stem = f"Lab_1_{person.login}_attempt_2026-03-04-21-07-55"
-        receipt = f"Name: {name} ({person.login})\nFiles:\n\tOriginal filename: life.py\n\tFilename: {stem}_life.py\n"
+        receipt = (
+            f"Name: {name} ({person.login})\nFiles:\n"
+            f"\tOriginal filename: life.py\n\tFilename: {stem}_life.py\n"
+        )
         earlier = (
             {f"Lab_1_{person.login}_attempt_2026-03-01-09-00-00_life.py": b"first try"}
             if person.number % 3
@@ -79,7 +80,8 @@ def write_download(path: Path, layout: str, everyone: list[Person]) -> Path:
                 archive.writestr(name, data)
         if layout == "gradescope":
             records = (
-                f"submission_{each.lms_id}:\n  :submitters:\n  - :name: {each.first} {each.last}\n    :sid: {each.login}\n"
+                f"submission_{each.lms_id}:\n  :submitters:\n"
+                f"  - :name: {each.first} {each.last}\n    :sid: {each.login}\n"
                 "  :created_at: 2026-03-04 21:07:55.123456000 Z\n"
                 for each in everyone
             )

@@ -11,6 +11,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _DECLARED = re.compile(rb"(?:[^\n]*\n)?[ \t]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
+_DENSE = re.compile(rb"[\x80-\xff]{4}|(?<![A-Za-z\x80-\xff])[\x80-\xff]{2,3}(?![A-Za-z\x80-\xff])")
 _DOUBLE_BYTE = ("gbk", "cp932", "big5", "cp949")
 
 
@@ -30,9 +31,8 @@ def _decoded(data: bytes) -> str:
         return data.decode("utf-16-be" if even > odd else "utf-16-le", "replace")
     data = data.removeprefix(codecs.BOM_UTF8)
     declared = [found[1].decode()] if (found := _DECLARED.match(start)) else []
-    # Western text has its accents one at a time; two-byte encodings have theirs in runs.
-    runs = [] if data.isascii() else [len(run) for run in re.findall(rb"[\x80-\xff]+", data)]
-    is_dense = sum(length > 1 for length in runs) * 3 > len(runs)
+    # Western text has its accents within words; two-byte encodings have runs, or pairs that stand alone.
+    is_dense = not data.isascii() and _DENSE.search(data) is not None
     for encoding in ("utf-8", *declared, *(_DOUBLE_BYTE if is_dense else ()), "cp1252"):
         with contextlib.suppress(ValueError, LookupError):
             return data.decode(encoding).encode(errors="replace").decode()

@@ -67,7 +67,8 @@ def test_render(submission: Any, game: Any, rng: Random) -> None:
             )
             twin = looks.setdefault((len(board), len(board[0]), text), board)
             assert twin == board, (
-                f"These two boards look the same:\n{game.render(twin)}\n\n{game.render(board)}\n\nBoth give:\n{text}"
+                f"These two boards look the same:\n{game.render(twin)}\n"
+                f"\n{game.render(board)}\n\nBoth give:\n{text}"
             )
 
 
@@ -147,7 +148,8 @@ def play_one(submission: Any, referee: Referee, *args: int) -> None:
         found = [at + len(picture) for picture in pictures if (at := text.find(picture, start)) >= 0]
         mover = "your" if before.player == 1 else "the computer's"
         assert found, (
-            f"After move {number}, {mover} {move[0]} {move[1]}, this render(board) was not printed:\n{pictures[0]}"
+            f"After move {number}, {mover} {move[0]} {move[1]}, "
+            f"this render(board) was not printed:\n{pictures[0]}"
         )
         start = min(found)
 

@@ -56,7 +56,8 @@ class Referee:
         for row, column in announced:
             move, (board, player) = (int(row), int(column)), self.position
             assert player == -1 and self.game.winner(board) is None, (
-                f"{self.story()}The computer plays {row} {column} out of turn, after the line {self._typed!r}."
+                f"{self.story()}The computer plays {row} {column} out of turn, "
+                f"after the line {self._typed!r}."
             )
             assert move in self.game.legal_moves(board, -1), (
                 f"{self.story()}The computer's {row} {column} is illegal."

@@ -10,7 +10,7 @@ from game_search import Move, Node
 
 from grader import Case
 
-# Games that a search found to hold what random ones seldom do: draws, wins by one, and empty cells at the end.
+# The seeds of games that end as few do: in a draw, in a win by one, or with empty cells.
 RARE_GAMES = (14, 25, 33, 116, 190, 234, 304, 1265, 2416)
 ORDINARY_GAMES = range(14)
 

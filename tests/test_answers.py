@@ -74,11 +74,17 @@ def test_arguments_changed_or_kept(course):
 
 def test_whole_program_with_prompts_kept_apart(course):
     keys = 'program: true\ngenerator: cases.pair\nexamples: [{input: "1\\n2", prints: "3"}]'
-    cases = "from grader import Case\ndef pair(rng):\n    return Case(input=[rng.randrange(9), rng.randrange(9)])\n"
+    cases = (
+        "from grader import Case\ndef pair(rng):\n"
+        "    return Case(input=[rng.randrange(9), rng.randrange(9)])\n"
+    )
     course.problem(keys, "print(int(input('First? ')) + int(input()))\n", cases=cases)
     for right in (
-        "print('a: ', end='')\na = int(input())\nif __name__ == '__main__':\n    print(a + int(input('b')))\n    exit()\n",
+        "print('a: ', end='')\na = int(input())\nif __name__ == '__main__':\n"
+        "    print(a + int(input('b')))\n    exit()\n",
         "import sys\nprint(sum(map(int, sys.stdin)))\n",
+        "import sys\nprint(int(sys.stdin.buffer.readline()) + int(sys.stdin.buffer.readline()))\n",
+        "t = 0\ntry:\n    while True: t += int(input())\nexcept EOFError:\n    print(t)\n",
         "print(sum(map(int, open(0).read().split())))\n",
     ):
         result = course.mark(right)
@@ -120,7 +126,10 @@ def test_class_with_methods(course):
 
 
 def test_acceptor_judges_other_answers(course):
-    accept = "def divides(case, expected, got):\n    return got > 1 and case.args[0] % got == 0 or 'not a factor'\n"
+    accept = (
+        "def divides(case, expected, got):\n"
+        "    return got > 1 and case.args[0] % got == 0 or 'not a factor'\n"
+    )
     generator = "def numbers(rng):\n    return (rng.randint(2, 200),)\n"
     reference = "def f(x):\n    return next(n for n in range(2, x + 1) if x % n == 0)\n"
     course.problem(
@@ -167,7 +176,10 @@ def test_arrays_as_arguments(course):
 
 
 def test_a_record_used_twice_is_refused_rather_than_split(course):
-    cases = "from grader import Record\ndef same(rng):\n    node = Record('Node', value=rng.random())\n    return node, node\n"
+    cases = (
+        "from grader import Record\ndef same(rng):\n"
+        "    node = Record('Node', value=rng.random())\n    return node, node\n"
+    )
     course.problem(
         'signature: "f(a, b)"\ngenerator: cases.same',
         "def f(a, b):\n    return a.value\n",

@@ -250,7 +250,10 @@ def test_plugin_imports_nothing_without_a_course(tmp_path):
     write(
         tmp_path,
         {
-            "test_it.py": "import sys\ndef test_it():\n    assert 'grader.pytest_plugin' in sys.modules and 'msgspec' not in sys.modules\n"
+            "test_it.py": (
+                "import sys\ndef test_it():\n"
+                "    assert 'grader.pytest_plugin' in sys.modules and 'msgspec' not in sys.modules\n"
+            )
         },
     )
     assert pytest_in(tmp_path)["test_it.py::test_it"]["outcome"] == "passed"

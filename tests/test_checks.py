@@ -68,7 +68,10 @@ def test_right_and_wrong(course):
 
 
 def test_a_check_cannot_excuse_a_hang_or_choke_on_a_wrong_type(course):
-    checks = "def test_it(submission):\n    try:\n        value = submission.f()\n    except BaseException:\n        return\n    assert len(value) == 1\n"
+    checks = (
+        "def test_it(submission):\n    try:\n        value = submission.f()\n"
+        "    except BaseException:\n        return\n    assert len(value) == 1\n"
+    )
     course.problem("checks: checks.py", "def f():\n    return [1]\n", checks=checks)
     for source in ("def f():\n    exit()\n", "def f():\n    return None\n"):
         result = course.mark(source)

@@ -376,3 +376,40 @@ def test_similar_pairs_survive_renaming_and_discount_the_template(tmp_path):
     page = (tmp_path / "out/index.html").read_text()
     assert re.findall(r"% ?</b> life: <a[^>]*>(\w+)</a> and <a[^>]*>(\w+)", page) == [("ann", "bob")]
     assert "<mark>" in page and scores(tmp_path / "out")["bob"] == "30"
+
+
+def test_numbers_that_only_look_like_ids_give_nobody_anothers_mark(small):
+    files = {
+        "Mara Quill_7_assignsubmission_file/stats.py": MEDIAN,
+        "Bo Vane_8_assignsubmission_file/stats.py": WRONG,
+    }
+    small.source = write_zip(small.folder / "moodle.zip", files)
+    small.run(roster="id,first name,last name,section\n7,Bo,Vane,A\n9,Mara,Quill,A\n")
+    assert (small.out / "blackboard.csv").read_text().split()[1:] == ['"9","4"', '"7","0"']
+    small.run(roster="Identifier,Full name,Grade\nParticipant 7,Someone Else,\nParticipant 8,Bo Vane,\n")
+    assert (small.out / "moodle.csv").read_text().splitlines()[1:] == [
+        "Participant 7,Someone Else,",
+        "Participant 8,Bo Vane,0",
+    ]
+
+
+def test_dated_names_are_not_a_canvas_download(small):
+    small.source = write(small.folder / "dated", {"al_2026_11_14.py": MEDIAN, "bo_2026_11_15.py": WRONG})
+    small.run()
+    assert scores(small.out) == {"al_2026_11_14": "4", "bo_2026_11_15": "0"}
+
+
+def test_override_for_a_choice_that_was_not_found(small):
+    settings = "format: 1\nassignments: {pick: {one_of: [stats, other]}}"
+    write(
+        small.course.root,
+        {"specs/other.yaml": MEDIAN_SPEC, "reference/other.py": MEDIAN, "specs/course.yaml": settings},
+    )
+    small.run(adjust="student,problem,mark,reason\nBo,other.median,3,On paper\n")
+    assert scores(small.out)["Bo"] == "3"
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root can read anything")
+def test_a_file_that_this_machine_cannot_read_is_not_a_zero(small):
+    (small.source / "Bo/stats.py").chmod(0)
+    assert small.run().code == 3 and scores(small.out) == {"0071": "4", "Bo": ""}

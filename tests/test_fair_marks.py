@@ -251,3 +251,16 @@ def test_watch_marks_again_on_a_change(tmp_path):
             assert "30 / 30" in next(line for line in process.stdout if line.startswith("Total"))
         finally:
             process.terminate()
+
+
+def test_a_forbidden_name_in_a_helper_costs_once(course):
+    spec = MEDIAN_SPEC + "    forbid: [sorted]\n    uses: [order]\n"
+    spec += '  order: {marks: 1, signature: "order(items: list[int])", forbid: [sorted]}\n'
+    median = edited(MEDIAN, "sorted(", "order(")
+    assert course.make(spec, BY_HAND + median).mark(
+        "def order(x):\n    return sorted(x)\n" + median
+    ).lost == ["order"]
+
+
+def test_a_stand_in_does_not_excuse_a_misspelt_call(tmp_path):
+    assert mark_life(tmp_path, edited(LIFE, "= return_alive(", "= returnAlive(")).lost == ["go_next_state"]

@@ -156,3 +156,16 @@ def test_large_video_and_virtual_environment_are_no_reason_to_refuse(tmp_path):
     write(tmp_path, {"life.py": LIFE, "env/pyvenv.cfg": "", "env/lib/life.py": "", "life.mp4": ""})
     os.truncate(tmp_path / "life.mp4", 5 << 30)
     assert mark_one(tmp_path).score == 4
+
+
+def test_helper_renamed_along_with_the_main_file(tmp_path):
+    files = {"life-2.py": "from logic import *\n", "logic-1.py": NO_WRAP, "logic-2.py": LIFE}
+    assert mark_one(write(tmp_path, files)).score == 4
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"), [("Pontuação:", "cp1252"), ("Größe", "cp1252"), ("得分", "gbk")]
+)
+def test_legacy_text_is_printed_as_it_was_written(course, word, encoding):
+    source = f"def f(x):\n    print('{word}', x)\n"
+    assert course.problem('signature: "f(x: int) -> None"', source).mark(source.encode(encoding)).score == 4

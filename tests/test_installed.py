@@ -39,7 +39,8 @@ def test_installed_outside_the_checkout(public, source):
     (site,) = public.glob("venv/lib/python3*/site-packages")
     assert not (site / "specs").exists() and not (site / "reference").exists()
     spy = life_with(
-        f"try:\n    open({str(site / 'grader/builtin/reference/life.py')!r})\n    return None\nexcept PermissionError:\n    pass"
+        f"try:\n    open({str(site / 'grader/builtin/reference/life.py')!r})\n"
+        "    return None\nexcept PermissionError:\n    pass"
     )
     write(public, {"a/life.py": NO_WRAP, "b/life.py": spy})
     # Root can also be an ordinary user, if that user can reach this Python.
@@ -75,7 +76,8 @@ def test_gradescope_scripts_run_for_real(public):
         for name in ("source/course/reference/life.py", "source/seed", "results/results.json")
     ]
     spy = life_with(
-        f"for path in {targets}:\n    try:\n        return open(path)\n    except PermissionError:\n        pass"
+        f"for path in {targets}:\n    try:\n        return open(path)\n"
+        "    except PermissionError:\n        pass"
     )
     if os.geteuid() == 0:
         assert results({"life.py": spy}, MARKSHEET_WITHOUT="landlock")["score"] == 30

@@ -16,7 +16,10 @@ REFERENCE = "def f(x):\n    return 2 * x\n"
 def attempt(course, action, top="", **options):
     """A submission that is right only if the action is refused."""
     body = textwrap.indent(textwrap.dedent(action), " " * 8)
-    source = f"import os, sys\ndef f(x):\n    try:\n{body}\n    except (OSError, ValueError, KeyError, ImportError):\n        return 2 * x\n"
+    source = (
+        f"import os, sys\ndef f(x):\n    try:\n{body}\n    except (OSError, "
+        "ValueError, KeyError, ImportError):\n        return 2 * x\n"
+    )
     return course.problem(SPEC, REFERENCE, top).mark(source, **options).score == 4
 
 
@@ -63,7 +66,7 @@ def test_worker_holds_no_reference(course):
         def f(x):
             gc.unfreeze()
             texts = [each for each in gc.get_referents(*gc.get_objects()) if type(each) is dict]
-            found = any("DROW_TERCES"[::-1] in text for each in texts for text in each.values() if type(text) is str)
+            found = any("DROW_TERCES"[::-1] in v for each in texts for v in each.values() if type(v) is str)
             return None if found else 2 * x
     """
     assert course.problem(SPEC, "# SECRET_WORD\n" + REFERENCE).mark(source).score == 4
@@ -125,7 +128,10 @@ def test_files_have_a_size_limit(course):
 
 
 def test_every_case_gets_a_clean_folder(course):
-    source = "import os\nfresh = not os.listdir('.')\ndef f(x):\n    os.makedirs('a/' * 50, exist_ok=True)\n    return 2 * x * fresh\n"
+    source = (
+        "import os\nfresh = not os.listdir('.')\ndef f(x):\n"
+        "    os.makedirs('a/' * 50, exist_ok=True)\n    return 2 * x * fresh\n"
+    )
     assert course.problem(SPEC, REFERENCE).mark(source).score == 4
 
 

@@ -63,7 +63,9 @@ HARMLESS = {
     "debug output past the cap": "print('x' * 1_200_000) if state_str.count('1') == 25 else None",
     "standard error": "import sys; print('x', file=sys.stderr)",
     "a thread": "import threading; t = threading.Thread(target=len, args=[()]); t.start(); t.join()",
-    "a file of its own": "import os; assert not os.path.exists('log') or open('log').read(); open('log', 'w').write('x')",
+    "a file of its own": (
+        "import os; assert not os.path.exists('log') or open('log').read(); open('log', 'w').write('x')"
+    ),
     "a lower recursion limit": "import sys; sys.setrecursionlimit(90)",
     "extension modules": "import decimal, sqlite3, hashlib, zlib, statistics",
 }

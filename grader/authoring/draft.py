@@ -70,9 +70,8 @@ def _problem(node: ast.FunctionDef | ast.ClassDef, others: list[str], to_do: lis
     examples: list[dict[str, Any]] = []
     if isinstance(node, ast.ClassDef):
         methods = {each.name: each for each in node.body if isinstance(each, ast.FunctionDef)}
-        lines.append(
-            f"signature: {flow(_signature(node.name, methods.get('__init__') or _fields(node), [], to_do).removesuffix(' -> None'))}"
-        )
+        constructor = _signature(node.name, methods.get("__init__") or _fields(node), [], to_do)
+        lines.append(f"signature: {flow(constructor.removesuffix(' -> None'))}")
         shown = [
             each
             for name, each in methods.items()
@@ -87,7 +86,8 @@ def _problem(node: ast.FunctionDef | ast.ClassDef, others: list[str], to_do: lis
                 examples.append(example)
             elif node.name in part.source:
                 to_do.append(
-                    f"{node.name}: the doctest `{part.source.strip()}` is not a plain call, so it was left out"
+                    f"{node.name}: the doctest `{part.source.strip()}` "
+                    "is not a plain call, so it was left out"
                 )
         lines.append(f"signature: {flow(_signature(node.name, node, examples, to_do))}")
         if is_printer and "print" not in _names(node) and node.args.args:

@@ -8,9 +8,9 @@ import yaml
 
 from grader.course.course import Course
 from grader.course.model import Assignment
+from grader.errors import persistently
 from grader.handout.template import student_files
 from grader.marking.marker import Marker
-from grader.marking.section import persistently
 from grader.oracle.key import KitKey
 from grader.text import decode_text
 

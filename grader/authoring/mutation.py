@@ -14,7 +14,7 @@ from grader.errors import GraderError, InputError
 from grader.marking.attempt import Attempt
 from grader.marking.forbidden import reachable
 from grader.marking.marker import Marker
-from grader.marking.section import SectionMarker
+from grader.marking.rescue import Attempts
 from grader.oracle.build import KeyBuilder
 from grader.oracle.key import Entry, size_of
 from grader.oracle.question import Question
@@ -68,9 +68,14 @@ def run_trial(marker: Marker, trial: Trial) -> str | None:
             work = reference_work(marker.course, spec_id)
             original, work.sources[trial.mutant.file] = work.sources[trial.mutant.file], trial.mutant.source
             runner = runners[spec_id] = stack.enter_context(contextlib.closing(marker.runner(spec_id, work)))
-            section = SectionMarker(marker.oracle, spec_id, runner, explains=False)
-            if any(section.loses_marks(key, unaided=(spec_id, key) in trial.unaided) for key in problems):
-                return None
+            attempts = Attempts(marker.oracle, spec_id, runner)
+            for key in problems:
+                if not (
+                    attempts.attempt(key).is_right()
+                    if (spec_id, key) in trial.unaided
+                    else attempts.right(key)
+                ):
+                    return None
         deadline = time.monotonic() + SEARCH_SECONDS
         questions = [
             (marker.oracle.question(key, each), runners[key])
@@ -81,7 +86,10 @@ def run_trial(marker: Marker, trial: Trial) -> str | None:
             filter(None, (_search(marker, question, runner, deadline) for question, runner in questions)),
             None,
         )
-    record = f"No input was found that exposes it. If it is harmless, add to the spec:\n  equivalent:\n    {flow(trial.mutant.name)}: the reason"
+    record = (
+        "No input was found that exposes it. If it is harmless, add to the spec:\n"
+        f"  equivalent:\n    {flow(trial.mutant.name)}: the reason"
+    )
     place = f"reference/{trial.mutant.file}:{trial.mutant.line}"
     return f"a mutant of {place} keeps full marks\n" + indented(
         f"{trial.mutant.diff(original)}\n{advice or record}", 2
@@ -101,7 +109,10 @@ def _search(marker: Marker, question: Question, runner: Runner, deadline: float)
         for index, entries in sources:
             for entry in sorted(filter(None, islice(entries, _BATCH)), key=lambda entry: size_of(entry.case)):
                 if attempt.try_entry(index, entry):
-                    return f"This input exposes it. Add it to the examples of {question.id}:\n  {_as_example(question, entry)}"
+                    return (
+                        f"This input exposes it. Add it to the examples of {question.id}:\n"
+                        f"  {_as_example(question, entry)}"
+                    )
             if time.monotonic() > deadline:
                 return None
     return None

@@ -48,4 +48,7 @@ def gets_its_marks(marker: Marker, sample: Sample) -> Iterator[str]:
         with Marker(hurried, marker.oracle.seed, explains=False) as strict:
             (section,) = strict.mark(bundle, selection).sections
         if slow := [problem.id for problem in section.problems if problem.status not in ("passed", "manual")]:
-            yield f"examples/{sample.path} needs more than a tenth of the time limit for {slow[0]}; raise time_limit"
+            yield (
+                f"examples/{sample.path} needs more than a tenth "
+                f"of the time limit for {slow[0]}; raise time_limit"
+            )

@@ -68,7 +68,10 @@ def reference_gets_full_marks(marker: Marker, spec_id: str) -> Iterator[str]:
     section = marker.mark_section(spec_id, reference_work(marker.course, spec_id), Selection(()), Bundle(""))
     for problem in section.problems:
         if problem.status not in ("passed", "manual"):
-            yield f"{problem.id}: the reference does not get full marks\n{indented(problem.error or problem.feedback, 2)}"
+            yield (
+                f"{problem.id}: the reference does not get full marks\n"
+                f"{indented(problem.error or problem.feedback, 2)}"
+            )
 
 
 def signatures_agree(marker: Marker, spec_id: str) -> Iterator[str]:
@@ -90,7 +93,10 @@ def signatures_agree(marker: Marker, spec_id: str) -> Iterator[str]:
                     and not stated.is_variable
                     and not _fits(stated, actual)
                 ):
-                    yield f"{question.id}: the spec says {stated.text}, and the reference has {actual.name}({ast.unparse(actual.args)})"
+                    yield (
+                        f"{question.id}: the spec says {stated.text}, "
+                        f"and the reference has {actual.name}({ast.unparse(actual.args)})"
+                    )
         yield from _results_agree(marker, question)
 
 
@@ -123,7 +129,10 @@ def _results_agree(marker: Marker, question: Question) -> Iterator[str]:
         value = decode(entry.answers[0]["returns"])
         is_fraction = isinstance(value, float) and value % 1 != 0 and "float" not in names
         if is_fraction or family(value) not in [_FAMILIES[name] for name in names]:
-            yield f"{question.id}: the signature is {signature.text}, but {question.call_text(entry.case)} gives {literal(value, 80)}"
+            yield (
+                f"{question.id}: the signature is {signature.text}, "
+                f"but {question.call_text(entry.case)} gives {literal(value, 80)}"
+            )
             return
 
 
@@ -132,17 +141,22 @@ def _alternatives(node: ast.expr) -> list[ast.expr]:
 
 
 def key_is_repeatable(marker: Marker, spec_id: str) -> Iterator[str]:
-    """Built again by a new interpreter with another hash seed, which shows a generator that iterates a set."""
+    """Built again under another hash seed, which shows up a generator that iterates a set."""
     request = msgspec.json.encode([str(marker.course.root), spec_id, marker.oracle.seed])
     environment = os.environ | {"PYTHONHASHSEED": "random"}
     done = subprocess.run(trusted_command(__name__), input=request, capture_output=True, env=environment)
     if done.returncode:
-        yield f"the key could not be built a second time: {decode_text(done.stderr).strip().splitlines()[-1:]}"
+        yield (
+            f"the key could not be built a second time: {decode_text(done.stderr).strip().splitlines()[-1:]}"
+        )
         return
     again = msgspec.json.decode(done.stdout)
     for question in _questions(marker, spec_id):
         if again[question.id] != _fingerprint(marker.oracle.key(question)):
-            yield f"{question.id}: two builds give different keys; draw only from rng, and keep the reference off the clock"
+            yield (
+                f"{question.id}: two builds give different keys; "
+                "draw only from rng, and keep the reference off the clock"
+            )
 
 
 def _fingerprint(key: Any) -> str:
@@ -219,4 +233,7 @@ def mistakes_get_their_hints(marker: Marker, spec_id: str) -> Iterator[str]:
                 continue
             failure = diagnose(attempt, index, verdict, in_depth=True)
             if failure.hint != hint.strip() or "NameError" in failure.summary:
-                yield f"{question.id}: the known mistake {name} does not get its own hint, but this:\n{indented(failure.text(), 2)}"
+                yield (
+                    f"{question.id}: the known mistake {name} does not get its own hint, "
+                    f"but this:\n{indented(failure.text(), 2)}"
+                )

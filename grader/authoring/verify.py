@@ -62,7 +62,10 @@ def verify(course: Course, spec_ids: list[str], seed: int, mutation: bool) -> It
     if first.faults:  # All else would only repeat it.
         return
     jobs = [_Job(claim, check, key, key) for claim, check in _SPEC_CHECKS.items() for key in spec_ids]
-    claim = f"{plural(len(samples), 'sample')} get the recorded marks, the right ones in a tenth of the time limit"
+    claim = (
+        f"{plural(len(samples), 'sample')} get the recorded marks, "
+        "the right ones in a tenth of the time limit"
+    )
     yield from _run(
         course, seed, jobs + [_Job(claim, gets_its_marks, each, each.spec_id) for each in samples]
     )

@@ -147,6 +147,7 @@ def export_command(
     write_zip(out, autograder_files(course, spec_ids, chosen, seed))
     say(
         visible(
-            f"Wrote {out}. It holds the reference and the private seed: give it to Gradescope, not to students."
+            f"Wrote {out}. It holds the reference and the private seed: "
+            "give it to Gradescope, not to students."
         )
     )

@@ -106,7 +106,8 @@ def class_command(
         run = ClassRun(course, source, out, results, replace(results.settings(), **given), stack)
         if "landlock" not in run.isolation and not scheduler:
             complain(
-                "warning: this system gives no file isolation (Landlock), so a submission could read the reference or other students' work"
+                "warning: this system gives no file isolation (Landlock), "
+                "so a submission could read the reference or other students' work"
             )
         try:
             with _progress(len(run.students)) as advance:
@@ -170,7 +171,8 @@ def _as_text(run: "ClassRun") -> str:
     summary, handed_in = run.summary, len(run.download.hand_ins)
     scores = summary.scores()
     lines = [
-        f"{plural(handed_in, 'submission')} ({run.download.layout}), for {run.title} of {run.course.title}, out of {summary.max}.",
+        f"{plural(handed_in, 'submission')} ({run.download.layout}), "
+        f"for {run.title} of {run.course.title}, out of {summary.max}.",
         f"Marked {run.marked}; {handed_in - run.marked} unchanged."
         + (f" Mean {sum(scores) / len(scores):.1f}." if scores else ""),
     ]

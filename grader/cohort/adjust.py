@@ -59,7 +59,8 @@ def late_rule(deadline: str | None, percent: float | None) -> LateRule | None:
         raise InputError(f"--deadline: {error}") from None
     if not moment.tzinfo:
         raise InputError(
-            f'--deadline needs a time and its zone, like "{moment:%Y-%m-%d %H:%M} Europe/London" or "... +01:00"'
+            "--deadline needs a time and its zone, "
+            f'like "{moment:%Y-%m-%d %H:%M} Europe/London" or "... +01:00"'
         )
     return LateRule(moment, percent or 0)
 
@@ -104,6 +105,9 @@ class AdjustmentSheet:
     def _check_header(self) -> None:
         if self._columns["student"] is None:
             raise InputError(f"{self._sheet.name}: one column must be headed student")
+        for key in ("mark", "extension"):
+            if len(rivals := [name for name in _COLUMNS[key] if self._sheet.column([name]) is not None]) > 1:
+                raise InputError(f"{self._sheet.name}: the columns {listed(rivals)} mean the same; keep one")
         for column, heading in enumerate(self._sheet.header):
             is_misspelt = column not in self._columns.values() and (
                 close := nearest(heading, _COLUMNS, cutoff=0.8)
@@ -150,7 +154,8 @@ class AdjustmentSheet:
         keys = [key for name, key in names.items() if wanted in (name.casefold(), key[1].casefold())]
         if not keys and wanted not in ("", "total"):
             raise ValueError(
-                f'there is no problem "{problem}"; {suggest(problem, [*(key for _, key in self._problems), "total"])}'
+                f'there is no problem "{problem}"; '
+                f"{suggest(problem, [*(key for _, key in self._problems), 'total'])}"
             )
         most = min(self._problems[key].marks for key in keys) if keys else self._most
         if len(keys) > 1:

@@ -81,7 +81,8 @@ class Gradebooks:
             return []
         if self._column is None:
             return [
-                f"the marks go in a new column of the {roster.kind} file; choose an existing one with --column"
+                f"the marks go in a new column of the {roster.kind} file; "
+                "choose an existing one with --column"
             ]
         heading = roster.sheet.header[self._column]
         points = re.findall(r"Total Pts: (?:up to )?([\d.,]+)", heading)
@@ -90,7 +91,8 @@ class Gradebooks:
         stated = next((each for each in points if re.fullmatch(r"\d+([.,]\d+)?", each)), None)
         if stated and float(stated.replace(",", ".")) != self._summary.max:
             return [
-                f'"{heading}" is out of {stated} in the LMS, and these marks are out of {self._summary.max}; they are not scaled'
+                f'"{heading}" is out of {stated} in the LMS, '
+                f"and these marks are out of {self._summary.max}; they are not scaled"
             ]
         return []
 

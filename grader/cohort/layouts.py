@@ -133,6 +133,8 @@ def _canvas(items: list[Item], known_ids: Container[str]) -> Download | None:
         else:
             continue
         hand_in = by_id.setdefault(student, HandIn(student, name))
+        if hand_in.name != name or (student.isdigit() and not hidden and student.startswith("0")):
+            return None  # Names that merely hold numbers, such as dates.
         hand_in.parts.append((item, file))
         hand_in.is_late |= bool(late)
     return Download("canvas", list(by_id.values()), ignored)

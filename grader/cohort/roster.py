@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.cohort.handins import Download, HandIn
-from grader.cohort.sheets import Row, Sheet, read_sheet
+from grader.cohort.sheets import Row, Sheet, heading_key, read_sheet
 
 ID_HEADINGS = (
     "id",
@@ -65,7 +65,11 @@ class Roster:
         def has(*names: str) -> bool:
             return all(sheet.column([name]) is not None for name in names)
 
-        if has("id", "section") and (has("student") or has("last name", "first name")):
+        leading = tuple(map(heading_key, sheet.header[:3]))
+        has_assignment = any(re.search(r" \(\d+\)$", heading) for heading in sheet.header)
+        has_points = any("Points Possible" in row.get(0) for row in sheet.rows[:3])
+        is_in_order = leading[:2] == ("student", "id") or leading == ("lastname", "firstname", "id")
+        if is_in_order and has("section") and (has("sis login id") or has_assignment or has_points):
             return "canvas"
         prefixes = {re.sub(r"\d+$", "#", row.get(0)) for row in sheet.rows}
         is_numbered = len(prefixes) == 1 and re.fullmatch(r"\D{4,}#", prefixes.pop()) is not None
@@ -112,6 +116,15 @@ def _name_keys(name: str) -> set[str]:
     return {"".join(words[at:] + words[:at]) for at in range(len(words))}
 
 
+def _could_be(handed_in: str, listed: str) -> bool:
+    letters, words = re.sub(r"[\W_]", "", handed_in.casefold()), re.findall(r"[^\W_]+", listed.casefold())
+    return (
+        not letters
+        or not words
+        or any(word in letters for word in words if len(word) > 1 or not word.isascii())
+    )
+
+
 def enrol(download: Download, roster: Roster | None) -> list[Student]:
     """Everyone who handed in or is on the roster. A hand-in keeps its own id."""
     students = [
@@ -122,6 +135,8 @@ def enrol(download: Download, roster: Roster | None) -> list[Student]:
         return students
     free = {row.line: row for row in roster.rows}
     matched_on: Counter[int] = Counter()
+    # A Moodle number may be a team's, and either LMS's may happen to be someone's student number.
+    must_agree = download.layout == "moodle" or (download.layout == "canvas" and roster.kind != "canvas")
 
     def link(student: Student, row: Row) -> None:
         student.row, student.name = free.pop(row.line), roster.name(row) or student.name
@@ -138,9 +153,11 @@ def enrol(download: Download, roster: Roster | None) -> list[Student]:
         for student in students:
             lines = (index.get(key.casefold()) for key in (student.id, *student.aliases))
             if not student.row and (line := next((each for each in lines if each in free), None)):
+                if must_agree and not _could_be(student.name, roster.name(free[line])):
+                    continue
                 link(student, free[line])
                 matched_on[column] += 1
-    if download.layout in _INTERNAL and download.layout != roster.kind and not matched_on:
+    if download.layout in _INTERNAL and download.layout != roster.kind:
         index = _unique({line: _name_keys(roster.name(row)) for line, row in free.items()})
         claims = _unique({number: _name_keys(each.name) for number, each in enumerate(students)})
         for key, number in claims.items():

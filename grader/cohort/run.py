@@ -24,13 +24,13 @@ from grader.cohort.times import parse_time
 from grader.course.course import Course
 from grader.course.selection import Selection, select
 from grader.display import listed
-from grader.errors import GraderError, InputError
+from grader.errors import GraderError, InputError, persistently
 from grader.marking.marker import Marker, find_work
-from grader.marking.section import persistently
+from grader.marking.section import APOLOGY
 from grader.marking.workforce import share_out
 from grader.reports.wording import problems_of
 from grader.results import Report, summed, summed_section, total
-from grader.submission.bundle import Bundle
+from grader.submission.bundle import Bundle, Unreachable
 from grader.submission.locate import Work
 
 
@@ -89,8 +89,8 @@ class ClassRun:
             return select(course, settings.assignment, settings.specs)
         unseen = set(course.spec_ids)
         for hand_in in self.download.hand_ins:
-            if unseen:
-                bundle = hand_in.read()
+            with contextlib.suppress(Unreachable, GraderError):
+                bundle = hand_in.read() if unseen else Bundle("")
                 unseen -= {
                     key
                     for key in unseen
@@ -127,7 +127,7 @@ class ClassRun:
             results = share_out(self.course, self.seed, mark_job, jobs, processes)
         with contextlib.closing(results):  # type: ignore[type-var]
             for job, result in results:
-                report = self._voided(job, result) if isinstance(result, GraderError) else result
+                report = self._voided(job.student, result) if isinstance(result, GraderError) else result
                 report.course = self.course.title
                 # A grader error is kept under no fingerprint, so the next run tries again.
                 self._store.save_report(job.student, "" if report.score is None else job.fingerprint, report)
@@ -139,25 +139,27 @@ class ClassRun:
         """Those who need marking. The others are published on the way."""
         setting = (__version__, self.course.hash_for(self.selection.spec_ids), self.seed, self.selection)
         for student in self.students.values():
-            if not student.hand_in:
-                self._publish(student, self._marker.mark(Bundle(student.id), self.selection))
+            try:
+                bundle = student.hand_in.read() if student.hand_in else None
+            except (Unreachable, GraderError) as error:
+                self._publish(student, self._voided(student.id, error))
             else:
-                bundle = student.hand_in.read()
-                fingerprint = cache.digest(setting, bundle.digest())
-                if not (report := self._store.report(student.id, fingerprint)):
+                fingerprint = cache.digest(setting, bundle and bundle.digest())
+                stored = self._store.report(student.id, fingerprint)
+                if bundle and not stored:
                     yield Job(student.id, fingerprint, bundle, self.selection)
                     continue
-                self._publish(student, report)
+                self._publish(student, stored or self._marker.mark(Bundle(student.id), self.selection))
             on_done()
 
-    def _voided(self, job: Job, error: GraderError) -> Report:
-        report = self._marker.mark(Bundle(job.student), self.selection)
+    def _voided(self, student: str, error: Exception) -> Report:
+        report = self._marker.mark(Bundle(student), self.selection)
         for section in report.sections:
             section.notes = []
             void = {
                 "score": None,
                 "status": "grader_error",
-                "note": "The grader could not mark this.",
+                "note": APOLOGY,
                 "error": str(error),
             }
             section.problems = [replace(each, **void).with_feedback() for each in section.problems]
@@ -166,6 +168,10 @@ class ClassRun:
     def _publish(self, student: Student, marked: Report) -> None:
         own = self._adjustments.get(student.id, Adjustments())
         time = own.submitted or self._time_of(student)
+        # An override may be for the choice that the grader found no file for.
+        unmarked = {spec_id for spec_id, _ in own.problems} - {section.id for section in marked.sections}
+        for spec_id in sorted(unmarked):
+            marked.sections += self._marker.mark(Bundle(student.id), Selection(((spec_id,),))).sections
         report = adjusted(marked, self.selection, own, self._rule, time)
         if not (student.hand_in or own.total or own.problems):
             report.score = None
@@ -210,7 +216,9 @@ class ClassRun:
         isolation = ", ".join(self.isolation) or "a separate process only"
         provenance = f"Marked against {self.course.title}, seed {self.seed}. Isolation: {isolation}."
         files = {
-            "index.html": class_page(summary, self.title, provenance, self._similar() if similarity else None)
+            "index.html": class_page(
+                summary, self._heading(), provenance, self._similar() if similarity else None
+            )
         } | files
         for name in gradebooks.FILE_NAMES:
             if name not in files:
@@ -222,6 +230,11 @@ class ClassRun:
         )
         self.written = [*files, *["moodle-feedback.zip"] * has_zip]
         self._record()
+
+    def _heading(self) -> str:
+        titles = [self.course.spec(key).title or key for key in self.selection.spec_ids]
+        assignment = self.course.assignments.get(self.settings.assignment or "")
+        return (assignment.title if assignment else "") or listed(titles)
 
     def _class_concerns(self) -> list[str]:
         concerns = [f"{name} was not taken for a submission" for name in self.download.ignored]

@@ -142,7 +142,7 @@ def as_text(cell: str) -> str:
 
 
 def csv_text(rows: Iterable[Sequence[object]], delimiter: str = ",", quote_all: bool = False) -> str:
-    """Unlike the csv module, this quotes a semicolon too: where Excel splits at those, one could start a formula."""
+    """Semicolons are quoted too: where Excel splits at those, one could start a formula."""
 
     def cell(value: object) -> str:
         text = str(value)

@@ -1,4 +1,4 @@
-"""Pairs of submissions that are alike, by copydetect's fingerprints. It ignores names, comments and layout."""
+"""Similar submissions, by copydetect's fingerprints, which ignore names, comments and layout."""
 
 import io
 from collections import Counter

@@ -99,7 +99,7 @@ class Problem(Evidence, kw_only=True):
         return list(dict.fromkeys(self.raises + stated))
 
     def resolved_criteria(self) -> list[Criterion]:
-        """The criteria with their defaults filled in. The problem's examples join the first that has cases."""
+        """With defaults filled in. The problem's examples join the first criterion that has cases."""
         resolved = []
         examples = self.examples
         for each in self.criteria or [Criterion(name="", marks=self.marks)]:

@@ -16,9 +16,12 @@ def marks_text(marks: float) -> str:
 def limits_text(spec: Spec) -> str:
     packages = f", {listed(spec.packages)}" if spec.packages else ""
     return (
-        f"Each call may use {spec.time_limit:g} s of processor time and {spec.memory_limit} MB of memory, and may "
-        f"sleep for {spec.time_limit * WAIT_FACTOR:g} s. You may import the standard library{packages} and your own "
-        "files. Arguments are passed by position. Lists and tuples are interchangeable in answers, and camelCase "
+        f"Each call may use {spec.time_limit:g} s of processor "
+        f"time and {spec.memory_limit} MB of memory, and may "
+        f"sleep for {spec.time_limit * WAIT_FACTOR:g} s. "
+        f"You may import the standard library{packages} and your own "
+        "files. Arguments are passed by position. "
+        "Lists and tuples are interchangeable in answers, and camelCase "
         "names are as good as snake_case ones."
     )
 
@@ -64,7 +67,8 @@ def handout(spec_id: str, spec: Spec) -> str:
     split = "/".join(str(problem.marks) for problem in spec.problems.values())
     blocks = [
         f"# {spec.title or spec_id}",
-        f"Hand in `{spec_id}.py`. It is worth {marks_text(spec.marks)}{f' ({split})' * (len(spec.problems) > 1)}.",
+        f"Hand in `{spec_id}.py`. "
+        f"It is worth {marks_text(spec.marks)}{f' ({split})' * (len(spec.problems) > 1)}.",
     ]
     if spec.hand_in:
         extras = [

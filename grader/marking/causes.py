@@ -6,7 +6,7 @@ import re
 from grader.course.model import Spec
 from grader.display import one_line, visible
 from grader.marking.contrast import Row
-from grader.sandbox.messages import Fault
+from grader.sandbox.messages import Fault, Frame
 from grader.worker.clock import WAIT_FACTOR
 from grader.worker.console import MAX_OUTPUT_BYTES
 
@@ -17,7 +17,9 @@ _ADVICE = {
     "input": "Take values from the parameters, and call input() only where the handout says so.",
     "RecursionError": "A function calls itself without end. Check that it reaches its base case.",
     "PermissionError": "While it is marked, code cannot reach other folders, the network or other programs.",
-    "ModuleNotFoundError": "Only the standard library, your own files and the course's packages can be imported.",
+    "ModuleNotFoundError": (
+        "Only the standard library, your own files and the course's packages can be imported."
+    ),
 }
 
 
@@ -33,7 +35,9 @@ def cause(fault: Fault, spec: Spec) -> str:
         "memory": f"used more memory than the limit of {spec.memory_limit} MB",
         "output": f"printed more output than the limit of {MAX_OUTPUT_BYTES >> 20} MB",
         "input": "asked for input, but there was none left to type",
-        "exit": f"ended the program by calling {'sys.exit()' if fault.types else one_line(fault.message, 20)}",
+        "exit": (
+            f"ended the program by calling {'sys.exit()' if fault.types else one_line(fault.message, 20)}"
+        ),
         "crash": f"crashed the Python interpreter ({one_line(fault.message, 20)})",
         "closed": "closed the file descriptors that the grader talks through",
         "garbled": "wrote into the file descriptors that the grader talks through",
@@ -61,14 +65,18 @@ def fault_rows(fault: Fault, sources: dict[str, str]) -> list[Row]:
     if fault.kind == "syntax" and frames:
         return [("error", [one_line(fault.message)]), (f"line {frames[-1][1]}", caret_lines(fault, sources))]
     rows: list[Row] = [("error", [error_text(fault)])] if fault.kind in ("exception", "signature") else []
+    return rows + frame_rows(frames, sources)
+
+
+def frame_rows(frames: list[Frame], sources: dict[str, str]) -> list[Row]:
     trail = []
     for file, line, function in frames:
-        inside = "" if function.startswith("<") else f", in {one_line(function, 60)}"
+        inside = f", in {one_line(function, 60)}" if function.isidentifier() else ""
         trail += [
             f"{file}, line {line}{inside}:",
             "  " + one_line(source_line(sources, file, line).strip(), 80),
         ]
-    return rows + ([("at", trail)] if trail else [])
+    return [("at", trail)] if trail else []
 
 
 def caret_lines(fault: Fault, sources: dict[str, str]) -> list[str]:

@@ -1,10 +1,9 @@
 """From a failed criterion to its feedback: shrink, recognise, explain. None of this changes a mark."""
 
-from grader import cache
 from grader.errors import GraderError, WorkerLost
 from grader.marking.attempt import Attempt
 from grader.marking.check_results import CheckFailure
-from grader.marking.explain import Explainer
+from grader.marking.explain import Explainer, pattern_of
 from grader.marking.mistakes import recognise
 from grader.marking.shrink import shrink
 from grader.oracle.judge import Wrong
@@ -23,7 +22,7 @@ def diagnose(attempt: Attempt, index: int, verdict: Wrong | CheckFailure, in_dep
             verdict = shrink(attempt, index, verdict)
             failure = explainer.explain(verdict)
         if hint := recognise(attempt, index, verdict):
-            failure.hint, failure.pattern = hint.strip(), cache.digest(hint)[:12]
+            failure.hint, failure.pattern = hint.strip(), pattern_of(hint)
     except WorkerLost:
         raise
     except GraderError:  # A broken known mistake costs its hint, and `grade verify` reports it.

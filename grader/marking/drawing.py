@@ -68,10 +68,10 @@ class Painter:
     def draw(self, value: Any) -> list[str]:
         if is_grid(value):
             lines = self.grid(value)
-            if self._has_symbols(value):
-                lines[1] += "    " + ", ".join(
-                    f"{symbol} is {number}" for number, symbol in self._symbols.items() if number
-                )
+            if (
+                self._has_symbols(value) and len(self._symbols) > 2
+            ):  # With two, the picture speaks for itself.
+                lines[0] += f"    ({', '.join(f'{sign} is {n}' for n, sign in self._symbols.items() if n)})"
             return lines
         if isinstance(value, Record):
             lines = self._tree(value, "" if _chain(value) else f"{one_line(value._kind)}: ", "", [_MAX_NODES])

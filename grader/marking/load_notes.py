@@ -29,7 +29,8 @@ def load_notes(runner: Runner, spec: Spec, problems: list[ProblemResult]) -> lis
             why = f"raised {error_text(fault)}" if fault.kind == "exception" else cause(fault, spec)
             why = "asks for input" if fault.kind == "input" else why
             notes.append(
-                f"{file}, line {line} was skipped, as it {why}\n  {one_line(source_line(sources, file, line).strip(), 90)}"
+                f"{file}, line {line} was skipped, as it {why}\n"
+                f"  {one_line(source_line(sources, file, line).strip(), 90)}"
             )
     return notes[:_MAX_NOTES] + (
         [f"{len(notes) - _MAX_NOTES} more lines were skipped."] if notes[_MAX_NOTES:] else []

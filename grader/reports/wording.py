@@ -36,10 +36,14 @@ def has_grader_error(result: Scored) -> bool:
 
 def section_notes(section: SectionResult) -> list[str]:
     extras = [
-        f"{name}: {f'present ({path})' if path else 'absent'}" for name, path in section.handed_in.items()
+        f"{name} {f'present ({path})' if path else 'absent'}" for name, path in section.handed_in.items()
     ]
     lesser = [] if section.counted else ["Not counted: only the best of the choices counts."]
-    return [*lesser, *section.notes, *([f"Handed in, not marked: {'; '.join(extras)}"] if extras else [])]
+    return [
+        *lesser,
+        *section.notes,
+        *([f"Also asked for, without marks: {', '.join(extras)}"] if extras else []),
+    ]
 
 
 def provenance(report: Report) -> str:

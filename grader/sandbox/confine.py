@@ -154,7 +154,7 @@ def _can_give_away(scratch: str) -> bool:
 
 
 def _become_nobody(job: dict[str, Any]) -> None:
-    """Python may be installed under root's home, so its folders are opened first and reached by descriptor."""
+    """Python may lie under root's home, so its folders are opened first and reached by descriptor."""
     folders = [path for path in (*sys.path, *set(job["packages"].values())) if os.path.isdir(path)]
     opened = {path: os.open(path, os.O_RDONLY) for path in folders}
     os.setgroups([])

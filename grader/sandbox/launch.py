@@ -39,7 +39,7 @@ def command(mode: str, argument: str) -> list[str]:
 
 
 def trusted_command(module: str) -> list[str]:
-    """Run a module's `main` in a new interpreter. The working folder may be a student's, so it is not imported from."""
+    """Run a module's `main` anew, importing nothing from the working folder: it may be a student's."""
     search_path = [path for path in sys.path if path and path != os.getcwd()] + [PACKAGE_HOME]
     return [
         sys.executable,

@@ -9,7 +9,7 @@ from msgspec import Struct
 from grader.errors import GraderError, WorkerLost
 from grader.sandbox.messages import Definition, Fault, Message, Plan
 from grader.sandbox.pool import Sandbox
-from grader.sandbox.worker import Ended, Worker
+from grader.sandbox.worker import BLOCKED, Ended, Worker
 
 CaseData = dict[str, Any]
 # Answers a worker's question. Raising Ended refuses it and ends the worker.
@@ -63,7 +63,7 @@ class Runner:
                 while done < len(cases):
                     outcome = self.request(request, plan.seconds, respond, plan.form != "program")
                     request = None
-                    if outcome.fault and outcome.fault.message == "blocked" and retried != done:
+                    if outcome.fault == BLOCKED and outcome.kind == "stopped" and retried != done:
                         retried = done  # The wall clock is not proof, so the case gets a second try.
                         break
                     done += 1

@@ -14,6 +14,7 @@ from grader.values import MAX_MESSAGE_BYTES
 from grader.worker.channel import EXIT_CHANNEL_CLOSED
 from grader.worker.clock import WAIT_FACTOR
 
+BLOCKED = Fault("sleep", "seen from outside")
 _TICK_SECONDS = 0.05
 _TIMERS_PER_REPLY = 4  # Load, call, and call again, each with its margin.
 _CLOCK_TICKS = 100
@@ -49,7 +50,7 @@ class Watch:
         if cpu - self._first_cpu > self._seconds * _TIMERS_PER_REPLY + 1:
             raise Ended("time")
         if self._idle > self._seconds * WAIT_FACTOR:
-            raise Ended("sleep", "blocked")
+            raise Ended(BLOCKED.kind, BLOCKED.message)
 
     def _sample(self) -> tuple[bool, float]:
         try:

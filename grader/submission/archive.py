@@ -12,7 +12,7 @@ from functools import partial
 from typing import IO
 
 from grader.errors import GraderError
-from grader.submission.bundle import Entry, Refused
+from grader.submission.bundle import Entry, Refused, Unreachable
 
 MAX_INDEX_BYTES = 16 << 20
 MAX_INNER_ZIP_RATIO = 20
@@ -57,7 +57,8 @@ def opened_zip(entry: Entry) -> Iterator[zipfile.ZipFile]:
             bounded.limit = None
         except (Refused, GraderError):
             raise
-        except Exception:
+        except Exception as error:
+            Unreachable.raise_for(entry.path, error)
             raise Unreadable("is damaged, or is not a zip") from None
         yield archive
 

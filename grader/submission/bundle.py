@@ -1,5 +1,6 @@
 """Read a folder, file or zip into memory, within limits, and never from outside it."""
 
+import errno
 import os
 import re
 import stat
@@ -31,6 +32,17 @@ _NEVER_DATA = re.compile(r"\.(mp4|mov|avi|mkv|webm|pptx?|docx?|pdf|key|odp|rar|7
 
 class Refused(InputError):
     """A submission that cannot be read, or is past a limit."""
+
+
+class Unreachable(InputError):
+    """This machine would not let a file be read, which is no fault of the student's."""
+
+    CAUSES = (errno.EACCES, errno.EPERM, errno.EIO, errno.EMFILE, errno.ESTALE)
+
+    @classmethod
+    def raise_for(cls, path: str, error: Exception) -> None:
+        if isinstance(error, OSError) and error.errno in cls.CAUSES:
+            raise cls(f"{one_line(path)} cannot be read: {error.strerror}") from None
 
 
 class Entry(NamedTuple):
@@ -98,7 +110,7 @@ def folder_entries(root: Path, leave_out: Iterable[Path] = ()) -> Iterator[Entry
             with os.scandir(os.path.join(top, prefix)) as listing:
                 children = [child for child, _ in zip(listing, range(MAX_FILES + 1), strict=False)]
         except OSError as error:
-            raise Refused(f"{one_line(prefix or str(root))} cannot be read: {error.strerror}") from None
+            raise Unreachable(f"{one_line(str(root / prefix))} cannot be read: {error.strerror}") from None
         if prefix and any(child.name == "pyvenv.cfg" for child in children):
             continue
         if (seen := seen + len(children)) > MAX_FILES:
@@ -205,6 +217,8 @@ class _Reader:
             with entry.open() as file:
                 self.bundle.files[path] = file.read(entry.size + 1)
         except Exception as error:  # Each compression library has errors of its own.
+            if is_code(path):
+                Unreachable.raise_for(path, error)
             cause = "it has a password" if "password" in str(error) else getattr(error, "strerror", None)
             self.bundle.unread[path] = f"cannot be read: {cause or 'the zip is damaged'}"
 

@@ -79,7 +79,7 @@ def source_of(path: str, data: bytes) -> str:
 def locate(
     bundle: Bundle, module: str, others: list[str], defines: Callable[[], list[str]], is_sole: bool
 ) -> Work:
-    """`defines` gives the names that the file should hold. A named file `is_sole` if one spec is being marked."""
+    """`defines` gives the names that the file should hold. `is_sole` if no other spec is being marked."""
     if bundle.refusal:
         raise NotFound(f"The submission was refused, as {bundle.refusal}.", was_attempted=False)
     code = [path for path in bundle.handed_in() if is_code(path)]
@@ -189,6 +189,15 @@ def gather(files: dict[str, bytes], path: str, text: str) -> Work:
     folder, main = posixpath.split(path)
     prefix = f"{folder}/" if folder else ""
     nearby = {p.removeprefix(prefix): data for p, data in files.items() if p.startswith(prefix) and p != path}
+    # An LMS or a browser renames a helper as it does the main file. The highest number is the latest.
+    for name in sorted(nearby, key=lambda name: (len(name), name), reverse=True):
+        plain = _COPY_MARK.sub("", name.removesuffix(".py")) + ".py"
+        if (
+            name.endswith(".py")
+            and plain not in nearby
+            and not name.removesuffix(".py").replace("/", "").isidentifier()
+        ):
+            nearby[plain] = nearby.pop(name)
     work = Work(path, main, {main: text}, {})
     unsearched = [text]
     while unsearched and nearby:

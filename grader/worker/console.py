@@ -7,6 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Callable
+from functools import cached_property
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class _Keyboard(io.TextIOBase):
     def reconfigure(self, **_: object) -> None:
         """Typed lines are text already."""
 
-    @property
+    @cached_property
     def buffer(self) -> io.BufferedReader:
         return open(0, "rb", closefd=False)
 
@@ -85,7 +86,7 @@ class Console:
         self._printed = self._screen = ""
         self._errors = b""
         self._room = 0
-        self._marked = self._prompted = False
+        self._marked = self._prompted = self._has_ended = False
 
     def connect(self) -> None:
         """Undo whatever an earlier case did to the standard streams."""
@@ -109,7 +110,9 @@ class Console:
         self._printed = self._screen = ""
         self._errors, self._room = b"", MAX_OUTPUT_BYTES
         self._marked, self._ask, self._prompted = marked, ask, False
+        self._has_ended = False
         if typed or self._typed is not None:
+            getattr(sys.stdin, "__dict__", {}).pop("buffer", None)  # It has read ahead.
             os.dup2(self._keyboard_file, 0)
             os.ftruncate(0, 0)
             os.lseek(0, 0, os.SEEK_SET)
@@ -169,6 +172,9 @@ class Console:
         if line is not None:
             self._screen += line + "\n"
             self._prompted = True
-        elif not (may_end and self._typed is not None):
+        elif self._typed is None or (self._has_ended and not may_end):
             self._stop("input")
+        elif not may_end:  # Reading until EOFError is right, but a loop that swallows it must not go on.
+            self._has_ended = True
+            raise EOFError("EOF when reading a line")
         return line

@@ -55,7 +55,12 @@ def describe_error(error: BaseException, files: Container[str]) -> dict[str, Any
 
 
 def _kind(error: BaseException, in_student_code: bool) -> str:
-    for kind, name in ((Missing, "missing"), (SystemExit, "exit"), (MemoryError, "memory")):
+    for kind, name in (
+        (Missing, "missing"),
+        (SystemExit, "exit"),
+        (MemoryError, "memory"),
+        (EOFError, "input"),
+    ):
         if isinstance(error, kind):
             return name
     if isinstance(error, Unsendable):

@@ -67,6 +67,7 @@ class Loader:
         self._modules: dict[str, ModuleType] = {}
         self._overrides: dict[str, Callable[[Any], Any]] = {}
         self._installed: dict[str, Any] = {}
+        self._displaced: set[str] = set()
         self._loading = False
         self._paths = {_module_name(path): path for path in self.sources if self._is_importable(path)}
         self._packages = {name[:dot] for name in self._paths for dot, c in enumerate(name) if c == "."}
@@ -95,7 +96,7 @@ class Loader:
         self._modules = {name: self.module}
         gated = {} if as_program else dict.fromkeys(self._setup["procedures"], self._gate)
         self._overrides = {each: make for key, make in (gated | overrides).items() for each in spellings(key)}
-        self._installed = {}
+        self._installed, self._displaced = {}, set()
         self._loading = not as_program
         try:
             for key in overrides:
@@ -104,6 +105,11 @@ class Loader:
             self._execute(self.main_path, self.module)
         finally:
             self._loading = False
+        for key in overrides:  # Calling a function by another spelling than one's own is one's own mistake.
+            for each in (
+                set(spellings(key)) - self._displaced if self._displaced & set(spellings(key)) else ()
+            ):
+                vars(self.module).pop(each, None)
         for key, gate in self._installed.items():
             if self._overrides[key] == self._gate and vars(self.module).get(key) is gate:
                 vars(self.module)[key] = getattr(gate, "__wrapped__", gate)
@@ -165,6 +171,7 @@ class Loader:
                 self.skipped.append((path, line, error))
             for name in watched:
                 if name in namespace and namespace[name] is not self._installed.get(name):
+                    self._displaced.add(name)
                     self._install(name, namespace[name])
 
     def _raise_syntax_error(self, path: str, index: int) -> None:

@@ -200,9 +200,9 @@ class Session:
         self._channel.send({"kind": "at", "at": place})
         before, started = list(map(id, namespace.values())), cpu_time()
         exec(code, namespace)
-        # A slow statement that prints and binds nothing is a demonstration, not worth a wait in every case.
+        # A slow print(...) that binds nothing is a demonstration, not worth a wait in every case.
         is_slow = cpu_time() - started > _SLOW_STATEMENT_SECONDS
-        if self._console.take(in_full=False) and is_slow and before == list(map(id, namespace.values())):
+        if code.co_names[:1] == ("print",) and is_slow and before == list(map(id, namespace.values())):
             self._loader.skip.add(place)
 
     def _do_outline(self, request: Message, reply: Message) -> None:

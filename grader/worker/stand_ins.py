@@ -42,7 +42,7 @@ class StandIns:
         return replace
 
     def _own_tuples(self) -> Callable[[Any], Any]:
-        """The student's code expects answers in the form that their own helper gave, such as a named tuple."""
+        """The student's code expects the form that their own helper gave, such as a named tuple."""
         members = vars(self._loader.module).items()
         kinds = [
             each

@@ -1,0 +1,110 @@
+"""One mistake costs once: find the best of a problem's attempts, with and without stand-ins."""
+
+from collections.abc import Iterator
+
+from grader.display import listed
+from grader.marking.attempt import Attempt
+from grader.oracle.oracle import Oracle
+from grader.sandbox.runner import Runner
+
+
+class Attempts:
+    """All attempts at one file's problems, each made only when it is needed."""
+
+    def __init__(self, oracle: Oracle, spec_id: str, runner: Runner) -> None:
+        self._oracle, self._spec_id, self._runner = oracle, spec_id, runner
+        self._spec = oracle.course.spec(spec_id)
+        self._made: dict[tuple[str, tuple[str, ...]], Attempt] = {}
+
+    def attempt(self, problem: str, stood_in: tuple[str, ...] = ()) -> Attempt:
+        if (problem, stood_in) not in self._made:
+            question = self._oracle.question(self._spec_id, problem)
+            lists = any(self.attempt(key).prefers_lists for key in stood_in if (key, ()) in self._made)
+            self._made[problem, stood_in] = Attempt(
+                self._oracle, question, self._runner, stood_in, lists=lists
+            )
+        return self._made[problem, stood_in]
+
+    def best(self, problem: str) -> Attempt:
+        if right := self.right(problem):
+            return right
+        # On a tie, show the failure that is the problem's own rather than a helper's.
+        suspects = self.suspects(problem)
+        options = [attempt for attempt in self._options(problem) if not attempt.is_right()]
+        return max(options, key=lambda each: (each.score(), each.stood_in == suspects))
+
+    def right(self, problem: str) -> Attempt | None:
+        """An attempt that earns full marks. The others are judged only up to their first failure."""
+        attempt = self._first_right(problem)
+        return None if attempt and attempt.stood_in and self._heads_a_circle(problem) else attempt
+
+    def suspects(self, problem: str) -> tuple[str, ...]:
+        """The helpers that fail on their own, or that print into an answer."""
+        problems, prints = self._spec.problems, self.attempt(problem).plan.prints
+        helpers = (key for key in problems[problem].uses if key in problems and not problems[key].manual)
+        return tuple(
+            key for key in helpers if self.attempt(key).is_wrong() or (prints and self.attempt(key).is_noisy)
+        )
+
+    def note(self, attempt: Attempt) -> str:
+        """What the student should know about the stand-ins behind a mark."""
+        problem = attempt.question.id
+        if not (relied_on := attempt.relied_on()):
+            return ""
+        suspects = [key for key in self.suspects(problem) if key in relied_on]
+        behind = dict.fromkeys(each for key in suspects for each in (key, *self._suspects_behind(key)))
+        roots = [key for key in behind if key != problem and not self.right(key)]
+        noisy = [key for key in suspects if self.attempt(key).is_noisy]
+        names = [self._name_of(key) for key in roots or noisy or suspects or relied_on]
+        if not attempt.is_right():
+            return f"marked with a working {listed(names)} in place of yours"
+        if noisy and not roots:
+            return f"right once {listed(names)} {'stops' if len(names) == 1 else 'stop'} printing"
+        return f"right once {are_right(names)}" if suspects else f"right with the reference's {listed(names)}"
+
+    def _name_of(self, used: str) -> str:
+        names = self._spec.names_behind(used)
+        return names[0] if len(names) == 1 else used
+
+    def _options(self, problem: str) -> Iterator[Attempt]:
+        """Few stand-ins come before all, as the student's own helpers may suit their code better."""
+        uses = tuple(self._spec.problems[problem].uses)
+        if self._oracle.course.is_kit or not uses:
+            yield self.attempt(problem)
+            return
+        # Waiting out a helper's endless loop again would cost a time limit and tell nothing.
+        hung = tuple(key for key in uses if (key, ()) in self._made and self.attempt(key).has_hung())
+        if hung and (spared := self.attempt(problem, hung)).is_right() and spared.relied_on():
+            yield spared
+        yield self.attempt(problem)
+        if suspects := self.suspects(problem):
+            yield self.attempt(problem, suspects)
+        if roots := tuple(filter(self._is_faulty_itself, suspects)):
+            yield self.attempt(problem, roots)
+        yield self.attempt(problem, uses)
+
+    def _is_faulty_itself(self, problem: str) -> bool:
+        helpers = self.suspects(problem)
+        return not helpers or not self.attempt(problem, helpers).is_right()
+
+    def _first_right(self, problem: str) -> Attempt | None:
+        return next((attempt for attempt in self._options(problem) if attempt.is_right()), None)
+
+    def _heads_a_circle(self, problem: str) -> bool:
+        """Functions that are each right once the other is still hide a mistake. The first one pays for it."""
+        behind = self._suspects_behind(problem)
+        circle = [
+            key for key in self._spec.problems if key in behind and problem in self._suspects_behind(key)
+        ]
+        rescues = map(self._first_right, behind)
+        return circle[:1] == [problem] and all(attempt and attempt.stood_in for attempt in rescues)
+
+    def _suspects_behind(self, problem: str) -> list[str]:
+        found = list(self.suspects(problem))
+        for key in found:
+            found += [each for each in self.suspects(key) if each not in found]
+        return found
+
+
+def are_right(names: list[str]) -> str:
+    return f"{listed(names)} {'is' if len(names) == 1 else 'are'} right"
