@@ -78,7 +78,7 @@ class ForkServer:
                 command("server", self.root),
                 environment(),
                 file_actions=[(os.POSIX_SPAWN_DUP2, theirs.fileno(), 0), *silenced],
-                setsid=True,  # Ctrl-C is for the grader alone, which then clears up.
+                setpgroup=0,  # Ctrl-C is for the grader alone, which then clears up.
             )
         except OSError as error:
             os.rmdir(self.root)

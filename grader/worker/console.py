@@ -23,7 +23,8 @@ def _unnamed_file() -> int:
         return os.memfd_create("console")
     import tempfile
 
-    with tempfile.TemporaryFile(dir=os.pardir) as file:
+    # On Windows it keeps its name while open, and would be in the way in the scratch folder.
+    with tempfile.TemporaryFile(dir=os.pardir if sys.platform == "win32" else os.curdir) as file:
         return os.dup(file.fileno())
 
 
