@@ -1,4 +1,4 @@
-"""Marksheet under strain. `strain.py [layouts] [scale] [overload]` runs the named parts, or all."""
+"""Marksheet under strain. `strain.py [seeds] [layouts] [scale] [overload]` runs the named parts, or all."""
 
 import contextlib
 import json
@@ -149,7 +149,31 @@ def overload() -> None:
     table(("runs", "busy processes for each core", "the same marks as when quiet"), [(len(runs), 6, same)])
 
 
+def seeds() -> None:
+    """Right samples are marked whole; wrong ones on the problems that they must lose."""
+    expected = json.loads((ROOT / "tests/expected.json").read_text())
+    runs = [(name, seed) for seed in range(1, 21) for name in expected if name.startswith(("right", "wrong"))]
+
+    def is_due(name: str, seed: int) -> bool:
+        due = expected[name]
+        options = ["--spec", due["spec"], "--seed", seed, "--format", "json", "--feedback", "marks"]
+        options += [word for problem in due["loses"] for word in ("--problem", problem)]
+        problems = json.loads(run([GRADE, classes.EXAMPLES / name, *options]))["sections"][0]["problems"]
+        lost = [each["id"] for each in problems if each["status"] in ("partial", "failed")]
+        return bool(lost == due["loses"] and all(each["score"] is not None for each in problems))
+
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as threads:
+        misses = [
+            each
+            for each, ok in zip(runs, threads.map(is_due, *zip(*runs, strict=True)), strict=True)
+            if not ok
+        ]
+    table(
+        ("samples × seeds", "as due", "not as due"), [(len(runs), len(runs) - len(misses), misses or "none")]
+    )
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (layouts, scale, overload)}
+    parts = {part.__name__: part for part in (seeds, layouts, scale, overload)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()
