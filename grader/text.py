@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import os
 import re
 
 _MARKS = (
@@ -37,3 +38,12 @@ def _decoded(data: bytes) -> str:
         with contextlib.suppress(ValueError, LookupError):
             return data.decode(encoding).encode(errors="replace").decode()
     return data.decode("latin-1")
+
+
+def from_disk(name: str) -> str:
+    """A file's name is taken as UTF-8, whatever the locale."""
+    return os.fsencode(name).decode(errors="surrogateescape")
+
+
+def on_disk(name: str) -> str:
+    return os.fsdecode(name.encode())

@@ -413,3 +413,10 @@ def test_override_for_a_choice_that_was_not_found(small):
 def test_a_file_that_this_machine_cannot_read_is_not_a_zero(small):
     (small.source / "Bo/stats.py").chmod(0)
     assert small.run().code == 3 and scores(small.out) == {"0071": "4", "Bo": ""}
+
+
+def test_accented_ids_in_an_ascii_locale(small):
+    write(small.source, {"Zoë/été/stats.py": MEDIAN})
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert grade("class", small.source, "--out", small.out, cwd=small.course.root, env=locale).code == 0
+    assert scores(small.out)["Zoë"] == "4" and (small.out / "students/Zoë.html").exists()

@@ -148,7 +148,7 @@ def test_report_names_the_protections_that_were_on(course, without):
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
 def test_root_without_landlock_drops_to_another_user(course):
     course.problem(SPEC, REFERENCE).root.chmod(0o700)
-    environment = {"MARKSHEET_WITHOUT": "landlock"}
+    environment = {"MARKSHEET_WITHOUT": "landlock", "TMPDIR": str(course.root)}
     assert attempt(
         course,
         f"import fractions, xml.dom; open({str(course.root / 'reference/stats.py')!r})",

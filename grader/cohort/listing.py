@@ -12,6 +12,7 @@ from grader.display import one_line
 from grader.errors import InputError
 from grader.submission.archive import Unreadable, opened_zip, zip_entries
 from grader.submission.bundle import Entry, folder_entries, is_litter, opener
+from grader.text import from_disk
 
 
 class Item(NamedTuple):
@@ -64,7 +65,7 @@ def _list_folder(folder: Path, leave_out: set[str]) -> list[Item]:
             path = Path(child.path)
             items.append(
                 Item(
-                    _clean(child.name),
+                    _clean(from_disk(child.name)),
                     None,
                     partial(_list_folder, path, leave_out),
                     partial(folder_entries, path),
@@ -77,7 +78,7 @@ def _list_folder(folder: Path, leave_out: set[str]) -> list[Item]:
                 child.stat().st_size if is_plain else 0,
                 opener(child.path) if is_plain else None,
             )
-            items.append(Item(_clean(child.name), entry, list, list))
+            items.append(Item(_clean(from_disk(child.name)), entry, list, list))
     return items
 
 

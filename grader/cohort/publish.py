@@ -11,6 +11,7 @@ from grader.cohort.roster import Roster, Student
 from grader.cohort.summary import Summary
 from grader.reports import html, json
 from grader.results import Level, Report, restricted
+from grader.text import on_disk
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 _MAX_NAME_BYTES = 120
@@ -48,15 +49,14 @@ def write_whole(path: Path, data: bytes) -> None:
 
 def write_student(folder: Path, name: str, student: Student, report: Report, level: Level) -> None:
     report = restricted(report, level)
-    write_whole(folder / f"{name}.json", json.render(report).encode() + b"\n")
+    write_whole(folder / on_disk(f"{name}.json"), json.render(report).encode() + b"\n")
     # The page goes to the student, so the seed and the causes of grader errors stay out of it.
     sections = [
         replace(s, problems=[replace(each, error="") for each in s.problems]) for s in report.sections
     ]
     heading = f"{student.name} ({student.id})" if student.name else student.id
-    write_whole(
-        folder / f"{name}.html", html.render(replace(report, seed=None, sections=sections), heading).encode()
-    )
+    page = html.render(replace(report, seed=None, sections=sections), heading)
+    write_whole(folder / on_disk(f"{name}.html"), page.encode())
 
 
 def write_moodle_feedback(
@@ -75,8 +75,7 @@ def write_moodle_feedback(
             )
             if student.hand_in and participant.isdigit():
                 name = re.sub(r"[\W_]+", " ", student.name).strip()[:60] or "Participant"
-                archive.write(
-                    pages / f"{line.file}.html", f"{name}_{participant}_assignsubmission_file_/feedback.html"
-                )
+                folder = f"{name}_{participant}_assignsubmission_file_"
+                archive.write(pages / on_disk(f"{line.file}.html"), f"{folder}/feedback.html")
     draft.replace(path)
     return True

@@ -32,6 +32,7 @@ from grader.reports.wording import problems_of
 from grader.results import Report, summed, summed_section, total
 from grader.submission.bundle import Bundle, Unreachable
 from grader.submission.locate import Work
+from grader.text import on_disk
 
 
 class ClassRun:
@@ -277,5 +278,5 @@ class ClassRun:
             if now.get(student, ("", "no submission"))[1] != shown:
                 self.moved.append((student, shown, now.get(student, ("", "no submission"))[1]))
             for ending in (".json", ".html") if file not in current else ():
-                (self.out / "students" / f"{Path(file).name}{ending}").unlink(missing_ok=True)
+                (self.out / "students" / on_disk(f"{Path(file).name}{ending}")).unlink(missing_ok=True)
         self._store.save_published([(student, *entry) for student, entry in now.items()])

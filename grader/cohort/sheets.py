@@ -26,7 +26,7 @@ class Row(Struct):
 
     def get(self, column: int | None) -> str:
         text = self.cells[column] if column is not None and column < len(self.cells) else ""
-        text = unicodedata.normalize("NFC", re.sub(r"[\u200b\ufeff]", "", text)).strip()
+        text = unicodedata.normalize("NFC", re.sub(r"[\u200b\ufeff]", "", text).replace("\xa0", " ")).strip()
         return re.sub(
             r'^="(.*)"$|^\'(?=[\d=+@-])', r"\1", text
         )  # The two ways to keep 0071 as text in Excel.
@@ -124,12 +124,12 @@ def _rows(name: str, text: str, delimiter: str, most: int | None) -> list[Row]:
 
 
 def parse_number(text: str) -> float:
-    """A mark has two decimals at most, so a comma or point before three digits is refused, not guessed."""
-    if not re.fullmatch(r"[-+]?(\d{1,9}([.,]\d{0,2}0*)?|[.,]\d\d?)", text, re.ASCII) or re.search(
-        r"^[1-9]\d{0,2}[.,]000$", text
-    ):
+    """A mark has two decimals at most, so 1,000 and 1.234 are refused, not guessed."""
+    plain = unicodedata.normalize("NFKC", text).replace(",", ".")
+    is_number = re.fullmatch(r"[-+]?(\d{1,9}\.?\d*|\.\d+)([eE][-+]?\d\d?)?", plain, re.ASCII)
+    if not is_number or re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", plain) or round(float(plain), 2) != float(plain):
         raise ValueError(f'"{text}" is not a number with at most two decimals')
-    return float(text.replace(",", "."))
+    return float(plain)
 
 
 def as_text(cell: str) -> str:

@@ -62,9 +62,9 @@ class Confinement:
             isolation = self._restrict_files(job)
             if sys.platform != "win32":
                 _close_all_but(incoming, outgoing)
+            session = Session(channel)
             if isolation == ["user"]:
                 _become_nobody(job)
-            session = Session(channel)
             isolation += self._restrict_process(job, parent)
         except Exception as error:
             channel.send({"kind": "refused", "name": f"{type(error).__name__}: {error}"})
@@ -154,8 +154,10 @@ def _can_give_away(scratch: str) -> bool:
 
 
 def _become_nobody(job: dict[str, Any]) -> None:
-    """Python may lie under root's home, so its folders are opened first and reached by descriptor."""
-    folders = [path for path in (*sys.path, *set(job["packages"].values())) if os.path.isdir(path)]
+    """Python or the scratch folder may lie where only root can go, so they are reached by descriptor."""
+    folders = [
+        path for path in (*sys.path, job["scratch"], *set(job["packages"].values())) if os.path.isdir(path)
+    ]
     opened = {path: os.open(path, os.O_RDONLY) for path in folders}
     os.setgroups([])
     os.setgid(_NOBODY)
@@ -167,6 +169,7 @@ def _become_nobody(job: dict[str, Any]) -> None:
         return moved[folder] + path[len(folder) :] if folder else path
 
     sys.path[:] = map(reachable, sys.path)
+    job["scratch"] = reachable(job["scratch"])
     job["packages"] = {name: reachable(folder) for name, folder in job["packages"].items()}
     for module in list(sys.modules.values()):
         if isinstance(search_path := vars(module).get("__path__"), list):

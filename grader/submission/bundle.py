@@ -14,6 +14,7 @@ from msgspec import Struct
 from grader import cache
 from grader.display import one_line
 from grader.errors import InputError
+from grader.text import from_disk
 
 MAX_FILES = 10_000
 MAX_FOLDER_DEPTH = 30
@@ -80,12 +81,12 @@ def is_litter(name: str) -> bool:
 
 
 def read_submission(path: Path, leave_out: Iterable[Path] = ()) -> Bundle:
-    name = one_line(str(path))
+    name = one_line(from_disk(str(path)))
     if path.is_dir():
         return read_entries(name, folder_entries(path, leave_out))
     if not path.is_file():
         raise InputError(f"{name} is not a file or folder" if path.exists() else f"{name} does not exist")
-    entry = Entry(path.name, path.stat().st_size, opener(path))
+    entry = Entry(from_disk(path.name), path.stat().st_size, opener(path))
     bundle = read_entries(name, [entry])
     if path.suffix.lower() != ".zip" and bundle.files:
         (bundle.only,) = bundle.files
@@ -119,7 +120,7 @@ def folder_entries(root: Path, leave_out: Iterable[Path] = ()) -> Iterator[Entry
             if is_litter(child.name) or child.path in closed:
                 continue
             if not child.is_dir(follow_symlinks=False):
-                yield _file_entry(prefix + child.name, child.path, top, closed)
+                yield _file_entry(from_disk(prefix + child.name), child.path, top, closed)
             elif prefix.count("/") < MAX_FOLDER_DEPTH:
                 waiting.append(f"{prefix}{child.name}/")
             else:
