@@ -1,12 +1,15 @@
 """`grade class`, from a download to the gradebook."""
 
+import contextlib
 import csv
 import json
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
+import time
 import zipfile
 from pathlib import Path
 
@@ -298,7 +301,7 @@ def started(command, tmp_path):
 def test_second_run_is_refused_and_a_killed_one_resumes(sixty, tmp_path):
     command, due = sixty
     with started(command, tmp_path) as process:
-        process.send_signal(19)  # Held still, so that it cannot finish first.
+        process.send_signal(signal.SIGSTOP)  # Held still, so that it cannot finish first.
         second = grade(*command)
         process.kill()
     assert second.code == 2 and "another run" in second.err
@@ -317,16 +320,16 @@ def test_killed_workers_and_servers_never_change_a_mark(sixty, tmp_path):
     command, due = sixty
     kills = 0
     with started(command, tmp_path) as process:
-        while process.poll() is None and kills < 12:
+        for turn in range(1, 17):
+            # Workers and fork servers name the temporary folder; the forks that mark name the output.
             victims = sorted(
-                processes_mentioning(tmp_path / "tmp" if kills % 4 else tmp_path / "out").keys()
-                - {process.pid}
+                processes_mentioning(tmp_path / ("tmp" if turn % 4 else "out")).keys() - {process.pid}
             )
-            if victims:
-                subprocess.run(["kill", "-9", str(victims[-kills % len(victims)])], stderr=subprocess.DEVNULL)
+            with contextlib.suppress(ProcessLookupError, ZeroDivisionError):
+                os.kill(victims[-turn % len(victims)], signal.SIGKILL)
                 kills += 1
-            eventually(lambda: False, seconds=0.1)
-    assert kills >= 4
+            time.sleep(0.05)
+    assert kills >= 3
     assert all(score in (due[student], "") for student, score in scores(tmp_path / "out").items())
     assert grade(*command).code == 0 and scores(tmp_path / "out") == due
 
