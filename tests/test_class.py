@@ -322,9 +322,8 @@ def test_killed_workers_and_servers_never_change_a_mark(sixty, tmp_path):
     with started(command, tmp_path) as process:
         for turn in range(1, 17):
             # Workers and fork servers name the temporary folder; the forks that mark name the output.
-            victims = sorted(
-                processes_mentioning(tmp_path / ("tmp" if turn % 4 else "out")).keys() - {process.pid}
-            )
+            folder = tmp_path / ("tmp" if turn % 4 else "out")
+            victims = sorted(processes_mentioning(folder).keys() - {process.pid})
             with contextlib.suppress(ProcessLookupError, ZeroDivisionError):
                 os.kill(victims[-turn % len(victims)], signal.SIGKILL)
                 kills += 1
