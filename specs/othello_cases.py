@@ -11,7 +11,7 @@ from game_search import Move, Node
 from grader import Case
 
 # The seeds of games that end as few do: in a draw, in a win by one, or with empty cells.
-RARE_GAMES = (14, 25, 33, 116, 190, 234, 304, 1265, 2416)
+RARE_GAMES = (14, 25, 33, 116, 190, 234, 304, 1265, 2416, 5672)
 ORDINARY_GAMES = range(14)
 
 
