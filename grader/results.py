@@ -111,6 +111,13 @@ def summed_section(section: SectionResult) -> SectionResult:
     )
 
 
+def count_best(choices: list[SectionResult]) -> None:
+    """Only the best of a choice counts; on a tie, the first."""
+    best = max(choices, key=lambda section: section.score or 0)
+    for section in choices:
+        section.counted = section is best
+
+
 def summed(report: Report) -> Report:
     counted = [section for section in report.sections if section.counted]
     is_void = any(section.score is None for section in report.sections)

@@ -17,7 +17,7 @@ from grader.course.selection import Selection
 from grader.display import listed, plural
 from grader.errors import InputError
 from grader.names import nearest, suggest
-from grader.results import Marks, ProblemResult, Report, Status, summed, summed_section, total
+from grader.results import Marks, ProblemResult, Report, Status, count_best, summed, summed_section, total
 
 _COLUMNS = {
     "student": ("student", *ID_HEADINGS[:-1], "email"),
@@ -87,7 +87,7 @@ class AdjustmentSheet:
             for key in selection.spec_ids
             for name, each in course.spec(key).problems.items()
         }
-        self._most = total(course.spec(group[0]).marks for group in selection.groups)
+        self._most = selection.marks(course)
         self._check_header()
         self._ids: dict[str, set[str]] = {}
         for student in students:
@@ -188,10 +188,7 @@ def adjusted(
         for section in report.sections
     ]
     for group in selection.groups:
-        rivals = [section for section in sections if section.id in group]
-        best = max(rivals, key=lambda section: section.score or 0)
-        for section in rivals:
-            section.counted = section is best
+        count_best([section for section in sections if section.id in group])
     result = summed(replace(report, sections=sections, notes=list(report.notes)))
     earned = result.score
     penalty = _late_penalty(result, own, rule, time) if rule else 0

@@ -29,7 +29,7 @@ from grader.marking.marker import Marker, find_work
 from grader.marking.section import APOLOGY
 from grader.marking.workforce import share_out
 from grader.reports.wording import problems_of
-from grader.results import Report, summed, summed_section, total
+from grader.results import Report, summed, summed_section
 from grader.submission.bundle import Bundle, Unreachable
 from grader.submission.locate import Work
 from grader.text import on_disk
@@ -75,7 +75,7 @@ class ClassRun:
             for key in self.selection.spec_ids
             for name, each in course.spec(key).problems.items()
         }
-        self.summary = Summary(columns, total(course.spec(group[0]).marks for group in self.selection.groups))
+        self.summary = Summary(columns, self.selection.marks(course))
         self._files = publish.file_names(list(self.students.values()))
         self._marker = Marker(course, self.seed)
         self.isolation = self._prepare()

@@ -7,6 +7,7 @@ from msgspec import Struct
 from grader.course.course import Course
 from grader.errors import InputError
 from grader.names import suggest
+from grader.results import Marks, total
 
 
 class Selection(Struct, frozen=True):
@@ -18,6 +19,10 @@ class Selection(Struct, frozen=True):
     @property
     def spec_ids(self) -> list[str]:
         return [spec_id for group in self.groups for spec_id in group]
+
+    def marks(self, course: Course) -> Marks:
+        """What its whole sections are out of. The choices of a group are worth the same."""
+        return total(course.spec(group[0]).marks for group in self.groups)
 
     def includes(self, spec_id: str, problem_id: str) -> bool:
         return not self.problems or problem_id in self.problems or f"{spec_id}.{problem_id}" in self.problems

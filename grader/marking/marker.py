@@ -7,7 +7,7 @@ from grader.course.selection import Selection
 from grader.marking.section import SectionMarker
 from grader.oracle.oracle import Oracle
 from grader.oracle.plans import program_for
-from grader.results import ProblemResult, Report, SectionResult, summed, summed_section
+from grader.results import ProblemResult, Report, SectionResult, count_best, summed, summed_section
 from grader.sandbox.pool import Sandbox
 from grader.sandbox.runner import Runner
 from grader.submission.bundle import Bundle
@@ -57,9 +57,7 @@ class Marker:
             ]
             if not attempted and len(group) > 1:
                 results[0].notes.append(f"Hand in one of {', '.join(f'{each}.py' for each in group)}.")
-            best = max(results, key=lambda result: result.score or 0)
-            for result in results:
-                result.counted = result is best
+            count_best(results)
             sections += results
         report = Report(
             seed=self.oracle.seed,
