@@ -37,6 +37,12 @@ def literal(value: Any, limit: int = 300) -> str:
     return clipped("".join(parts), limit)
 
 
+def method_result(value: Any, limit: int = 300) -> str:
+    """One result of a series of method calls, where `{"raises": name}` stands for an exception."""
+    is_error = isinstance(value, dict) and list(value) == ["raises"]
+    return f"(raises {one_line(str(value['raises']))})" if is_error else literal(value, limit)
+
+
 def _write(value: Any, parts: list[str], room: list[int], depth: int) -> None:
     members: Any
     if isinstance(value, Record):

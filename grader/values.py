@@ -153,16 +153,18 @@ def simplify(value: Any) -> Any:
         if issubclass(kind, base):
             return convert(value)
     if issubclass(kind, (_loaded("numpy", "generic") or (), _loaded("numpy", "ndarray") or ())):
-        return _sized(value, value.size).tolist()
+        _checked_size(value.size)
+        return value.tolist()
     if kind in (range, _loaded("collections", "deque"), _loaded("array", "array")):
-        return list(_sized(value, len(value[: MAX_ITEMS + 1] if kind is range else value)))
+        _checked_size(len(value[: MAX_ITEMS + 1] if kind is range else value))
+        return list(value)
     return Opaque(kind.__name__)
 
 
-def _sized(value: Any, size: int) -> Any:
+def _checked_size(size: int) -> int:
     if size > MAX_ITEMS:
         raise Unsendable(f"is too large (more than {MAX_ITEMS:,} items)")
-    return value
+    return size
 
 
 def encode(value: Any, convert: Callable[[Any], Any] = simplify) -> Any:
@@ -183,7 +185,7 @@ def encode(value: Any, convert: Callable[[Any], Any] = simplify) -> Any:
             flat.append(item)
         elif type(item) is list and (plain := _plain_list(item)):
             flat.append(plain[0])
-            size = _sized(size + plain[1], size + plain[1])
+            size = _checked_size(size + plain[1])
         elif id(item) in enclosing:
             raise Unsendable("contains itself, so it never ends")
         else:
@@ -191,7 +193,7 @@ def encode(value: Any, convert: Callable[[Any], Any] = simplify) -> Any:
             waiting.append(_Leave(item))
             if parts := _split(item):
                 flat.append(parts[0])
-                size = _sized(size + len(parts[1]), size + len(parts[1]))
+                size = _checked_size(size + len(parts[1]))
                 waiting.extend(reversed(parts[1]))
             else:
                 waiting.append(convert(item))

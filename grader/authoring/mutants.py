@@ -4,6 +4,7 @@ import ast
 import copy
 import difflib
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 _SWAPS: dict[type, tuple[type, ...]] = {
@@ -54,48 +55,35 @@ class Mutant(NamedTuple):
 
 
 def mutants_of(file: str, source: str, top_level: str) -> Iterator[Mutant]:
-    lines = source.encode().split(b"\n")
-    starts = [0]
-    for line in lines:
-        starts.append(starts[-1] + len(line) + 1)
+    data = source.encode()  # Columns count bytes.
+    starts = [0, *accumulate(len(line) + 1 for line in data.split(b"\n"))]
     for statement in ast.parse(source).body:
         targets = getattr(statement, "targets", [getattr(statement, "target", statement)])
         name = str(getattr(targets[0], "name", getattr(targets[0], "id", top_level)))
         owner = top_level if isinstance(statement, (ast.For, ast.AugAssign)) else name
         for node, parent in _nodes(statement, statement):
+            before = data[: starts[node.lineno - 1] + node.col_offset].decode()
+            after = data[starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0) :].decode()
+            is_operand = isinstance(parent, (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Attribute))
             for change in _changes(node):
-                start = starts[node.lineno - 1] + node.col_offset
-                end = starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)
-                needs_brackets = isinstance(parent, (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Attribute))
                 text = ast.unparse(change)
                 is_compound = isinstance(change, (ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp))
-                text = (
-                    f"({text})"
-                    if needs_brackets and is_compound and source.encode()[start - 1 : start] != b"("
-                    else text
-                )
-                yield Mutant(
-                    file,
-                    owner,
-                    node.lineno,
-                    (source.encode()[:start] + text.encode() + source.encode()[end:]).decode(),
-                )
+                if is_operand and is_compound and not before.endswith("("):
+                    text = f"({text})"
+                yield Mutant(file, owner, node.lineno, before + text + after)
 
 
 def _nodes(node: ast.AST, parent: ast.AST) -> Iterator[tuple[ast.expr | ast.stmt, ast.AST]]:
-    if isinstance(node, (ast.JoinedStr, ast.Assert)) or (
-        isinstance(node, ast.keyword) and node.arg == "strict"
-    ):
+    is_strict_flag = isinstance(node, ast.keyword) and node.arg == "strict"
+    if is_strict_flag or isinstance(node, (ast.JoinedStr, ast.Assert)):
         return
     if isinstance(node, (ast.expr, ast.stmt)):
         yield node, parent
     for field, value in ast.iter_fields(node):
         is_guard = isinstance(node, ast.If) and field == "test" and "__name__" in ast.unparse(node.test)
-        for child in (
-            (value if isinstance(value, list) else [value])
-            if field not in _UNMARKED_FIELDS and not is_guard
-            else ()
-        ):
+        if is_guard or field in _UNMARKED_FIELDS:
+            continue
+        for child in value if isinstance(value, list) else [value]:
             if isinstance(child, ast.AST):
                 yield from _nodes(child, node)
 

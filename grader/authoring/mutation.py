@@ -70,11 +70,8 @@ def run_trial(marker: Marker, trial: Trial) -> str | None:
             runner = runners[spec_id] = stack.enter_context(contextlib.closing(marker.runner(spec_id, work)))
             attempts = Attempts(marker.oracle, spec_id, runner)
             for key in problems:
-                if not (
-                    attempts.attempt(key).is_right()
-                    if (spec_id, key) in trial.unaided
-                    else attempts.right(key)
-                ):
+                is_unaided = (spec_id, key) in trial.unaided
+                if not (attempts.attempt(key).is_right() if is_unaided else attempts.right(key)):
                     return None
         deadline = time.monotonic() + SEARCH_SECONDS
         questions = [

@@ -28,7 +28,7 @@ from grader.oracle.build import identity
 from grader.oracle.judge import judge_answer
 from grader.oracle.question import Question
 from grader.oracle.reference import reference_work
-from grader.results import ProblemResult, indented
+from grader.results import Marks, ProblemResult, indented
 from grader.sandbox.launch import trusted_command
 from grader.sandbox.messages import Message
 from grader.submission.bundle import Bundle
@@ -59,9 +59,11 @@ def _earned(what: str, results: list[ProblemResult]) -> Iterator[str]:
             yield f"{result.id}: marking {what} gives a grader error: {result.error}"
         for criterion in result.criteria:
             if criterion.score:
-                yield f"{result.id}: {what} earns {criterion.score}" + f' for "{criterion.name}"' * bool(
-                    criterion.name
-                )
+                yield _earns(result.id, what, criterion.score, criterion.name)
+
+
+def _earns(problem: str, what: str, marks: Marks, criterion: str) -> str:
+    return f"{problem}: {what} earns {marks}" + (f' for "{criterion}"' if criterion else "")
 
 
 def reference_gets_full_marks(marker: Marker, spec_id: str) -> Iterator[str]:
@@ -217,9 +219,7 @@ def _case_shortcuts(marker: Marker, question: Question) -> Iterator[str]:
         ]
         for what, answer, cases in shortcuts:
             if not any(judge_answer(question, criterion, entry, answer, Message("reply")) for entry in cases):
-                yield f"{question.id}: {what} earns {criterion.marks}" + f' for "{criterion.name}"' * bool(
-                    criterion.name
-                )
+                yield _earns(question.id, what, criterion.marks, criterion.name)
                 break
 
 

@@ -3,13 +3,11 @@
 import base64
 import hashlib
 from importlib import metadata
-from pathlib import Path
 
 from grader import __version__
 from grader.authoring.files import zipped
+from grader.course.course import PACKAGE_FOLDER
 from grader.errors import InputError
-
-_PACKAGE = Path(__file__).resolve().parent.parent
 
 
 def wheel() -> tuple[str, bytes]:
@@ -18,8 +16,8 @@ def wheel() -> tuple[str, bytes]:
         installed = metadata.distribution("marksheet")
     except metadata.PackageNotFoundError:
         raise InputError("Marksheet must be installed with pip before it can be packed") from None
-    paths = (path for path in sorted(_PACKAGE.rglob("*")) if path.suffix in (".py", ".html", ".js"))
-    files = {path.relative_to(_PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
+    paths = (path for path in sorted(PACKAGE_FOLDER.rglob("*")) if path.suffix in (".py", ".html"))
+    files = {path.relative_to(PACKAGE_FOLDER.parent).as_posix(): path.read_bytes() for path in paths}
     files = {name: data for name, data in files.items() if not name.startswith("grader/builtin/")}
     info = f"marksheet-{__version__}.dist-info"
     headers = (installed.read_text("METADATA") or "").partition("\n\n")[0]

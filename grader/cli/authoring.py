@@ -133,9 +133,8 @@ def export_command(
     if course.is_kit:
         raise InputError(f"{course.root} is a students' kit; export from the course that it was made from")
     if target == "student":
-        (write_zip if out.suffix.lower() == ".zip" else write_new_folder)(
-            out, kit_files(course, spec_ids, seed or 0)
-        )
+        write = write_zip if out.suffix.lower() == ".zip" else write_new_folder
+        write(out, kit_files(course, spec_ids, seed or 0))
         say(visible(f"Wrote the kit for {listed(spec_ids)} to {out}. It holds no reference."))
         return
     if not assignment and not specs and len(course.assignments) == 1:

@@ -1,11 +1,12 @@
 """`grade class`: mark a whole class."""
 
 import contextlib
+import secrets
 import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from msgspec.structs import replace
@@ -13,15 +14,10 @@ from msgspec.structs import replace
 from grader.cli import options
 from grader.cli.output import complain, say
 from grader.course.course import find_course
-from grader.display import plural, visible
 from grader.errors import GraderError, InputError
 from grader.results import Level
 
-if TYPE_CHECKING:
-    from grader.cohort.run import ClassRun
-
 _FILE = click.Path(path_type=Path, dir_okay=False, exists=True)
-_MOST_LISTED = 20
 _REFRESH_SECONDS = 0.1
 
 
@@ -82,6 +78,9 @@ def class_command(
     """
     from grader.cohort import store
     from grader.cohort.adjust import read_adjustments
+    from grader.cohort.intake import Intake
+    from grader.cohort.outcome import as_json, as_text
+    from grader.cohort.publish import Publisher
     from grader.cohort.roster import read_roster
     from grader.cohort.run import ClassRun
     from grader.cohort.similarity import require_library
@@ -103,22 +102,30 @@ def class_command(
     given |= {"assignment": assignment, "specs": specs} if assignment or specs else {}
     _claim(source, out, [path for path in (roster, adjust) if path], (out / store.FILE_NAME).exists())
     with store.opened(out) as results, contextlib.ExitStack() as stack:
-        run = ClassRun(course, source, out, results, replace(results.settings(), **given), stack)
+        settings = replace(results.settings(), **given)
+        seed = secrets.randbits(48) if settings.seed is None else settings.seed
+        intake = Intake(course, source, out, replace(settings, seed=seed), stack)
+        publisher = Publisher(intake, results, out)
+        run = ClassRun(intake, seed, results, publisher)
         if "landlock" not in run.isolation and not scheduler:
             complain(
                 "warning: this system gives no file isolation (Landlock), "
                 "so a submission could read the reference or other students' work"
             )
         try:
-            with _progress(len(run.students)) as advance:
+            with _progress(len(intake.students)) as advance:
                 run.mark(jobs, scheduler, advance)
-            run.finish(similarity)
+            publisher.finish(run.isolation, similarity)
         except OSError as error:
             raise GraderError(
                 f"{error.filename or out}: {error.strerror}; the same command resumes"
             ) from None
-    say(_as_json(run) if form == "json" else visible(_as_text(run)))
-    return 3 if any(line.status == "grader_error" for line in run.summary.lines) else 0
+    say(
+        as_json(intake, publisher, run.marked)
+        if form == "json"
+        else as_text(intake, publisher, run.marked, out)
+    )
+    return 3 if any(line.status == "grader_error" for line in publisher.summary.lines) else 0
 
 
 def _claim(source: Path, out: Path, sheets: list[Path], is_ours: bool) -> None:
@@ -156,51 +163,3 @@ def _progress(count: int) -> Iterator[Callable[[], None]]:
                 next_refresh = time.monotonic() + _REFRESH_SECONDS
 
         yield advance
-
-
-def _section(heading: str, lines: list[str]) -> list[str]:
-    rest = [f"and {len(lines) - _MOST_LISTED} more; see the class page"] if lines[_MOST_LISTED:] else []
-    return (
-        ["", f"{heading} ({len(lines)}):", *(f"  {line}" for line in lines[:_MOST_LISTED] + rest)]
-        if lines
-        else []
-    )
-
-
-def _as_text(run: "ClassRun") -> str:
-    summary, handed_in = run.summary, len(run.download.hand_ins)
-    scores = summary.scores()
-    lines = [
-        f"{plural(handed_in, 'submission')} ({run.download.layout}), "
-        f"for {run.title} of {run.course.title}, out of {summary.max}.",
-        f"Marked {run.marked}; {handed_in - run.marked} unchanged."
-        + (f" Mean {sum(scores) / len(scores):.1f}." if scores else ""),
-    ]
-    concerns = [
-        f"{line.student.id}: {'; '.join(line.concerns)}"
-        for line in summary.lines
-        if line.concerns and line.student.hand_in
-    ]
-    lines += _section(
-        "Marks that moved", [f"{student}: {before} -> {now}" for student, before, now in run.moved]
-    )
-    lines += _section(
-        "No submission",
-        [f"{each.id} {each.name}".strip() for each in run.students.values() if not each.hand_in],
-    )
-    lines += _section("Needs a look", summary.concerns + concerns)
-    return "\n".join(
-        [*lines, "", f"Open {run.out / 'index.html'}. Beside it: {', '.join(run.written[1:])} and students/."]
-    )
-
-
-def _as_json(run: "ClassRun") -> str:
-    from grader.reports.json import ascii_json
-
-    students = [
-        {"student": line.student.id, "score": line.score, "status": line.status, "concerns": line.concerns}
-        for line in run.summary.lines
-    ]
-    moved = [{"student": student, "before": before, "now": now} for student, before, now in run.moved]
-    figures = {"format": 1, "seed": run.seed, "max": run.summary.max, "marked": run.marked}
-    return ascii_json(figures | {"moved": moved, "concerns": run.summary.concerns, "students": students})

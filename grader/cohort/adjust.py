@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader.cohort.roster import ID_HEADINGS, Student
-from grader.cohort.sheets import Row, Sheet, heading_key, parse_number, read_sheet
+from grader.cohort.sheets import Row, Sheet, parse_number, read_sheet
 from grader.cohort.times import parse_time
 from grader.course.course import Course
 from grader.course.selection import Selection
@@ -109,10 +109,8 @@ class AdjustmentSheet:
             if len(rivals := [name for name in _COLUMNS[key] if self._sheet.column([name]) is not None]) > 1:
                 raise InputError(f"{self._sheet.name}: the columns {listed(rivals)} mean the same; keep one")
         for column, heading in enumerate(self._sheet.header):
-            is_misspelt = column not in self._columns.values() and (
-                close := nearest(heading, _COLUMNS, cutoff=0.8)
-            )
-            if is_misspelt and self._columns[str(close)] is None and heading_key(heading):
+            close = nearest(heading, _COLUMNS, cutoff=0.8)
+            if close and column not in self._columns.values() and self._columns[close] is None:
                 raise InputError(f'{self._sheet.name}: unknown column "{heading}"; did you mean "{close}"?')
 
     def _add(self, row: Row) -> None:
@@ -176,17 +174,10 @@ def adjusted(
     report: Report, selection: Selection, own: Adjustments, rule: LateRule | None, time: datetime | None
 ) -> Report:
     """The stored report is never changed, so all this is worked out anew on each run."""
-    sections = [
-        summed_section(
-            replace(
-                section,
-                problems=[
-                    _problem(each, own.problems.get((section.id, each.id))) for each in section.problems
-                ],
-            )
-        )
-        for section in report.sections
-    ]
+    sections = []
+    for section in report.sections:
+        problems = [_problem(each, own.problems.get((section.id, each.id))) for each in section.problems]
+        sections.append(summed_section(replace(section, problems=problems)))
     for group in selection.groups:
         count_best([section for section in sections if section.id in group])
     result = summed(replace(report, sections=sections, notes=list(report.notes)))

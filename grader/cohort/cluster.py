@@ -1,7 +1,7 @@
 """Run a class's jobs on Dask. Each job carries the course, so no disk is shared."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -20,7 +20,7 @@ _local = threading.local()
 
 def share_out_on_cluster(
     address: str, course: Course, seed: int, jobs: Iterator[Job]
-) -> Iterator[tuple[Job, Report | GraderError]]:
+) -> Generator[tuple[Job, Report | GraderError], None, None]:
     try:
         from distributed import Client, as_completed
     except ImportError:

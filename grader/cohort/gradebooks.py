@@ -10,6 +10,7 @@ from grader.display import listed
 from grader.errors import InputError
 
 FILE_NAMES = ("canvas.csv", "moodle.csv", "blackboard.csv", "blackboard.xls")
+_CANVAS_PERSON = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
 _ASSIGNMENT_HEADING = {"canvas": r" \(\d+\)$", "blackboard": r"\|\d+$"}
 
 
@@ -20,16 +21,8 @@ def grades_csv(summary: Summary) -> bytes:
     for line in summary.lines:
         who = [as_text(line.student.id), as_text(line.student.name)]
         marks = [line.marks.get(name, "") for name in summary.columns]
-        rows.append(
-            [
-                *who,
-                "" if line.score is None else line.score,
-                summary.max,
-                line.status,
-                line.adjustment,
-                *marks,
-            ]
-        )
+        score = "" if line.score is None else line.score
+        rows.append([*who, score, summary.max, line.status, line.adjustment, *marks])
     return csv_text(rows).encode("utf-8-sig")
 
 
@@ -60,13 +53,8 @@ class Gradebooks:
     def __init__(
         self, summary: Summary, layout: str, roster: Roster | None, column: int | None, title: str
     ) -> None:
-        self._summary, self._layout, self._roster, self._column, self._title = (
-            summary,
-            layout,
-            roster,
-            column,
-            title,
-        )
+        self._summary, self._layout, self._roster = summary, layout, roster
+        self._column, self._title = column, title
         known = [
             line for line in summary.lines if line.score is not None and (line.student.row or not roster)
         ]
@@ -114,38 +102,22 @@ class Gradebooks:
         return as_text(found or ("" if self._layout in ("canvas", "moodle") else student.id))
 
     def _canvas(self) -> dict[str, bytes]:
-        rows: list[Sequence[object]] = []
-        for line in self._lines:
-            student, roster = line.student, self._own("canvas")
-            own_id = (
-                roster.cell(student.row, "id") if roster else student.id if self._layout == "canvas" else ""
-            )
-            ids = (
-                [own_id, "", ""]
-                if own_id
-                else [
-                    "",
-                    self._outside_id(line, "student id", "id number"),
-                    self._outside_id(line, "username", "login"),
-                ]
-            )
-            if roster:
-                ids[1:] = (roster.cell(student.row, name) for name in ("sis user id", "sis login id"))
-            if any(ids):
-                rows.append(
-                    [
-                        as_text(student.name),
-                        *ids,
-                        as_text(roster.cell(student.row, "section")) if roster else "",
-                        line.score,
-                    ]
-                )
-        header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", self._heading("canvas")]
-        is_new = (
-            not self._own("canvas") or self._column is None
-        )  # Points for an existing assignment would change it.
-        points = [["    Points Possible", "", "", "", "", self._summary.max]] * is_new
-        return {"canvas.csv": csv_text([header, *points, *rows]).encode()} if rows else {}
+        people = [(self._canvas_person(line), line.score) for line in self._lines]
+        rows: list[Sequence[object]] = [[*who, score] for who, score in people if any(who[1:4])]
+        if not rows:
+            return {}
+        if not self._own("canvas") or self._column is None:  # Points would change an existing assignment.
+            rows.insert(0, ["    Points Possible", "", "", "", "", self._summary.max])
+        return {"canvas.csv": csv_text([[*_CANVAS_PERSON, self._heading("canvas")], *rows]).encode()}
+
+    def _canvas_person(self, line: Line) -> list[str]:
+        student, name = line.student, as_text(line.student.name)
+        if roster := self._own("canvas"):
+            return [name, *(as_text(roster.cell(student.row, each)) for each in _CANVAS_PERSON[1:])]
+        if self._layout == "canvas":
+            return [name, as_text(student.id), "", "", ""]
+        number = self._outside_id(line, "student id", "id number")
+        return [name, "", number, self._outside_id(line, "username", "login"), ""]
 
     def _moodle(self) -> dict[str, bytes]:
         rows: list[Sequence[object]]
@@ -157,23 +129,16 @@ class Gradebooks:
             ]
         elif self._layout == "moodle":
             rows = [["Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)"]]
-            lines = [line for line in self._lines if line.student.hand_in and line.student.id.isdigit()]
-            rows += [
-                [
-                    f"Participant {each.student.id}",
-                    as_text(each.student.name),
-                    each.score,
-                    self._summary.max,
-                    "-",
-                ]
-                for each in lines
-            ]
+            for line in self._lines:
+                if line.student.hand_in and line.student.id.isdigit():
+                    who = [f"Participant {line.student.id}", as_text(line.student.name)]
+                    rows.append([*who, line.score, self._summary.max, "-"])
         else:
             pairs = [
                 (self._outside_id(line, "username", "id number", "sis login id", *EMAIL_HEADINGS), line.score)
                 for line in self._lines
             ]
-            rows = [["student", self._title], *([who, score] for who, score in pairs if who)]
+            rows = [["student", self._title], *([name, score] for name, score in pairs if name)]
         return {"moodle.csv": csv_text(rows).encode()} if rows[1:] else {}
 
     def _filled(self, roster: Roster, row: Row, score: object) -> list[object]:
@@ -191,17 +156,14 @@ class Gradebooks:
         rows: list[Sequence[object]] = []
         for line in self._lines:
             row = line.student.row
-            if (
-                who := roster.cell(row, "username")
-                if roster
-                else self._outside_id(line, "username", "login", "sis login id")
-            ):
-                rows.append([*(as_text(roster.cell(row, name)) for name in kept if roster), who, line.score])
+            if roster:
+                who = [as_text(roster.cell(row, name)) for name in (*kept, "username")]
+            else:
+                who = [self._outside_id(line, "username", "login", "sis login id")]
+            if who[-1]:
+                rows.append([*who, line.score])
         table = [[*kept, "Username", self._heading("blackboard")], *rows]
         if roster and roster.sheet.delimiter == "\t":
-            return {
-                "blackboard.xls": csv_text(table, "\t", quote_all=True).encode(
-                    "utf-16" if roster.sheet.is_utf16 else "utf-8"
-                )
-            }
+            encoding = "utf-16" if roster.sheet.is_utf16 else "utf-8"
+            return {"blackboard.xls": csv_text(table, "\t", quote_all=True).encode(encoding)}
         return {"blackboard.csv": csv_text(table, quote_all=True).encode()} if rows else {}

@@ -10,11 +10,11 @@ import yaml
 from grader.cohort.handins import Download, HandIn
 from grader.cohort.listing import Item
 from grader.cohort.times import parse_time
+from grader.course.document import YAML_LOADER
 from grader.errors import InputError
 
 _METADATA = "submission_metadata.yml"
 _UNWANTED = (":results", ":history")
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _MAX_DEPTH = 100
 
 
@@ -24,7 +24,7 @@ def read_gradescope(items: list[Item]) -> Download | None:
         return None
     try:
         with metadata.open() as file:
-            events = yaml.parse(file, _LOADER)
+            events = yaml.parse(file, YAML_LOADER)
             first = next((event for event in events if isinstance(event, yaml.NodeEvent)), None)
             records = _value(first, events, {}, 0)
     except (yaml.YAMLError, ValueError) as error:

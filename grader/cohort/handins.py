@@ -12,9 +12,7 @@ class HandIn:
     id: str
     name: str = ""
     email: str = ""
-    parts: list[tuple[Item, str]] = field(
-        default_factory=list
-    )  # Each with the name that the student gave it.
+    parts: list[tuple[Item, str]] = field(default_factory=list)  # Each with the student's name for it.
     time: datetime | None = None  # Without a zone, it is in the deadline's.
     is_late: bool = False  # By the LMS's word.
     remarks: list[str] = field(default_factory=list)  # For the instructor.

@@ -18,8 +18,8 @@ from grader.text import from_disk
 class Item(NamedTuple):
     name: str
     file: Entry | None
-    children: Callable[[], list["Item"]]
-    entries: Callable[[], Iterable[Entry]]  # All files below a folder, by their paths within it.
+    children: Callable[[], list["Item"]] = list
+    entries: Callable[[], Iterable[Entry]] = list  # All files below a folder, by their paths within it.
 
     def named(self, path: str) -> Iterable[Entry]:
         """A file under a new name, or a folder's files."""
@@ -28,10 +28,8 @@ class Item(NamedTuple):
     def read(self, most: int) -> bytes:
         if not (self.file and self.file.open):
             return b""
-        with (
-            contextlib.suppress(Exception),
-            self.file.open() as file,
-        ):  # One bad member must not stop a class.
+        # One bad member must not stop a class.
+        with contextlib.suppress(Exception), self.file.open() as file:
             return file.read(most)
         return b""
 
@@ -61,24 +59,14 @@ def _list_folder(folder: Path, leave_out: set[str]) -> list[Item]:
     for child in sorted(os.scandir(top), key=lambda child: child.name):
         if is_litter(child.name) or child.path in leave_out:
             continue
+        name, path = _clean(from_disk(child.name)), Path(child.path)
         if child.is_dir(follow_symlinks=False):
-            path = Path(child.path)
-            items.append(
-                Item(
-                    _clean(from_disk(child.name)),
-                    None,
-                    partial(_list_folder, path, leave_out),
-                    partial(folder_entries, path),
-                )
-            )
+            children = partial(_list_folder, path, leave_out)
+            items.append(Item(name, None, children, partial(folder_entries, path)))
+        elif child.is_file(follow_symlinks=False):
+            items.append(Item(name, Entry(child.name, child.stat().st_size, opener(path))))
         else:  # A link could lead to another student's work, or to the reference.
-            is_plain = child.is_file(follow_symlinks=False)
-            entry = Entry(
-                child.name,
-                child.stat().st_size if is_plain else 0,
-                opener(child.path) if is_plain else None,
-            )
-            items.append(Item(_clean(from_disk(child.name)), entry, list, list))
+            items.append(Item(name, Entry(child.name, 0, None)))
     return items
 
 
@@ -92,7 +80,7 @@ def _grouped(entries: list[Entry]) -> list[Item]:
         if rest:
             folders.setdefault(top, []).append(entry._replace(path=rest))
         else:
-            items.append(Item(_clean(top), entry, list, list))
+            items.append(Item(_clean(top), entry))
     items += [
         Item(_clean(top), None, partial(_grouped, inside), inside.copy) for top, inside in folders.items()
     ]

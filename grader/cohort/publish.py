@@ -1,81 +1,100 @@
-"""Write a class's output folder. Each file is whole or absent, whenever the run is killed."""
+"""Fill a class's output folder: each student's pages as they come, then the class's own files."""
 
-import re
-import zipfile
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from grader import cache
-from grader.cohort.roster import Roster, Student
+from grader.cohort import files, gradebooks
+from grader.cohort.concerns import class_concerns, student_concerns
+from grader.cohort.intake import Intake
+from grader.cohort.page import class_page
+from grader.cohort.roster import Student
+from grader.cohort.similarity import Pair, similar_pairs
+from grader.cohort.store import Store
 from grader.cohort.summary import Summary
-from grader.reports import html, json
-from grader.results import Level, Report, restricted
-from grader.text import on_disk
+from grader.reports.wording import marked_against
+from grader.results import Report
 
-_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
-_MAX_NAME_BYTES = 120
+_MOODLE_FEEDBACK = "moodle-feedback.zip"
 
 
-def file_names(students: list[Student]) -> dict[str, str]:
-    """Each id as a name that is safe, and distinct, on any file system."""
-    names: dict[str, str] = {}
-    taken: set[str] = set()
-    for student in sorted(students, key=lambda each: each.id):
-        name = re.sub(r'[<>:"/\\|?*%\x00-\x1f]|^[.-]|[. ]$', lambda sign: f"%{ord(sign[0]):02X}", student.id)
-        if (
-            not name
-            or name.casefold() in taken
-            or _RESERVED.match(name)
-            or len(name.encode()) > _MAX_NAME_BYTES
-        ):
-            name = f"{name[:30].replace('.', '_')}~{cache.digest(student.id)[:8]}"
-        names[student.id] = name
-        taken.add(name.casefold())
-    return names
+class Move(NamedTuple):
+    student: str
+    before: str
+    now: str
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
-        return
-    draft = path.with_name(".draft")
-    try:
-        draft.write_bytes(data)
-        draft.replace(path)
-    except OSError:
-        draft.unlink(missing_ok=True)
-        raise
+class Publisher:
+    def __init__(self, intake: Intake, store: Store, out: Path) -> None:
+        self._intake, self._store, self._out, self._pages = intake, store, out, out / "students"
+        self._names = files.file_names(intake.students)
+        course, selection = intake.course, intake.selection
+        columns = {
+            f"{key}.{name}": problem.marks
+            for key in selection.spec_ids
+            for name, problem in course.spec(key).problems.items()
+        }
+        self.summary = Summary(columns, selection.marks(course))
+        self.written: list[str] = []
+        self.moved: list[Move] = []
+        self._pages.mkdir(exist_ok=True)
 
+    def add(self, student: Student, report: Report, has_marks: bool) -> None:
+        intake, name = self._intake, self._names[student.id]
+        if has_marks:
+            level = intake.settings.feedback or intake.course.settings.feedback
+            files.write_student(self._pages, name, student, report, level)
+        else:
+            report.score = None
+        self.summary.add(student, name, report, student_concerns(intake, student, report))
 
-def write_student(folder: Path, name: str, student: Student, report: Report, level: Level) -> None:
-    report = restricted(report, level)
-    write_whole(folder / on_disk(f"{name}.json"), json.render(report).encode() + b"\n")
-    # The page goes to the student, so the seed and the causes of grader errors stay out of it.
-    sections = [
-        replace(s, problems=[replace(each, error="") for each in s.problems]) for s in report.sections
-    ]
-    heading = f"{student.name} ({student.id})" if student.name else student.id
-    page = html.render(replace(report, seed=None, sections=sections), heading)
-    write_whole(folder / on_disk(f"{name}.html"), page.encode())
+    def finish(self, isolation: list[str], similarity: bool) -> None:
+        intake, summary, out = self._intake, self.summary, self._out
+        layout, column_title = intake.download.layout, intake.settings.column or intake.name
+        summary.finish()
+        books = gradebooks.Gradebooks(summary, layout, intake.roster, intake.mark_column, column_title)
+        summary.concerns += class_concerns(intake) + books.warnings()
+        provenance = marked_against(intake.course.title, intake.settings.seed, isolation)
+        contents = {
+            "index.html": class_page(
+                summary, intake.title, provenance, self._similar() if similarity else None
+            ),
+            "grades.csv": gradebooks.grades_csv(summary),
+            **books.files(),
+        }
+        for name in set(gradebooks.FILE_NAMES) - contents.keys():
+            (out / name).unlink(missing_ok=True)
+        for name, data in contents.items():
+            files.write_whole(out / name, data)
+        self.written = list(contents)
+        if files.write_moodle_feedback(out / _MOODLE_FEEDBACK, self._pages, summary, layout, intake.roster):
+            self.written.append(_MOODLE_FEEDBACK)
+        self._record()
 
+    def _similar(self) -> list[Pair]:
+        from grader.handout.template import template
 
-def write_moodle_feedback(
-    path: Path, pages: Path, summary: Summary, layout: str, roster: Roster | None
-) -> bool:
-    worksheet = roster if roster and roster.kind == "moodle" else None
-    if not worksheet and layout != "moodle":
-        path.unlink(missing_ok=True)
-        return False
-    draft = path.with_name(".draft")
-    with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for line in summary.lines:
-            student = line.student
-            participant = (
-                (worksheet.id_in(student.row, 0) if student.row else "") if worksheet else student.id
-            )
-            if student.hand_in and participant.isdigit():
-                name = re.sub(r"[\W_]+", " ", student.name).strip()[:60] or "Participant"
-                folder = f"{name}_{participant}_assignsubmission_file_"
-                archive.write(pages / on_disk(f"{line.file}.html"), f"{folder}/feedback.html")
-    draft.replace(path)
-    return True
+        intake = self._intake
+        students = [each.id for each in intake.students if each.hand_in]
+        pairs = []
+        for key in intake.selection.spec_ids:
+            given = template(key, intake.course.spec(key))
+            pairs += similar_pairs(key, given, students, partial(self._source_of, key))
+        return pairs
+
+    def _source_of(self, spec_id: str, student: str) -> str:
+        report = self._store.report(student)
+        code = next((each.code for each in report.sections if each.id == spec_id), None) if report else None
+        return "\n".join(code.values()) if code else ""
+
+    def _record(self) -> None:
+        """Note whose totals moved since the last run, and remove the pages of those who have left."""
+        now = {line.student.id: (line.file, line.shown) for line in self.summary.lines if line.shown}
+        current = {file for file, _ in now.values()}
+        for student, (file, before) in self._store.published().items():
+            shown = now[student][1] if student in now else "no submission"
+            if shown != before:
+                self.moved.append(Move(student, before, shown))
+            if file not in current:
+                files.remove_student(self._pages, file)
+        self._store.save_published([(student, *entry) for student, entry in now.items()])

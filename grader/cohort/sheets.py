@@ -17,6 +17,7 @@ MAX_BYTES = 32 << 20
 MAX_ROWS = 100_000
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 20
+_KEPT_AS_TEXT = re.compile(r'^="(.*)"$|^\'(?=[\d=+@-])')  # The two ways to keep 0071 as text in Excel.
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
@@ -27,9 +28,7 @@ class Row(Struct):
     def get(self, column: int | None) -> str:
         text = self.cells[column] if column is not None and column < len(self.cells) else ""
         text = unicodedata.normalize("NFC", re.sub(r"[\u200b\ufeff]", "", text).replace("\xa0", " ")).strip()
-        return re.sub(
-            r'^="(.*)"$|^\'(?=[\d=+@-])', r"\1", text
-        )  # The two ways to keep 0071 as text in Excel.
+        return _KEPT_AS_TEXT.sub(r"\1", text)
 
 
 class Sheet(Struct):

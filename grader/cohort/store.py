@@ -79,7 +79,8 @@ def opened(folder: Path) -> Iterator[Store]:
     """The database's own lock keeps a second run out, and ends with the process however that ends."""
     path = folder / FILE_NAME
     try:
-        path.touch(mode=0o600) if not path.exists() else None  # It holds the private seed.
+        if not path.exists():
+            path.touch(mode=0o600)  # It holds the private seed.
         with contextlib.closing(sqlite3.connect(path, timeout=0.3)) as db:
             db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
             version = db.execute("PRAGMA user_version").fetchone()[0]

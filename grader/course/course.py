@@ -11,13 +11,14 @@ from grader.course.model import Assignment, Settings, Spec
 from grader.errors import InputError
 from grader.names import suggest
 
-_PACKAGE = Path(__file__).resolve().parent.parent
+PACKAGE_FOLDER = Path(__file__).resolve().parent.parent
 _SETTINGS = "course"
 
 
 def builtin_root() -> Path:
     """Inside the package when installed from a wheel, and beside it in a checkout."""
-    return _PACKAGE / "builtin" if (_PACKAGE / "builtin").is_dir() else _PACKAGE.parent
+    installed = PACKAGE_FOLDER / "builtin"
+    return installed if installed.is_dir() else PACKAGE_FOLDER.parent
 
 
 def is_course(folder: Path) -> bool:

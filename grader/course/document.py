@@ -16,8 +16,7 @@ Where = tuple[Any, ...]
 MAX_BYTES = 1 << 20
 MAX_VALUES = 200_000
 MAX_DEPTH = 60
-
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+YAML_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS: dict[str, Any] = {"true": True, "false": False, "null": None, "~": None, "": None}
 _WORDS |= {".inf": float("inf"), "-.inf": float("-inf"), ".nan": float("nan")}
 _INTEGER = r"[-+]?(0|[1-9]\d{0,3999})"
@@ -74,7 +73,7 @@ class Document:
 
     def _parse(self) -> Any:
         try:
-            self._events = yaml.parse(self.text, _LOADER)
+            self._events = yaml.parse(self.text, YAML_LOADER)
             next(self._events)
             if not isinstance(next(self._events), yaml.DocumentStartEvent):
                 self._fail_at(None, "the file is empty; it should begin with format: 1")

@@ -104,17 +104,15 @@ class Problem(Evidence, kw_only=True):
         examples = self.examples
         for each in self.criteria or [Criterion(name="", marks=self.marks)]:
             checks = each.checks or ([] if each.generator else self.checks)
+            generator = each.generator or self.generator
+            usual_cases = DEFAULT_CASES if generator else DEFAULT_CASES_FROM_ANNOTATIONS
             resolved.append(
                 Criterion(
                     name=each.name,
                     marks=each.marks,
                     examples=each.examples + ([] if checks else examples),
-                    generator=None if checks else each.generator or self.generator,
-                    cases=each.cases
-                    or self.cases
-                    or (
-                        DEFAULT_CASES if each.generator or self.generator else DEFAULT_CASES_FROM_ANNOTATIONS
-                    ),
+                    generator=None if checks else generator,
+                    cases=each.cases or self.cases or usual_cases,
                     answers=each.answers or self.answers,
                     accept=each.accept or self.accept,
                     checks=checks,
@@ -205,13 +203,8 @@ def _refuse_shared_records(waiting: list[Any]) -> None:
             )
         if isinstance(value, (Record, dict, list, tuple)) and id(value) not in seen:
             seen.add(id(value))
-            waiting += (
-                vars(value).values()
-                if isinstance(value, Record)
-                else value.values()
-                if isinstance(value, dict)
-                else value
-            )
+            members = vars(value) if isinstance(value, Record) else value
+            waiting += members.values() if isinstance(members, dict) else members
 
 
 def _without_blanks(case: dict[str, Any]) -> dict[str, Any]:

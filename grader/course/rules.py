@@ -4,7 +4,7 @@ import ast
 import re
 
 from grader.course.document import Document, Where
-from grader.course.model import Evidence, Example, Problem, Spec
+from grader.course.model import Criterion, Evidence, Example, Problem, Spec
 from grader.course.signature import Signature, parse_signature
 from grader.display import plural
 from grader.names import suggest
@@ -31,7 +31,7 @@ def check_spec(document: Document, spec: Spec) -> None:
             _check_evidence(document, spec, problem, evidence, place)
 
 
-def evidence_of(problem: Problem, where: Where) -> list[tuple[Evidence, Where]]:
+def evidence_of(problem: Problem, where: Where) -> list[tuple[Problem | Criterion, Where]]:
     return [(problem, where), *((each, (*where, "criteria", n)) for n, each in enumerate(problem.criteria))]
 
 
@@ -65,11 +65,8 @@ def _check_signatures(document: Document, problem: Problem, where: Where) -> Non
 
 
 def _check_marks(document: Document, problem: Problem, where: Where) -> None:
-    for part, place in [
-        (problem, where),
-        *((c, (*where, "criteria", n)) for n, c in enumerate(problem.criteria)),
-    ]:
-        if total([part.marks]) != part.marks:  # type: ignore[attr-defined]
+    for part, place in evidence_of(problem, where):
+        if total([part.marks]) != part.marks:
             document.fail((*place, "marks"), "marks have at most two decimals; round them")
     split = total(criterion.marks for criterion in problem.criteria)
     if problem.criteria and split != problem.marks:

@@ -2,7 +2,7 @@
 
 from grader.course.model import Example, Problem, Spec
 from grader.course.signature import parse_signature
-from grader.display import listed, literal, plural
+from grader.display import listed, literal, method_result, plural
 from grader.values import decode
 from grader.worker.clock import WAIT_FACTOR
 
@@ -54,9 +54,7 @@ def example_lines(spec_id: str, problem: Problem, example: Example) -> list[str]
     for number, (name, *args) in enumerate(example.calls):
         lines.append(f">>> it.{name}" + ("" if is_variable[name] else f"({', '.join(map(shown, args))})"))
         if isinstance(results, list) and number < len(results) and results[number] is not None:
-            result = results[number]
-            is_error = isinstance(result, dict) and list(result) == ["raises"]
-            lines.append(f"(raises {result['raises']})" if is_error else literal(result, _WHOLE))
+            lines.append(method_result(results[number], _WHOLE))
     lines += answer.get("prints", "").splitlines()
     lines += [shown(answer["returns"])] if "returns" in answer and not example.calls else []
     lines += [f"(raises {example.raises})"] if example.raises else []

@@ -76,19 +76,14 @@ class Attempt:
         )
 
     def outcomes(self, entries: Sequence[Entry]) -> Generator[Message, None, None]:
-        if self.plan.mistake:
-            yield from (
-                self.oracle.references.outcome(self.question.spec_id, self.plan, each.case)
-                for each in entries
-            )
-            return
-        stand_in = (
-            self.oracle.references.standing_in(self.question.spec_id, self.plan) if self.stood_in else None
-        )
+        references, spec_id = self.oracle.references, self.question.spec_id
         cases = [entry.case for entry in entries]
-        with contextlib.closing(
-            self.runner.cases(self.plan, cases, stand_in.respond if stand_in else None)
-        ) as outcomes:
+        if self.plan.mistake:
+            yield from (references.outcome(spec_id, self.plan, case) for case in cases)
+            return
+        stand_in = references.standing_in(spec_id, self.plan) if self.stood_in else None
+        respond = stand_in.respond if stand_in else None
+        with contextlib.closing(self.runner.cases(self.plan, cases, respond)) as outcomes:
             for outcome in outcomes:
                 if stand_in:
                     stand_in.renew()
@@ -106,9 +101,8 @@ class Attempt:
             for entry, outcome in zip(entries, outcomes, strict=True):
                 self.is_noisy |= bool(outcome.printed) and not self.plan.prints
                 if outcome.value and not self.prefers_lists and has_tuples(entry.answers[0].get("returns")):
-                    self.prefers_lists = isinstance(outcome.value, (list, dict)) and not has_tuples(
-                        outcome.value
-                    )
+                    is_container = isinstance(outcome.value, (list, dict))
+                    self.prefers_lists = is_container and not has_tuples(outcome.value)
                 wrong = judge(self.question, criterion, entry, outcome)
                 if not wrong:
                     self.passed.append(entry)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from grader.compare import Difference
-from grader.display import literal, one_line, plural
+from grader.display import literal, method_result, plural
 from grader.marking.causes import fault_rows
 from grader.marking.contrast import Row, contrast, contrast_printed
 from grader.marking.drawing import Painter, is_grid, text_lines
@@ -79,8 +79,8 @@ class CaseView:
             place = f"at call {step + 1}, {method_calls(self._question, wrong)[step]}"
             return [
                 ("differs", [place]),
-                ("expected", _result(wrong.expected[step])),
-                ("got", _result(wrong.got[step])),
+                ("expected", [method_result(wrong.expected[step])]),
+                ("got", [method_result(wrong.got[step])]),
             ]
         if name == "returns":
             name = self._spelled(self._plan.name) if self._plan.form == "variable" else "result"
@@ -101,8 +101,3 @@ class CaseView:
         if wrong.aspect != "prints" and len(shown) < 80:
             return [*unpointed, ("also right", [shown])]
         return [*rows, ("also right", [f"{plural(len(others), 'other answer')}, as there is a tie"])]
-
-
-def _result(value: Any) -> list[str]:
-    is_error = isinstance(value, dict) and list(value) == ["raises"]
-    return [f"raises {one_line(str(value['raises']))}" if is_error else literal(value)]

@@ -77,13 +77,7 @@ def _pinpoint(painter: Painter, name: str, got: Any, difference: Difference) -> 
     for depth, step in enumerate(path):  # A board inside a tree is shown whole.
         if isinstance(got, (list, tuple)) and is_grid(got, True):
             break
-        got = (
-            vars(got)[step]
-            if isinstance(step, Field)
-            else list(got)[step]
-            if family(got) == "set"
-            else got[step]
-        )
+        got = _member(got, step)
         if is_grid(got, True) and len(path) - depth == 3:
             first = f"first at row {path[-2]}, column {path[-1]}"
             values = f"{literal(difference.got, 40)} should be {literal(difference.expected, 40)}"
@@ -117,6 +111,12 @@ def _pinpoint(painter: Painter, name: str, got: Any, difference: Difference) -> 
             ("differs", [f"{where} is {around(given, at, 40)[0]} and should be {around(wanted, at, 40)[0]}"])
         ]
     return [("differs", [f"{where} is {literal(given, 60)} and should be {literal(wanted, 60)}"])]
+
+
+def _member(value: Any, step: Any) -> Any:
+    if isinstance(step, Field):
+        return vars(value)[step]
+    return list(value)[step] if family(value) == "set" else value[step]
 
 
 def _brief(value: Any) -> str:

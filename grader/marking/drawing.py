@@ -68,9 +68,7 @@ class Painter:
     def draw(self, value: Any) -> list[str]:
         if is_grid(value):
             lines = self.grid(value)
-            if (
-                self._has_symbols(value) and len(self._symbols) > 2
-            ):  # With two, the picture speaks for itself.
+            if self._has_symbols(value) and len(self._symbols) > 2:  # Two speak for themselves.
                 lines[0] += f"    ({', '.join(f'{sign} is {n}' for n, sign in self._symbols.items() if n)})"
             return lines
         if isinstance(value, Record):

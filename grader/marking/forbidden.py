@@ -19,9 +19,7 @@ class Use(NamedTuple):
 def reachable(question: Question, outline: Outline, stood_in: tuple[str, ...] = ()) -> list[str]:
     """The definitions that a problem's answer is made of, the nearest first."""
     module, problem = question.spec_id, question.problem
-    replaced = [name for used in stood_in for name in question.spec.names_behind(used)] + list(
-        problem.replace
-    )
+    replaced = [*problem.replace, *(name for used in stood_in for name in question.spec.names_behind(used))]
     seen = {f"{module}.{each}" for name in replaced for each in spellings(name)}
     waiting = [f"{module}.{each}" for signature in problem.signatures() for each in spellings(signature.name)]
     if problem.program:

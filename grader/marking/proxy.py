@@ -150,9 +150,8 @@ class Proxy:
         return link.from_data(reply.value, label)
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is Proxy and (other._link, other._remote.handle) == (
-            self._link,
-            self._remote.handle,
+        return (
+            type(other) is Proxy and other._link is self._link and other._remote.handle == self._remote.handle
         )
 
     def __hash__(self) -> int:

@@ -43,17 +43,18 @@ class SectionMarker:
         criteria: list[CriterionResult] = []
         for index, criterion in enumerate(question.criteria):
             result = CriterionResult(criterion.name, 0, criterion.marks, "failed", banned)
-            if not banned and not (verdict := attempt.verdict(index)):
+            is_first_failure = not any(each.failure for each in criteria)
+            criteria.append(result)
+            if banned:
+                continue
+            if not (verdict := attempt.verdict(index)):
                 result.score, result.status = criterion.marks, "passed"
-            elif not banned and verdict and (blockers or verdict.kind == "unchecked"):
+            elif blockers or verdict.kind == "unchecked":
                 result.status = "unchecked"
-            elif not banned and verdict and self._explains:
+            elif self._explains:
                 from grader.marking.diagnose import diagnose
 
-                result.failure = diagnose(
-                    attempt, index, verdict, in_depth=not any(c.failure for c in criteria)
-                )
-            criteria.append(result)
+                result.failure = diagnose(attempt, index, verdict, in_depth=is_first_failure)
         statuses = {each.status for each in criteria}
         status: Status = (
             "unchecked" if "unchecked" in statuses else "partial" if len(statuses) > 1 else statuses.pop()

@@ -80,9 +80,8 @@ class _Shrinker:
         if self._edits > MAX_EDITS or len(self._tried) >= MAX_RUNS or time.monotonic() > self._deadline:
             raise _Spent
         try:
-            if not (
-                made := self._question.edits.recall((self._index, repr(values)), lambda: self._replay(values))
-            ):
+            made = self._question.edits.recall((self._index, repr(values)), lambda: self._replay(values))
+            if not made:
                 return False
             draws, case, size = made
             case = case | {"seed": self.best.entry.case.get("seed", 0)}

@@ -5,7 +5,7 @@ import multiprocessing.util
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
@@ -34,7 +34,7 @@ def share_out(
     work: Callable[[Marker, Job], Result],
     jobs: Iterable[Job],
     processes: int | None = None,
-) -> Iterator[tuple[Job, Result | GraderError]]:
+) -> Generator[tuple[Job, Result | GraderError], None, None]:
     """Results as they come. Jobs are taken a few at a time, and done again if their process dies."""
     size = processes or core_count()
     launch.ForkServer.stop_unclaimed()

@@ -60,14 +60,12 @@ def judge_answer(
             return None
         return Wrong("exception" if "raises" in answer else "silent", entry, outcome)
     judged = question.observed[0] if criterion.accept else None
-    wrongs = []
-    for option in entry.answers:
-        compared = (aspect for aspect in answer if aspect != judged)
-        wrongs.append(
-            next(
-                filter(None, (_compare(question, entry, outcome, option, answer, a) for a in compared)), None
-            )
-        )
+
+    def first_difference(right: Answer) -> Wrong | None:
+        found = (_compare(question, entry, outcome, right, answer, each) for each in answer if each != judged)
+        return next(filter(None, found), None)
+
+    wrongs = list(map(first_difference, entry.answers))
     if all(wrongs):
         return wrongs[0]
     if judged in answer and criterion.accept:

@@ -20,19 +20,17 @@ def render(report: Report) -> str:
             if problem.status in ("partial", "failed", "missing", "grader_error") and section.counted:
                 properties = {"title": f"{section.id} {problem.id} {out_of(problem)}"}
                 for failure in problem.failures()[:1]:
-                    properties |= (
-                        {"file": _path(report, section, failure.file), "line": str(failure.line)}
-                        if failure.line
-                        else {}
-                    )
+                    if failure.line:
+                        properties |= {
+                            "file": _path(report, section, failure.file),
+                            "line": str(failure.line),
+                        }
                 errors.append(_command("error", properties, problem.feedback or problem.status))
     marks = "; ".join(f"{section.id} {breakdown(section)}" for section in report.sections)
-    rest = f"; {len(errors) - _MAX_ANNOTATIONS} more problems are in the summary" * (
-        len(errors) > _MAX_ANNOTATIONS
-    )
-    return "\n".join(
-        [*errors[:_MAX_ANNOTATIONS], _command("notice", {"title": f"Total {out_of(report)}"}, marks + rest)]
-    )
+    if len(errors) > _MAX_ANNOTATIONS:
+        marks += f"; {len(errors) - _MAX_ANNOTATIONS} more problems are in the summary"
+    notice = _command("notice", {"title": f"Total {out_of(report)}"}, marks)
+    return "\n".join([*errors[:_MAX_ANNOTATIONS], notice])
 
 
 def append_summary(report: Report) -> None:

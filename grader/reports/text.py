@@ -9,6 +9,7 @@ from grader.results import ProblemResult, Report, SectionResult, indented
 _WIDTH = 72
 _SIGNS = {"passed": "✓", "partial": "◐", "failed": "✗", "missing": "✗", "grader_error": "!"}
 _COLOURS = {"passed": "32", "partial": "33", "failed": "31", "missing": "31", "grader_error": "35"}
+_FAILS_EVERY_CRITERION = ("missing", "unwritten", "syntax", "forbidden")
 _BOLD, _FAINT, _OTHER = "1", "2", "36"
 _PLAIN_SIGNS = str.maketrans(
     {"✓": "+", "◐": "~", "✗": "x", "→": "->", "│": "|", "├": "|", "└": "`", "─": "-"}
@@ -61,12 +62,7 @@ class _Writer:
         head = f"  {self._sign(problem.status)} {problem.id:<{width}}  {score:>{score_width}} / {most:<4}"
         lines = [f"{head} {self._paint(note, _FAINT)}" if note else head.rstrip()]
         failures = problem.failures()
-        is_one_cause = len(failures) == 1 and failures[0].kind in (
-            "missing",
-            "unwritten",
-            "syntax",
-            "forbidden",
-        )
+        is_one_cause = len(failures) == 1 and failures[0].kind in _FAILS_EVERY_CRITERION
         if len(problem.criteria) > 1 and problem.status != "passed" and not is_one_cause:
             lines += [
                 f"      {self._sign(c.status)} {visible(c.name)}  {c.score} of {c.max}"

@@ -47,7 +47,14 @@ def section_notes(section: SectionResult) -> list[str]:
 
 
 def provenance(report: Report) -> str:
-    seed = "" if report.seed is None else f", seed {report.seed}"
     has_run = any(section.file for section in report.sections)
-    isolation = f" Isolation: {', '.join(report.isolation) or 'a separate process only'}." if has_run else ""
-    return f"Marked against {report.course}{seed}.{isolation}"
+    return marked_against(report.course, report.seed, report.isolation if has_run else None)
+
+
+def marked_against(course: str, seed: int | None, isolation: list[str] | None) -> str:
+    text = f"Marked against {course}." if seed is None else f"Marked against {course}, seed {seed}."
+    return (
+        text
+        if isolation is None
+        else f"{text} Isolation: {', '.join(isolation) or 'a separate process only'}."
+    )

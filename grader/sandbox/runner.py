@@ -152,10 +152,8 @@ class Runner:
         if not self._is_running():
             if request is None:
                 raise WorkerLost("a worker was stopped while it had work")
-            self._worker, self._is_surveyed = (
-                self._sandbox.start(self.program.memory, self.program.allowed),
-                False,
-            )
+            self._is_surveyed = False
+            self._worker = self._sandbox.start(self.program.memory, self.program.allowed)
             self._worker.send(self.program, self._worker.watch(self.program.seconds))
         worker = self._worker
         assert worker

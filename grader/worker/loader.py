@@ -106,10 +106,9 @@ class Loader:
         finally:
             self._loading = False
         for key in overrides:  # Calling a function by another spelling than one's own is one's own mistake.
-            for each in (
-                set(spellings(key)) - self._displaced if self._displaced & set(spellings(key)) else ()
-            ):
-                vars(self.module).pop(each, None)
+            if self._displaced.intersection(spellings(key)):
+                for undefined in set(spellings(key)) - self._displaced:
+                    vars(self.module).pop(undefined, None)
         for key, gate in self._installed.items():
             if self._overrides[key] == self._gate and vars(self.module).get(key) is gate:
                 vars(self.module)[key] = getattr(gate, "__wrapped__", gate)

@@ -1,0 +1,50 @@
+"""What `grade class` prints when it is done."""
+
+from pathlib import Path
+
+from grader.cohort.intake import Intake
+from grader.cohort.publish import Publisher
+from grader.display import plural, visible
+from grader.reports.json import ascii_json
+
+_MOST_LISTED = 20
+
+
+def as_text(intake: Intake, publisher: Publisher, marked: int, out: Path) -> str:
+    summary, handed_in = publisher.summary, len(intake.download.hand_ins)
+    scores = summary.scores()
+    mean = f" Mean {sum(scores) / len(scores):.1f}." if scores else ""
+    concerns = [
+        f"{line.student.id}: {'; '.join(line.concerns)}"
+        for line in summary.lines
+        if line.concerns and line.student.hand_in
+    ]
+    lines = [
+        f"{plural(handed_in, 'submission')} ({intake.download.layout}), "
+        f"for {intake.name} of {intake.course.title}, out of {summary.max}.",
+        f"Marked {marked}; {handed_in - marked} unchanged.{mean}",
+        *_list("Marks that moved", [f"{who}: {before} -> {now}" for who, before, now in publisher.moved]),
+        *_list("No submission", [f"{s.id} {s.name}".strip() for s in intake.students if not s.hand_in]),
+        *_list("Needs a look", summary.concerns + concerns),
+        "",
+        f"Open {out / 'index.html'}. Beside it: {', '.join(publisher.written[1:])} and students/.",
+    ]
+    return visible("\n".join(lines))
+
+
+def _list(heading: str, items: list[str]) -> list[str]:
+    if not items:
+        return []
+    rest = [f"and {len(items) - _MOST_LISTED} more; see the class page"] if items[_MOST_LISTED:] else []
+    return ["", f"{heading} ({len(items)}):", *(f"  {item}" for item in items[:_MOST_LISTED] + rest)]
+
+
+def as_json(intake: Intake, publisher: Publisher, marked: int) -> str:
+    summary = publisher.summary
+    students = [
+        {"student": line.student.id, "score": line.score, "status": line.status, "concerns": line.concerns}
+        for line in summary.lines
+    ]
+    figures = {"format": 1, "seed": intake.settings.seed, "max": summary.max, "marked": marked}
+    moved = [move._asdict() for move in publisher.moved]
+    return ascii_json(figures | {"moved": moved, "concerns": summary.concerns, "students": students})
