@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -19,6 +20,14 @@ def own_cache(tmp_path_factory):
     os.environ["MARKSHEET_CACHE"] = str(shared / "cache")
     for name in ("MARKSHEET_SEED", "MARKSHEET_DEBUG", "NO_COLOR", "GITHUB_STEP_SUMMARY"):
         os.environ.pop(name, None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_reaches_commands():
+    """A shell starts a background job with Ctrl-C ignored, and every command would inherit that."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
 
 
 @pytest.fixture
