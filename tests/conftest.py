@@ -4,7 +4,7 @@ import signal
 import pytest
 from hypothesis import settings
 
-from support import Course
+from support import Class, Course
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -33,3 +33,13 @@ def ctrl_c_reaches_commands():
 @pytest.fixture
 def course(tmp_path):
     return Course(tmp_path)
+
+
+@pytest.fixture
+def small(course, tmp_path):
+    return Class(course, tmp_path, manual=False)
+
+
+@pytest.fixture
+def with_essay(course, tmp_path):
+    return Class(course, tmp_path)

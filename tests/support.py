@@ -1,5 +1,6 @@
 """Run the real command, and build small courses and submissions for it."""
 
+import csv
 import json
 import os
 import subprocess
@@ -140,6 +141,32 @@ class Course:
 
     def run(self, *arguments, **options):
         return grade(*arguments, cwd=self.root, **options)
+
+
+FLOORED_MEDIAN = edited(MEDIAN, ") / 2", ") // 2")
+
+
+def rows(out):
+    with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def scores(out):
+    return {student: row["score"] for student, row in rows(out).items()}
+
+
+class Class:
+    """Two students on a course with a marked problem of 4 and a manual one of 6."""
+
+    def __init__(self, course, folder, manual=True):
+        self.course = course.make(MEDIAN_SPEC + "  essay: {marks: 6, manual: true}\n" * manual)
+        self.folder, self.out = folder, folder / "out"
+        self.source = write(folder / "in", {"0071/stats.py": MEDIAN, "Bo/stats.py": FLOORED_MEDIAN})
+
+    def run(self, *arguments, **sheets):
+        for name, content in sheets.items():
+            arguments += (f"--{name}", write(self.folder, {f"{name}.csv": content}) / f"{name}.csv")
+        return self.course.run("class", self.source, "--out", self.out, *arguments)
 
 
 @cache

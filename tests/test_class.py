@@ -1,7 +1,6 @@
 """`grade class`, from a download to the gradebook."""
 
 import contextlib
-import csv
 import json
 import os
 import re
@@ -17,6 +16,7 @@ import pytest
 
 import classes
 from support import (
+    FLOORED_MEDIAN,
     GRADE,
     LIFE,
     MEDIAN,
@@ -28,44 +28,11 @@ from support import (
     grade,
     life_with,
     processes_mentioning,
+    rows,
+    scores,
     write,
     write_zip,
 )
-
-WRONG = edited(MEDIAN, ") / 2", ") // 2")
-
-
-def rows(out):
-    with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
-        return {row["student"]: row for row in csv.DictReader(file)}
-
-
-def scores(out):
-    return {student: row["score"] for student, row in rows(out).items()}
-
-
-class Class:
-    """Two students on a course with a marked problem of 4 and a manual one of 6."""
-
-    def __init__(self, course, folder, manual=True):
-        self.course = course.make(MEDIAN_SPEC + "  essay: {marks: 6, manual: true}\n" * manual)
-        self.folder, self.out = folder, folder / "out"
-        self.source = write(folder / "in", {"0071/stats.py": MEDIAN, "Bo/stats.py": WRONG})
-
-    def run(self, *arguments, **sheets):
-        for name, content in sheets.items():
-            arguments += (f"--{name}", write(self.folder, {f"{name}.csv": content}) / f"{name}.csv")
-        return self.course.run("class", self.source, "--out", self.out, *arguments)
-
-
-@pytest.fixture
-def small(course, tmp_path):
-    return Class(course, tmp_path, manual=False)
-
-
-@pytest.fixture
-def with_essay(course, tmp_path):
-    return Class(course, tmp_path)
 
 
 @pytest.mark.parametrize("layout", classes.LAYOUTS)
@@ -89,7 +56,7 @@ def test_each_layout_reaches_its_import_file(tmp_path, layout):
         (
             {
                 "12345_4821_990311_stats.py": MEDIAN,
-                "team_1_4822_990312_2024_stats.py": WRONG,
+                "team_1_4822_990312_2024_stats.py": FLOORED_MEDIAN,
                 "x_4823_text.html": "",
             },
             {"4821": "4", "4822": "0", "4823": "0"},
@@ -111,7 +78,12 @@ def test_each_layout_reaches_its_import_file(tmp_path, layout):
             {"a_b": "0", "c": "4"},
         ),
         (
-            {"class/j.doe.py": MEDIAN, "class/kim/cw/stats.py": WRONG, "class/lee.pdf": "", "__MACOSX/x": ""},
+            {
+                "class/j.doe.py": MEDIAN,
+                "class/kim/cw/stats.py": FLOORED_MEDIAN,
+                "class/lee.pdf": "",
+                "__MACOSX/x": "",
+            },
             {"j.doe": "4", "kim": "0", "lee": "0"},
         ),
     ],
@@ -150,7 +122,7 @@ def test_rerun_marks_only_what_changed_with_the_same_private_seed(small):
         first["seed"],
         [{"student": "Bo", "before": "0", "now": "4"}],
     )
-    small.course.make(reference=WRONG, spec=edited(MEDIAN_SPEC, "1.5", "1"))
+    small.course.make(reference=FLOORED_MEDIAN, spec=edited(MEDIAN_SPEC, "1.5", "1"))
     assert "0071: 4 -> 0" in small.run().out
 
 
@@ -174,8 +146,8 @@ def test_late_penalties_and_extensions(small):
         {
             f"L_{who}_attempt_2026-07-{when}_stats.py": MEDIAN
             for who, when in (
-                ("a", "01-12-00-00"),
-                ("b", "01-12-00-01"),
+                ("a", "01-12-00-59"),
+                ("b", "01-12-01-00"),
                 ("c", "03-11-00-00"),
                 ("d", "30-11-00-00"),
             )
@@ -263,9 +235,10 @@ def test_names_stay_text(small):
     assert len(set(names)) == 6 and not list(small.folder.glob("up*"))
 
 
-def test_other_files_are_never_overwritten(small):
-    write(small.out, {"grades.csv": "mine"})
-    assert small.run().code == 2 and (small.out / "grades.csv").read_text() == "mine"
+@pytest.mark.parametrize("name", ["grades.csv", "moodle-feedback.zip"])
+def test_other_files_are_never_overwritten(small, name):
+    write(small.out, {name: "mine"})
+    assert small.run().code == 2 and (small.out / name).read_text() == "mine"
 
 
 def test_warns_without_file_isolation(small):
@@ -383,7 +356,7 @@ def test_similar_pairs_survive_renaming_and_discount_the_template(tmp_path):
 def test_numbers_that_only_look_like_ids_give_nobody_anothers_mark(small):
     files = {
         "Mara Quill_7_assignsubmission_file/stats.py": MEDIAN,
-        "Bo Vane_8_assignsubmission_file/stats.py": WRONG,
+        "Bo Vane_8_assignsubmission_file/stats.py": FLOORED_MEDIAN,
     }
     small.source = write_zip(small.folder / "moodle.zip", files)
     small.run(roster="id,first name,last name,section\n7,Bo,Vane,A\n9,Mara,Quill,A\n")
@@ -396,7 +369,9 @@ def test_numbers_that_only_look_like_ids_give_nobody_anothers_mark(small):
 
 
 def test_dated_names_are_not_a_canvas_download(small):
-    small.source = write(small.folder / "dated", {"al_2026_11_14.py": MEDIAN, "bo_2026_11_15.py": WRONG})
+    small.source = write(
+        small.folder / "dated", {"al_2026_11_14.py": MEDIAN, "bo_2026_11_15.py": FLOORED_MEDIAN}
+    )
     small.run()
     assert scores(small.out) == {"al_2026_11_14": "4", "bo_2026_11_15": "0"}
 

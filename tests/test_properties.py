@@ -9,11 +9,12 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
+from grader.cohort.enrol import enrol
 from grader.cohort.files import file_names
 from grader.cohort.handins import Download
 from grader.cohort.layouts import recognise
 from grader.cohort.listing import list_zip
-from grader.cohort.roster import ID_HEADINGS, Roster, Student, enrol
+from grader.cohort.roster import ID_HEADINGS, Roster, Student
 from grader.cohort.sheets import csv_text, parse_sheet
 from grader.cohort.times import parse_time
 from grader.compare import Comparer

@@ -1,10 +1,13 @@
 """Write sets of files without destroying anything."""
 
+import contextlib
 import io
 import zipfile
 from pathlib import Path
 
 from grader.errors import InputError
+
+_STAMP = b"Made by Marksheet"
 
 
 def write_missing(folder: Path, files: dict[str, bytes]) -> list[str]:
@@ -30,17 +33,25 @@ def write_new_folder(folder: Path, files: dict[str, bytes]) -> None:
 
 
 def write_zip(path: Path, files: dict[str, bytes]) -> None:
-    if path.is_dir() or (path.exists() and not zipfile.is_zipfile(path)):
-        raise InputError(f"{path} exists and is not a zip; name a .zip file to write")
+    """It replaces an earlier export, and nothing else."""
+    if path.exists() and not _is_export(path):
+        raise InputError(f"{path} exists and is not an earlier export; name a new .zip file")
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.part")
     draft.write_bytes(zipped(files))
     draft.replace(path)
 
 
+def _is_export(path: Path) -> bool:
+    with contextlib.suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return archive.comment == _STAMP
+    return False
+
+
 def zipped(files: dict[str, bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
+        archive.comment = _STAMP
         for name, data in files.items():
             member = zipfile.ZipInfo(name)
             member.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16

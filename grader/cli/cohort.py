@@ -1,7 +1,6 @@
 """`grade class`: mark a whole class."""
 
 import contextlib
-import secrets
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -9,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from msgspec.structs import replace
 
 from grader.cli import options
 from grader.cli.output import complain, say
@@ -79,6 +77,7 @@ def class_command(
     from grader.cohort import store
     from grader.cohort.adjust import read_adjustments
     from grader.cohort.intake import Intake
+    from grader.cohort.memory import recall
     from grader.cohort.outcome import as_json, as_text
     from grader.cohort.publish import Publisher
     from grader.cohort.roster import read_roster
@@ -102,11 +101,13 @@ def class_command(
     given |= {"assignment": assignment, "specs": specs} if assignment or specs else {}
     _claim(source, out, [path for path in (roster, adjust) if path], (out / store.FILE_NAME).exists())
     with store.opened(out) as results, contextlib.ExitStack() as stack:
-        settings = replace(results.settings(), **given)
-        seed = secrets.randbits(48) if settings.seed is None else settings.seed
-        intake = Intake(course, source, out, replace(settings, seed=seed), stack)
+        recalled = recall(results.settings(), given)
+        for warning in recalled.warnings:
+            complain(f"warning: {warning}")
+        intake = Intake(course, source, out, recalled.settings, stack)
         publisher = Publisher(intake, results, out)
-        run = ClassRun(intake, seed, results, publisher)
+        publisher.summary.concerns += recalled.warnings
+        run = ClassRun(intake, results, publisher)
         if "landlock" not in run.isolation and not scheduler:
             complain(
                 "warning: this system gives no file isolation (Landlock), "
@@ -120,22 +121,21 @@ def class_command(
             raise GraderError(
                 f"{error.filename or out}: {error.strerror}; the same command resumes"
             ) from None
-    say(
-        as_json(intake, publisher, run.marked)
-        if form == "json"
-        else as_text(intake, publisher, run.marked, out)
-    )
+    if form == "json":
+        say(as_json(intake, publisher, run.marked))
+    else:
+        say(as_text(intake, publisher, run.marked, recalled.kept, out))
     return 3 if any(line.status == "grader_error" for line in publisher.summary.lines) else 0
 
 
 def _claim(source: Path, out: Path, sheets: list[Path], is_ours: bool) -> None:
-    from grader.cohort.gradebooks import FILE_NAMES
+    from grader.cohort.publish import OUTPUT_NAMES
 
     if not source.exists():
         raise InputError(f"{source} does not exist")
     if out.resolve() == source.resolve():
         raise InputError("--out is the folder of submissions; name a new folder")
-    for path in (out / name for name in ("index.html", "grades.csv", "students", *FILE_NAMES)):
+    for path in (out / name for name in OUTPUT_NAMES):
         if path.exists() and (not is_ours or any(path.samefile(sheet) for sheet in sheets)):
             raise InputError(f"{path} would be overwritten; move it, or choose another --out")
     out.mkdir(parents=True, exist_ok=True)

@@ -1,16 +1,16 @@
 """The instructor's word: manual marks, overrides, extensions and late penalties."""
 
-import math
 import re
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.cohort.roster import ID_HEADINGS, Student
-from grader.cohort.sheets import Row, Sheet, parse_number, read_sheet
+from grader.cohort.late import Extension, LateRule
+from grader.cohort.roster import EMAIL_HEADINGS, ID_HEADINGS, NAME_HEADINGS, Student
+from grader.cohort.sheets import Row, Sheet, heading_key, parse_number, read_sheet
 from grader.cohort.times import parse_time
 from grader.course.course import Course
 from grader.course.selection import Selection
@@ -21,7 +21,7 @@ from grader.results import Marks, ProblemResult, Report, Status, count_best, sum
 
 _COLUMNS = {
     "student": ("student", *ID_HEADINGS[:-1], "email"),
-    "problem": ("problem",),
+    "problem": ("problem", "question", "exercise"),
     "mark": ("mark", "marks", "score", "override"),
     "reason": ("reason", "comment", "note"),
     "extension": ("extension", "deadline"),
@@ -38,31 +38,9 @@ class Override(NamedTuple):
 class Adjustments:
     problems: dict[tuple[str, str], Override] = field(default_factory=dict)
     total: Override | None = None
-    extension: datetime | timedelta | None = None
+    extension: Extension = None
     extension_reason: str = ""
     submitted: datetime | None = None
-
-
-class LateRule(NamedTuple):
-    deadline: datetime
-    percent_per_day: float
-
-
-def late_rule(deadline: str | None, percent: float | None) -> LateRule | None:
-    if not deadline:
-        if percent:
-            raise InputError("--late-penalty needs --deadline")
-        return None
-    try:
-        moment = parse_time(deadline)
-    except ValueError as error:
-        raise InputError(f"--deadline: {error}") from None
-    if not moment.tzinfo:
-        raise InputError(
-            "--deadline needs a time and its zone, "
-            f'like "{moment:%Y-%m-%d %H:%M} Europe/London" or "... +01:00"'
-        )
-    return LateRule(moment, percent or 0)
 
 
 def read_adjustments(path: Path) -> Sheet:
@@ -112,6 +90,21 @@ class AdjustmentSheet:
             close = nearest(heading, _COLUMNS, cutoff=0.8)
             if close and column not in self._columns.values() and self._columns[close] is None:
                 raise InputError(f'{self._sheet.name}: unknown column "{heading}"; did you mean "{close}"?')
+        if self._columns["mark"] is not None and self._columns["problem"] is None:
+            self._refuse_unknown_columns()
+
+    def _refuse_unknown_columns(self) -> None:
+        """One of them may name problems, whose marks must not be taken for totals."""
+        sheet = self._sheet
+        names = (*NAME_HEADINGS, *EMAIL_HEADINGS, *(name for each in _COLUMNS.values() for name in each))
+        for column, heading in enumerate(sheet.header):
+            if heading_key(heading) not in map(heading_key, names) and any(
+                row.get(column) for row in sheet.rows
+            ):
+                raise InputError(
+                    f'{sheet.name}: unknown column "{heading}"; head it "problem" if it names problems, '
+                    "or remove it if each mark is a final total"
+                )
 
     def _add(self, row: Row) -> None:
         cells = {key: row.get(column) for key, column in self._columns.items()}
@@ -205,30 +198,12 @@ def _problem(result: ProblemResult, override: Override | None) -> ProblemResult:
 
 
 def _late_penalty(report: Report, own: Adjustments, rule: LateRule, time: datetime | None) -> Marks:
-    zone = rule.deadline.tzinfo
-
-    def located(moment: datetime) -> datetime:
-        return moment if moment.tzinfo else moment.replace(tzinfo=zone)
-
-    def shown(moment: datetime) -> str:
-        return f"{moment.astimezone(zone):%Y-%m-%d %H:%M %Z}"
-
-    due = (
-        located(own.extension)
-        if isinstance(own.extension, datetime)
-        else rule.deadline + (own.extension or timedelta())
-    )
     if own.extension is not None:
-        report.notes.append(
-            f"Your deadline was extended to {shown(due)}"
-            + (f": {own.extension_reason}" if own.extension_reason else ".")
-        )
-    if not time:
-        return 0
-    lateness = located(time).astimezone(timezone.utc) - due.astimezone(timezone.utc)
-    if (days := math.ceil(lateness / timedelta(days=1))) <= 0:
+        reason = f": {own.extension_reason}" if own.extension_reason else "."
+        report.notes.append(f"Your deadline was extended to {rule.shown(rule.due(own.extension))}{reason}")
+    if not time or not (days := rule.days_late(time, own.extension)):
         return 0
     penalty = total([report.max * min(100, rule.percent_per_day * days) / 100])
     cost = f": {penalty} marks off, at {rule.percent_per_day:g}% a day" if penalty and not own.total else ""
-    report.notes.append(f"Handed in at {shown(located(time))}, {plural(days, 'day')} late{cost}.")
+    report.notes.append(f"Handed in at {rule.shown(time)}, {plural(days, 'day')} late{cost}.")
     return penalty

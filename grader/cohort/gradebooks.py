@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 
 from grader.cohort.roster import EMAIL_HEADINGS, Roster
-from grader.cohort.sheets import Row, as_text, csv_text
+from grader.cohort.sheets import as_text, csv_text
 from grader.cohort.summary import Line, Summary
-from grader.display import listed
+from grader.display import listed, plural
 from grader.errors import InputError
 
 FILE_NAMES = ("canvas.csv", "moodle.csv", "blackboard.csv", "blackboard.xls")
 _CANVAS_PERSON = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
+_EXCUSED = "EX"
 _ASSIGNMENT_HEADING = {"canvas": r" \(\d+\)$", "blackboard": r"\|\d+$"}
 
 
@@ -49,6 +50,10 @@ def mark_column(roster: Roster | None, asked: str | None) -> int | None:
     return columns[0] if len(columns) == 1 else None
 
 
+def _number(text: str) -> float | None:
+    return float(text.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", text, re.ASCII) else None
+
+
 class Gradebooks:
     def __init__(
         self, summary: Summary, layout: str, roster: Roster | None, column: int | None, title: str
@@ -58,7 +63,8 @@ class Gradebooks:
         known = [
             line for line in summary.lines if line.score is not None and (line.student.row or not roster)
         ]
-        self._lines = sorted(known, key=lambda line: line.student.id)
+        self._excused = [line for line in known if self._existing(line).upper() == _EXCUSED]
+        self._lines = [line for line in known if self._existing(line).upper() != _EXCUSED]
 
     def files(self) -> dict[str, bytes]:
         return self._canvas() | self._moodle() | self._blackboard()
@@ -72,17 +78,26 @@ class Gradebooks:
                 f"the marks go in a new column of the {roster.kind} file; "
                 "choose an existing one with --column"
             ]
-        heading = roster.sheet.header[self._column]
+        heading, warnings = roster.sheet.header[self._column], []
         points = re.findall(r"Total Pts: (?:up to )?([\d.,]+)", heading)
         points += [row.get(self._column) for row in roster.sheet.rows[:3] if "Points Possible" in row.get(0)]
         points += [roster.cell(row, "maximum grade") for row in roster.rows[:1]]
-        stated = next((each for each in points if re.fullmatch(r"\d+([.,]\d+)?", each)), None)
-        if stated and float(stated.replace(",", ".")) != self._summary.max:
-            return [
-                f'"{heading}" is out of {stated} in the LMS, '
+        stated = next((each for each in map(_number, points) if each is not None), None)
+        if stated not in (None, self._summary.max):
+            warnings.append(
+                f'"{heading}" is out of {stated:g} in the LMS, '
                 f"and these marks are out of {self._summary.max}; they are not scaled"
-            ]
-        return []
+            )
+        if others := sum(_number(self._existing(line)) not in (None, line.score) for line in self._lines):
+            warnings.append(
+                f'"{heading}" already holds {plural(others, "other mark")}, which the import replaces'
+            )
+        if excused := [line.student.id for line in self._excused]:
+            warnings.append(f'excused from "{heading}", so in no import file: {listed(excused)}')
+        return warnings
+
+    def _existing(self, line: Line) -> str:
+        return line.student.row.get(self._column) if line.student.row else ""
 
     def _own(self, kind: str) -> Roster | None:
         return self._roster if self._roster and self._roster.kind == kind else None
@@ -122,11 +137,7 @@ class Gradebooks:
     def _moodle(self) -> dict[str, bytes]:
         rows: list[Sequence[object]]
         if roster := self._own("moodle"):
-            scores = {line.student.row.line: line.score for line in self._lines if line.student.row}
-            rows = [
-                roster.sheet.header,
-                *(self._filled(roster, row, scores.get(row.line, "")) for row in roster.rows),
-            ]
+            rows = self._worksheet(roster)
         elif self._layout == "moodle":
             rows = [["Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)"]]
             for line in self._lines:
@@ -141,12 +152,17 @@ class Gradebooks:
             rows = [["student", self._title], *([name, score] for name, score in pairs if name)]
         return {"moodle.csv": csv_text(rows).encode()} if rows[1:] else {}
 
-    def _filled(self, roster: Roster, row: Row, score: object) -> list[object]:
-        cells = (row.cells + [""] * len(roster.sheet.header))[: len(roster.sheet.header)]
-        return [
-            score if n == self._column else cell if cell == "-" else as_text(cell)
-            for n, cell in enumerate(cells)
+    def _worksheet(self, roster: Roster) -> list[Sequence[object]]:
+        """Moodle imports comments too, so a column that a spreadsheet could run is left out, not altered."""
+        header = roster.sheet.header
+        scores = {line.student.row.line: str(line.score) for line in self._lines if line.student.row}
+        rows = [(row.cells + [""] * len(header))[: len(header)] for row in roster.rows]
+        for row, cells in zip(roster.rows, rows, strict=True):
+            cells[self._column or 0] = scores.get(row.line, "")
+        safe = [
+            n for n in range(len(header)) if all(as_text(row[n]) == row[n] or row[n] == "-" for row in rows)
         ]
+        return [[cells[n] for n in safe] for cells in (header, *rows)]
 
     def _blackboard(self) -> dict[str, bytes]:
         roster = self._own("blackboard")

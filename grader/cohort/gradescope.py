@@ -31,16 +31,25 @@ def read_gradescope(items: list[Item]) -> Download | None:
         raise InputError(f"{_METADATA} cannot be read: {error}") from None
     if not isinstance(records, dict):
         raise InputError(f"{_METADATA} does not list any submission")
-    latest: dict[str, HandIn] = {}
     submissions = [item for item in items if item.name in records or not item.file]
-    for item in submissions:
-        for hand_in in _hand_ins(item, records.get(item.name)):
-            if hand_in.id not in latest or _moment(hand_in) >= _moment(latest[hand_in.id]):
-                latest[hand_in.id] = hand_in
+    hand_ins = [each for item in submissions for each in _hand_ins(item, records.get(item.name))]
+    _separate_namesakes(hand_ins)
+    latest = {each.id: each for each in sorted(hand_ins, key=_moment)}
     ignored = [
         item.name for item in items if item.file and item.name not in records and item.name != _METADATA
     ]
     return Download("gradescope", list(latest.values()), ignored)
+
+
+def _separate_namesakes(hand_ins: list[HandIn]) -> None:
+    """Students may type their own ids, so two people can share one. An account's email is its own."""
+    emails: dict[str, set[str]] = {}
+    for each in hand_ins:
+        emails.setdefault(each.id, set()).update([each.email.casefold()] if each.email else [])
+    for each in hand_ins:
+        if len(emails[each.id]) > 1:
+            each.remarks.append(f"shares the id {each.id} with someone else, so is known by email")
+            each.id = each.email or each.parts[0][1]
 
 
 def _moment(hand_in: HandIn) -> datetime:

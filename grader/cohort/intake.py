@@ -1,16 +1,21 @@
 """Who is in a class, what they handed in, and the terms on which they are marked."""
 
 import contextlib
+from collections.abc import Iterator
 from datetime import datetime
+from itertools import takewhile
 from pathlib import Path
 
-from grader.cohort.adjust import Adjustments, AdjustmentSheet, late_rule
+from msgspec.structs import replace
+
+from grader.cohort.adjust import Adjustments, AdjustmentSheet
+from grader.cohort.enrol import enrol
 from grader.cohort.gradebooks import mark_column
+from grader.cohort.late import late_rule
 from grader.cohort.layouts import recognise
 from grader.cohort.listing import list_download
-from grader.cohort.roster import Roster, Student, enrol
+from grader.cohort.roster import Roster, Student
 from grader.cohort.store import Settings
-from grader.cohort.times import parse_time
 from grader.course.course import Course
 from grader.course.selection import Selection, select
 from grader.display import listed
@@ -26,7 +31,7 @@ class Intake:
     def __init__(
         self, course: Course, source: Path, out: Path, settings: Settings, stack: contextlib.ExitStack
     ) -> None:
-        self.course, self.settings = course, settings
+        self.course = course
         self.roster = roster = Roster(settings.roster) if settings.roster else None
         known_ids = {each for row in roster.rows for each in roster.ids(row)} if roster else set()
         items = list_download(source, stack, [out, course.root, *course.private_folders])
@@ -36,13 +41,17 @@ class Intake:
                 f"{source} holds no submission; a class has a folder, file or zip for each student"
             )
         self.students = enrol(self.download, roster)
-        self.selection = self._select(source)
+        self.selection = self._select(source, out, settings)
+        self.settings = replace(settings, sections=tuple(self.selection.spec_ids))
         self.late_rule = late_rule(settings.deadline, settings.late_penalty)
         self.mark_column = mark_column(roster, settings.column)
         self._adjustments: dict[str, Adjustments] = {}
         if settings.adjust:
             sheet = AdjustmentSheet(settings.adjust, course, self.selection, self.students, self.late_rule)
             self._adjustments = sheet.by_student
+        timed = [each for each in self.students if each.hand_in and self.late_rule]
+        self._times = {each.id: self._read_time(each) for each in timed}
+        self.has_times = any(self._times.values())
 
     @property
     def name(self) -> str:
@@ -58,29 +67,45 @@ class Intake:
         return self._adjustments.get(student.id, Adjustments())
 
     def time_of(self, student: Student) -> datetime | None:
-        """When the work came in: by the instructor's word, else the download's, else the roster's."""
-        if time := self.adjustments(student).submitted or (student.hand_in and student.hand_in.time):
-            return time
-        if student.hand_in and self.roster:
-            with contextlib.suppress(ValueError):
-                return parse_time(self.roster.cell(student.row, "submitted", "last modified (submission)"))
-        return None
+        """When the work came in, if there is a deadline to hold that against."""
+        return self._times.get(student.id)
 
-    def _select(self, source: Path) -> Selection:
-        """With nothing named, each assignment of which anyone handed in a file: one total for all."""
-        course, settings = self.course, self.settings
+    def _read_time(self, student: Student) -> datetime | None:
+        """By the instructor's word, else the download's, else the roster's."""
+        time = self.adjustments(student).submitted or (student.hand_in.time if student.hand_in else None)
+        return time or (self.roster.submitted(student.row) if self.roster and student.row else None)
+
+    def _select(self, source: Path, out: Path, settings: Settings) -> Selection:
+        """With nothing named, the first run takes each assignment of which anyone handed in a file."""
+        course, before = self.course, set(settings.sections)
         if settings.assignment or settings.specs:
-            return select(course, settings.assignment, settings.specs)
-        seen: set[str] = set()
-        is_sole = len(course.spec_ids) == 1
-        for hand_in in self.download.hand_ins:
-            if unseen := set(course.spec_ids) - seen:
-                with contextlib.suppress(Unreachable, GraderError):
-                    bundle = hand_in.read()
-                    seen |= {
-                        key for key in unseen if isinstance(find_work(course, bundle, key, is_sole), Work)
-                    }
-        if not seen:
-            wanted = listed([f"{key}.py" for key in course.spec_ids], "or")
-            raise InputError(f"nothing to mark in {source} for {course.title}: nobody handed in {wanted}")
-        return select(course, is_handed_in=seen.__contains__)
+            selection = select(course, settings.assignment, settings.specs)
+        else:
+            found = before or set(self._handed_in(course.spec_ids))
+            selection = select(course, is_handed_in=found.__contains__)
+        if before and before.isdisjoint(selection.spec_ids):
+            raise InputError(
+                f"{out} holds the results and the settings of {listed(list(settings.sections))}; "
+                "choose another --out for another assignment"
+            )
+        wanted = selection.spec_ids or course.spec_ids
+        is_by_hand = selection.groups and all(
+            p.manual for key in wanted for p in course.spec(key).problems.values()
+        )
+        if not (is_by_hand or any(self._handed_in(wanted))):
+            files = listed([f"{key}.py" for key in wanted], "or")
+            advice = f", which {out} is for" if before else ""
+            raise InputError(
+                f"nothing to mark in {source} for {course.title}: nobody handed in {files}{advice}"
+            )
+        return selection
+
+    def _handed_in(self, spec_ids: list[str]) -> Iterator[str]:
+        unseen = list(spec_ids)
+        for hand_in in takewhile(lambda _: unseen, self.download.hand_ins):
+            with contextlib.suppress(Unreachable, GraderError):
+                bundle = hand_in.read()
+                for key in list(unseen):
+                    if isinstance(find_work(self.course, bundle, key, len(spec_ids) == 1), Work):
+                        unseen.remove(key)
+                        yield key

@@ -41,10 +41,30 @@ def recognise(
         if len(wrappers := [item for item in inner if not _is_paperwork(item)]) != 1:
             break
         inner = _inside(wrappers[0], stack)
-    # Zipping a class's folder wraps it in one more.
-    inner = items[0].children() if is_zip and len(items) == 1 else []
-    is_class = len(inner) > 1 and not any(item.name.lower().partition(".")[0] in modules for item in inner)
-    return _folders(inner if is_class else items)
+    wrappers = [item for item in items if not _is_paperwork(item)]
+    inner = _inside(wrappers[0], stack) if len(wrappers) == 1 else []
+    if _is_class(inner, modules, is_zip):
+        return _folders([*inner, *filter(_is_paperwork, items)])
+    return _folders(items)
+
+
+def _is_class(items: list[Item], modules: list[str], is_zip: bool) -> bool:
+    """Whether the only folder of a download is a wrapper, as zipping and unzipping add, or one student's."""
+
+    def module_in(path: str) -> str:
+        stem = path.lower().rpartition("/")[2].partition(".")[0]
+        return stem if stem in map(str.lower, modules) else ""
+
+    people = [item for item in items if not _is_paperwork(item)]
+    if len(people) < 2 or any(module_in(item.name) for item in people):
+        return False
+    if is_zip or sum(item.name.lower().endswith(".zip") for item in people) > 1:
+        return True
+    owners: Counter[str] = Counter()
+    for item in people:
+        with contextlib.suppress(InputError):
+            owners.update({module_in(entry.path) for entry in item.entries() if is_code(entry.path)} - {""})
+    return max(owners.values(), default=0) > 1
 
 
 def _inside(item: Item, stack: contextlib.ExitStack) -> list[Item]:
@@ -69,7 +89,8 @@ def _folders(items: list[Item]) -> Download:
     by_id: dict[str, list[Item]] = {}
     for item in items:
         if not _is_paperwork(item):
-            by_id.setdefault(_ENDING.sub("", item.name) if item.file else item.name, []).append(item)
+            name = _ENDING.sub("", item.name) if item.file else item.name
+            by_id.setdefault(name.strip() or name, []).append(item)
     hand_ins = []
     for student, found in by_id.items():
         # A folder, a zip and a loose source file under one name may be different attempts.
@@ -137,6 +158,10 @@ def _canvas(items: list[Item], known_ids: Container[str]) -> Download | None:
             return None  # Names that merely hold numbers, such as dates.
         hand_in.parts.append((item, file))
         hand_in.is_late |= bool(late)
+    # Canvas numbers a repeated name. Where most are repeats, these are several people's files.
+    names = [(student, file) for student, each in by_id.items() for _, file in each.parts]
+    if 2 * len(set(names)) <= len(names):
+        return None
     return Download("canvas", list(by_id.values()), ignored)
 
 

@@ -10,7 +10,7 @@ from grader.reports.json import ascii_json
 _MOST_LISTED = 20
 
 
-def as_text(intake: Intake, publisher: Publisher, marked: int, out: Path) -> str:
+def as_text(intake: Intake, publisher: Publisher, marked: int, kept: list[str], out: Path) -> str:
     summary, handed_in = publisher.summary, len(intake.download.hand_ins)
     scores = summary.scores()
     mean = f" Mean {sum(scores) / len(scores):.1f}." if scores else ""
@@ -23,12 +23,15 @@ def as_text(intake: Intake, publisher: Publisher, marked: int, out: Path) -> str
         f"{plural(handed_in, 'submission')} ({intake.download.layout}), "
         f"for {intake.name} of {intake.course.title}, out of {summary.max}.",
         f"Marked {marked}; {handed_in - marked} unchanged.{mean}",
+        *_list("Remembered from an earlier run", kept),
         *_list("Marks that moved", [f"{who}: {before} -> {now}" for who, before, now in publisher.moved]),
         *_list("No submission", [f"{s.id} {s.name}".strip() for s in intake.students if not s.hand_in]),
         *_list("Needs a look", summary.concerns + concerns),
         "",
         f"Open {out / 'index.html'}. Beside it: {', '.join(publisher.written[1:])} and students/.",
     ]
+    if intake.roster and intake.mark_column is not None:
+        lines.append(f'The import fills the column "{intake.roster.sheet.header[intake.mark_column]}".')
     return visible("\n".join(lines))
 
 

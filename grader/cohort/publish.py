@@ -16,6 +16,7 @@ from grader.reports.wording import marked_against
 from grader.results import Report
 
 _MOODLE_FEEDBACK = "moodle-feedback.zip"
+OUTPUT_NAMES = ("index.html", "grades.csv", "students", *gradebooks.FILE_NAMES, _MOODLE_FEEDBACK)
 
 
 class Move(NamedTuple):
@@ -46,7 +47,15 @@ class Publisher:
             files.write_student(self._pages, name, student, report, level)
         else:
             report.score = None
-        self.summary.add(student, name, report, student_concerns(intake, student, report))
+        concerns = student_concerns(intake, student, report)
+        time, work = intake.time_of(student), report.submission_hash
+        if (
+            time
+            and report.sections[0].score is not None
+            and self._store.first_work_at(student.id, time, work) != work
+        ):
+            concerns.append("the work has changed and its time of hand-in has not; is it a later attempt?")
+        self.summary.add(student, name, report, concerns)
 
     def finish(self, isolation: list[str], similarity: bool) -> None:
         intake, summary, out = self._intake, self.summary, self._out
@@ -89,7 +98,7 @@ class Publisher:
 
     def _record(self) -> None:
         """Note whose totals moved since the last run, and remove the pages of those who have left."""
-        now = {line.student.id: (line.file, line.shown) for line in self.summary.lines if line.shown}
+        now = {line.student.id: (line.file, line.standing) for line in self.summary.lines if line.shown}
         current = {file for file, _ in now.values()}
         for student, (file, before) in self._store.published().items():
             shown = now[student][1] if student in now else "no submission"

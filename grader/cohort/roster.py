@@ -1,29 +1,34 @@
-"""Who is in the class: a plain CSV or an LMS's own sheet, matched against the hand-ins."""
+"""Who is in the class, by a plain CSV or an LMS's own sheet."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
-from grader.cohort.handins import Download, HandIn
+from grader.cohort.handins import HandIn
 from grader.cohort.sheets import Row, Sheet, heading_key, read_sheet
+from grader.cohort.times import parse_time
 
+# In order of trust: a bare "id" may be no more than a row's number.
 ID_HEADINGS = (
-    "id",
     "student id",
     "student number",
     "sid",
     "id number",
+    "id",
     "username",
     "user",
     "login",
     "student",
 )
+_GIVEN_NAME, _FAMILY_NAME = ("first name", "given name"), ("last name", "surname", "family name")
+_FULL_NAME = ("name", "full name", "student name", "student")
+NAME_HEADINGS = (*_GIVEN_NAME, *_FAMILY_NAME, *_FULL_NAME)
 _LMS_HEADINGS = ("identifier", "sis user id", "sis login id")
 EMAIL_HEADINGS = ("email", "email address")
 _MOODLE_IDENTIFIER = ("identifier", "identificador", "identifiant", "identificativo", "id")
 _OWN_IDS = {"canvas": "id", "moodle": "identifier", "blackboard": "username"}
-_INTERNAL = ("canvas", "moodle")  # Their downloads carry numbers that mean nothing anywhere else.
+NUMBERED_LAYOUTS = ("canvas", "moodle")  # Their downloads carry numbers that mean nothing anywhere else.
 
 
 @dataclass(slots=True)
@@ -33,6 +38,7 @@ class Student:
     hand_in: HandIn | None = None
     row: Row | None = None
     aliases: list[str] = field(default_factory=list)
+    unmatched: str = "not on the roster"  # Why there is no row.
 
 
 def read_roster(path: Path) -> Sheet:
@@ -93,91 +99,22 @@ class Roster:
         return row.get(self.sheet.column(headings)) if row else ""
 
     def name(self, row: Row) -> str:
-        parts = [
-            self.cell(row, "first name", "given name"),
-            self.cell(row, "last name", "surname", "family name"),
-        ]
-        column = self.sheet.column(["name", "full name", "student name", "student"])
+        parts = [self.cell(row, *_GIVEN_NAME), self.cell(row, *_FAMILY_NAME)]
+        column = self.sheet.column(_FULL_NAME)
         return " ".join(filter(None, parts)) or (row.get(column) if column not in self.id_columns[:1] else "")
+
+    def submitted(self, row: Row) -> datetime | None:
+        text = self.cell(row, "submitted", "last modified (submission)")
+        try:
+            return None if text in ("", "-") else parse_time(text)
+        except ValueError as error:
+            self.sheet.fail(row, str(error))
 
     def usable_columns(self, layout: str) -> list[int]:
         """The columns in which a download's ids can be looked for."""
         if layout == self.kind:
             return self.id_columns[:1]
-        if self.kind in _OWN_IDS and layout in _INTERNAL:
+        if self.kind in _OWN_IDS and layout in NUMBERED_LAYOUTS:
             return []
-        is_borrowed = self.kind in _INTERNAL and layout != "folders"
+        is_borrowed = self.kind in NUMBERED_LAYOUTS and layout != "folders"
         return self.id_columns[1:] if is_borrowed else self.id_columns
-
-
-def _name_keys(name: str) -> set[str]:
-    """Canvas runs the family name and the given names together, so every rotation counts."""
-    words = re.findall(r"\w+", re.sub(r"['’-]", "", name.casefold()))
-    return {"".join(words[at:] + words[:at]) for at in range(len(words))}
-
-
-def _could_be(handed_in: str, listed: str) -> bool:
-    letters, words = re.sub(r"[\W_]", "", handed_in.casefold()), re.findall(r"[^\W_]+", listed.casefold())
-    return (
-        not letters
-        or not words
-        or any(word in letters for word in words if len(word) > 1 or not word.isascii())
-    )
-
-
-def enrol(download: Download, roster: Roster | None) -> list[Student]:
-    """Everyone who handed in or is on the roster. A hand-in keeps its own id."""
-    students = [
-        Student(each.id, each.name, each, aliases=[each.email] * bool(each.email))
-        for each in download.hand_ins
-    ]
-    if not roster:
-        return students
-    free = {row.line: row for row in roster.rows}
-    matched_on: Counter[int] = Counter()
-    # A Moodle number may be a team's, and either LMS's may happen to be someone's student number.
-    must_agree = download.layout == "moodle" or (download.layout == "canvas" and roster.kind != "canvas")
-
-    def link(student: Student, row: Row) -> None:
-        student.row, student.name = free.pop(row.line), roster.name(row) or student.name
-        student.aliases += [*roster.ids(row), row.get(roster.id_columns[0])]
-
-    def hits(column: int) -> int:
-        return len(
-            {roster.id_in(row, column).casefold() for row in roster.rows}
-            & {each.id.casefold() for each in students}
-        )
-
-    for column in sorted(roster.usable_columns(download.layout), key=hits, reverse=True):
-        index = _unique({line: {roster.id_in(row, column).casefold()} for line, row in free.items()})
-        for student in students:
-            lines = (index.get(key.casefold()) for key in (student.id, *student.aliases))
-            if not student.row and (line := next((each for each in lines if each in free), None)):
-                if must_agree and not _could_be(student.name, roster.name(free[line])):
-                    continue
-                link(student, free[line])
-                matched_on[column] += 1
-    if download.layout in _INTERNAL and download.layout != roster.kind:
-        index = _unique({line: _name_keys(roster.name(row)) for line, row in free.items()})
-        claims = _unique({number: _name_keys(each.name) for number, each in enumerate(students)})
-        for key, number in claims.items():
-            if index.get(key) in free and not students[number].row:
-                link(students[number], free[index[key]])
-    column = matched_on.most_common(1)[0][0] if matched_on else roster.id_columns[0]
-    taken = {each.id for each in students}
-    for row in list(free.values()):
-        absent = roster.id_in(row, column) or roster.ids(row)[0]
-        students.append(Student(f"{absent} (line {row.line})" if absent in taken else absent))
-        taken.add(absent)
-        link(students[-1], row)
-    return students
-
-
-def _unique(keys_by_owner: dict[int, set[str]]) -> dict[str, int]:
-    counts = Counter(key for keys in keys_by_owner.values() for key in keys)
-    return {
-        key: owner
-        for owner, keys in keys_by_owner.items()
-        for key in sorted(keys)
-        if key and counts[key] == 1
-    }

@@ -25,10 +25,11 @@ _PROBE_MEMORY_BYTES = 1 << 28
 
 
 class ClassRun:
-    def __init__(self, intake: Intake, seed: int, store: Store, publisher: Publisher) -> None:
-        self._intake, self._seed, self._store, self._publisher = intake, seed, store, publisher
+    def __init__(self, intake: Intake, store: Store, publisher: Publisher) -> None:
+        self._intake, self._store, self._publisher = intake, store, publisher
+        self._seed = intake.settings.seed or 0
         self._course, self._selection = intake.course, intake.selection
-        self._marker = Marker(intake.course, seed)
+        self._marker = Marker(intake.course, self._seed)
         self.isolation = self._prepare()
         self.marked = 0
 
@@ -97,6 +98,5 @@ class ClassRun:
         unmarked = {spec_id for spec_id, _ in own.problems} - {section.id for section in marked.sections}
         for spec_id in sorted(unmarked):
             marked.sections += self._empty(student.id, Selection(((spec_id,),))).sections
-        time = intake.time_of(student) if intake.late_rule else None
-        report = adjusted(marked, self._selection, own, intake.late_rule, time)
+        report = adjusted(marked, self._selection, own, intake.late_rule, intake.time_of(student))
         self._publisher.add(student, report, has_marks=bool(student.hand_in or own.total or own.problems))

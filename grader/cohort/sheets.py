@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import NoReturn
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from grader.display import one_line
 from grader.errors import InputError
 from grader.text import decode_text
 
@@ -37,6 +39,7 @@ class Sheet(Struct):
     rows: list[Row]
     delimiter: str
     is_utf16: bool
+    path: str = ""  # Absolute, so that a later run can tell whether the file has changed.
 
     def column(self, names: Iterable[str]) -> int | None:
         """The column with the earliest of these headings."""
@@ -64,7 +67,7 @@ def read_sheet(path: Path, headings: Sequence[str]) -> Sheet:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB")
-    return parse_sheet(str(path), data, headings)
+    return replace(parse_sheet(str(path), data, headings), path=one_line(str(path.absolute()), 4096))
 
 
 def parse_sheet(name: str, data: bytes, headings: Sequence[str]) -> Sheet:

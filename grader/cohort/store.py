@@ -3,6 +3,7 @@
 import contextlib
 import sqlite3
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
@@ -19,6 +20,7 @@ BEGIN;
 CREATE TABLE settings (json TEXT NOT NULL);
 CREATE TABLE results (student TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, report TEXT NOT NULL);
 CREATE TABLE published (student TEXT PRIMARY KEY, file TEXT NOT NULL, total TEXT NOT NULL);
+CREATE TABLE times (student TEXT, time TEXT, work TEXT NOT NULL, PRIMARY KEY (student, time));
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -31,6 +33,7 @@ class Settings(msgspec.Struct, kw_only=True, omit_defaults=True):
     seed: int | None = None
     assignment: str | None = None
     specs: tuple[str, ...] = ()
+    sections: tuple[str, ...] = ()  # All that were marked, whether named or found.
     feedback: Level | None = None
     roster: Sheet | None = None
     adjust: Sheet | None = None
@@ -61,6 +64,15 @@ class Store:
         with self._db:
             row = [student, fingerprint, msgspec.json.encode(report).decode()]
             self._db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", row)
+
+    def first_work_at(self, student: str, time: datetime, work: str) -> str:
+        """The hash of the work that this time of hand-in was first given for."""
+        key = [student, time.isoformat()]
+        with self._db:
+            self._db.execute("INSERT OR IGNORE INTO times VALUES (?, ?, ?)", [*key, work])
+        return str(
+            self._db.execute("SELECT work FROM times WHERE student = ? AND time = ?", key).fetchone()[0]
+        )
 
     def published(self) -> dict[str, tuple[str, str]]:
         """Each student's file name and total, as of the last run that finished."""
@@ -102,5 +114,5 @@ def opened(folder: Path) -> Iterator[Store]:
         ) from None
     except (sqlite3.DatabaseError, msgspec.MsgspecError) as error:
         raise InputError(
-            f"{path} is damaged or is not Marksheet's ({error}); move it away to start afresh"
+            f"{path} is damaged or is not Marksheet's ({error}); choose another --out to start afresh"
         ) from None

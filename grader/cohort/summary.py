@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from grader.cohort.roster import Student
 from grader.reports.wording import has_grader_error, score_text
-from grader.results import Failure, Marks, Report
+from grader.results import Failure, Marks, Report, total
 
 _NEARLY_ALL = 0.9
 _SMALLEST_CLASS = 5
@@ -17,6 +17,7 @@ class Line(NamedTuple):
     file: str
     score: Marks | None
     shown: str  # The total as every page shows it.
+    standing: str  # The same, but while marks are pending, those won so far.
     status: str
     adjustment: Marks
     marks: dict[str, Marks | str]  # By column; a word where there is no number yet.
@@ -70,9 +71,11 @@ class Summary:
         status = "no submission" if is_absent else "marked" if report.score is not None else "pending"
         status = "grader_error" if status == "pending" and has_grader_error(report) else status
         shown = "" if is_absent else score_text(report)
+        won = total(section.score or 0 for section in report.sections if section.counted)
+        standing = f"{won} so far" if status == "pending" else shown
         marks = marks if student.hand_in else {}
         self.lines.append(
-            Line(student, file, report.score, shown, status, report.adjustment, marks, concerns)
+            Line(student, file, report.score, shown, standing, status, report.adjustment, marks, concerns)
         )
 
     def _add_mistake(self, problem: str, failure: Failure, student: str) -> None:

@@ -43,10 +43,12 @@ class CoursePlugin:
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> Generator[None, Any, Any]:
         others = yield
         is_ours = file_path.suffix == ".py" and file_path.parent.resolve() in self._folders
-        if is_ours and any(
-            (self.course.specs_folder / f"{file_path.stem}{end}").is_file() for end in (".yaml", ".yml")
+        specs = self.course.specs_folder.glob("*.y*ml") if is_ours else ()
+        if spec_id := next(
+            (each.stem for each in specs if each.stem.lower() == file_path.stem.lower()), None
         ):
-            return [SubmissionFile.from_parent(parent, path=file_path, plugin=self)]  # Never imported here.
+            # In place of the others, so that pytest never imports it.
+            return [SubmissionFile.from_parent(parent, path=file_path, plugin=self, spec_id=spec_id)]
         return others
 
     @pytest.hookimpl(optionalhook=True)
@@ -59,13 +61,13 @@ class CoursePlugin:
 
 
 class SubmissionFile(pytest.File):
-    def __init__(self, *, plugin: CoursePlugin, **rest: Any) -> None:
+    def __init__(self, *, plugin: CoursePlugin, spec_id: str, **rest: Any) -> None:
         super().__init__(**rest)
-        self.plugin = plugin
+        self.plugin, self._spec_id = plugin, spec_id
 
     def collect(self) -> Iterator[pytest.Item]:
         try:
-            spec = self.plugin.course.spec(self.path.stem)
+            spec = self.plugin.course.spec(self._spec_id)
         except InputError as error:
             raise self.CollectError(str(error)) from None
         source = decode_text(self.path.read_bytes())
@@ -79,7 +81,7 @@ class SubmissionFile(pytest.File):
     def section(self) -> SectionResult:
         chosen = tuple(item.name for item in self.session.items if item.parent is self)
         course = self.plugin.course
-        report = self.plugin.marker.mark(read_for(course, self.path), Selection(((self.path.stem,),), chosen))
+        report = self.plugin.marker.mark(read_for(course, self.path), Selection(((self._spec_id,),), chosen))
         return restricted(report, course.settings.feedback).sections[0]
 
 

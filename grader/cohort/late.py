@@ -1,0 +1,56 @@
+"""Deadlines, and what missing one costs. Seconds never count, as nobody is shown them."""
+
+import math
+from datetime import datetime, timedelta, timezone
+from typing import NamedTuple
+
+from grader.cohort.times import parse_time
+from grader.errors import InputError
+
+Extension = datetime | timedelta | None
+
+
+class LateRule(NamedTuple):
+    deadline: datetime
+    percent_per_day: float
+
+    def due(self, extension: Extension) -> datetime:
+        if isinstance(extension, datetime):
+            return self._located(extension)
+        return self.deadline + (extension or timedelta())
+
+    def days_late(self, time: datetime | None, extension: Extension) -> int:
+        """Each day begun counts."""
+        if not time:
+            return 0
+        lateness = _minute(self._located(time)) - _minute(self.due(extension))
+        return max(0, math.ceil(lateness / timedelta(days=1)))
+
+    def shown(self, moment: datetime) -> str:
+        return f"{self._located(moment).astimezone(self.deadline.tzinfo):%Y-%m-%d %H:%M %Z}"
+
+    def _located(self, moment: datetime) -> datetime:
+        return moment if moment.tzinfo else moment.replace(tzinfo=self.deadline.tzinfo)
+
+
+def _minute(moment: datetime) -> datetime:
+    return moment.astimezone(timezone.utc).replace(second=0, microsecond=0)
+
+
+def late_rule(deadline: str | None, percent: float | None) -> LateRule | None:
+    if percent and math.isnan(percent):
+        raise InputError("--late-penalty must be a number from 0 to 100")
+    if not deadline:
+        if percent:
+            raise InputError("--late-penalty needs --deadline")
+        return None
+    try:
+        moment = parse_time(deadline)
+    except ValueError as error:
+        raise InputError(f"--deadline: {error}") from None
+    if not moment.tzinfo:
+        raise InputError(
+            "--deadline needs a time and its zone, "
+            f'like "{moment:%Y-%m-%d %H:%M} Europe/London" or "... +01:00"'
+        )
+    return LateRule(moment, percent or 0)
