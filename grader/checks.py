@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from grader.marking.proxy import Proxy, Stopped
 
-__all__ = ["Description", "Run", "Stopped", "describe", "reload", "reseed", "run"]
+__all__ = ["Description", "Run", "Stopped", "describe", "read", "reload", "reseed", "run"]
 
 
 class Description(NamedTuple):
@@ -47,6 +47,11 @@ def run(function: Any, *args: Any, input: Iterable[str] | Callable[[str], str | 
     finally:
         link.keyboard = None
     return Run(value, printed.getvalue(), link.screen)
+
+
+def read(module: Any, name: str) -> str:
+    """The text of a file that the submission or the reference has written."""
+    return str(module._link.request(f"reading {name}", op="read", name=name).value)
 
 
 def reseed(module: Any, seed: int) -> None:

@@ -1,11 +1,15 @@
 """Compare two values as data, and find their first difference."""
 
 import cmath
+import re
 from collections.abc import Container
 from numbers import Number
 from typing import Any, Literal, NamedTuple
 
 from grader.values import Opaque, Record, Yielded
+
+_DECIMAL = r"(?<![0-9])-?[0-9]+(?:\.[0-9]+(?:e[-+][0-9]+)?|e-[0-9]+)"
+_UNROUNDED_LENGTH = 16  # Characters. A float that Python prints in fewer was rounded, or is exact.
 
 
 class Field(str):
@@ -78,6 +82,22 @@ class Comparer:
             elif not (self._is_close(expected, got) if kind == "number" else expected == got):
                 return Difference("value", expected, got, trail)
         return None
+
+    def without_rounding_errors(self, expected: str, got: str) -> str:
+        """Printed text, with each unrounded float that is near enough written as it was expected."""
+        wanted = iter(re.findall(_DECIMAL, expected))
+
+        def respelled(found: re.Match[str]) -> str:
+            twin = next(wanted, found[0])
+            is_unrounded = max(len(twin), len(found[0])) >= _UNROUNDED_LENGTH
+            is_python = all(repr(float(text)) == text for text in (twin, found[0]))
+            return (
+                twin
+                if is_unrounded and is_python and self._is_close(float(twin), float(found[0]))
+                else found[0]
+            )
+
+        return re.sub(_DECIMAL, respelled, got)
 
     def _is_close(self, expected: Any, got: Any) -> bool:
         try:

@@ -125,6 +125,38 @@ def test_class_with_methods(course):
     assert course.mark(shared).score == 0
 
 
+BAG = """
+class Bag:
+    def __init__(self):
+        self.items = []
+    def fill(self, items):
+        self.items += items
+    def __len__(self):
+        return len(self.items)
+    def __contains__(self, item):
+        return item in self.items
+"""
+BAG_KEYS = """
+    signature: Bag()
+    methods: ["fill(items: list[int]) -> None", "__len__() -> int", "__contains__(item: int) -> bool"]
+    keeps_arguments: true
+"""
+
+
+def test_special_methods_are_reached_as_python_does(course):
+    course.problem(BAG_KEYS, BAG)
+    iterable = (
+        BAG.partition("    def __contains__")[0] + "    def __iter__(self):\n        yield from self.items\n"
+    )
+    assert course.mark(iterable).score == 4
+    assert "TypeError" in course.mark(BAG.replace("len(self.items)", "len(self.items) / 1")).feedback("f")
+
+
+def test_a_method_keeps_its_arguments(course):
+    emptying = BAG.replace("+= items", "+= items; items.clear()")
+    assert "changed its argument items" in course.problem(BAG_KEYS, BAG).mark(emptying).feedback("f")
+
+
 def test_acceptor_judges_other_answers(course):
     accept = (
         "def divides(case, expected, got):\n"
@@ -196,3 +228,27 @@ def test_annotations_meet_the_references_boundaries(course, seed):
     )
     course.problem('signature: "f(hour: int, minute: int) -> int"', reference)
     assert course.mark(reference.replace("minute < 60", "minute <= 60"), "--seed", seed).score == 0
+
+
+SHALLOW = {
+    "between whole numbers": ("x: float", "", "x > 37", "x >= 38", ""),
+    "numerals": ("x: str", "{args: ['12'], returns: true}", "x.isdigit()", "x in ('12', '1', '2')", ""),
+    "long chains": (
+        "x: Link",
+        "",
+        "1 + f(x.next) if x else 0",
+        "min(5, 1 + f(x.next)) if x else 0",
+        'records: ["Link(value: int, next: Link | None = None)"]',
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SHALLOW)
+def test_annotations_reach(course, name):
+    parameter, example, right, wrong, top = SHALLOW[name]
+    course.problem(
+        f'signature: "f({parameter})"\nexamples: [{example}]', f"def f(x):\n    return {right}\n", top=top
+    )
+    assert [course.mark(f"def f(x):\n    return {wrong}\n", "--seed", seed).score for seed in range(3)] == [
+        0
+    ] * 3

@@ -88,6 +88,19 @@ UNSOUND = {
     "example": (edited(MEDIAN_SPEC, "1.5", "2"), {}, "contradicts the reference"),
     "parameter": (edited(MEDIAN_SPEC, "numbers:", "values:"), {}, "the reference has median(numbers)"),
     "result": (edited(MEDIAN_SPEC, "-> float", "-> int"), {}, "gives "),
+    "unmarked print": (
+        MEDIAN_SPEC,
+        {"reference/stats.py": edited(MEDIAN, "    middle =", "    print(ordered)\n    middle =")},
+        "the reference prints, and that is not marked",
+    ),
+    "unmarked memory": (
+        MEDIAN_SPEC,
+        {
+            "reference/stats.py": "seen = []"
+            + edited(MEDIAN, "sorted(numbers)", "sorted(seen.extend(numbers[:1]) or seen + numbers[1:])")
+        },
+        "answers differently the second time",
+    ),
     "template": (MEDIAN_SPEC, {"student_template/stats.py": "old"}, "grade verify --update"),
     "given solution": (
         MEDIAN_SPEC + "  none: {marks: 1, checks: checks.py}\n",
@@ -244,6 +257,13 @@ def test_plugin_runs_checks_inside_pytest(course):
     checks = "def test_it(submission):\n    assert submission.f() == 1\n"
     course.problem("checks: checks.py", "def f():\n    return 1\n", checks=checks)
     assert pytest_in(course.root)["reference/stats.py::f"]["outcome"] == "passed"
+
+
+def test_plugin_finds_a_file_in_other_letter_case(tmp_path):
+    grade("export", "student", "--spec", "tree", "--out", tmp_path)
+    (tmp_path / "submission/tree.py").unlink()
+    write(tmp_path, {"submission/Tree.py": TREE})
+    assert pytest_in(tmp_path)["submission/Tree.py::root"]["outcome"] == "passed"
 
 
 def test_plugin_imports_nothing_without_a_course(tmp_path):

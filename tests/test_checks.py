@@ -120,6 +120,20 @@ def test_a_failed_subtest_is_not_a_pass(course):
     assert course.mark("def f(n):\n    return 1\n").score == 0
 
 
+def test_a_check_reads_a_file_that_the_code_wrote(course):
+    checks = """
+        from grader.checks import read
+        def test_it(submission):
+            submission.save("café")
+            assert read(submission, "notes.txt") == "café\\n"
+    """
+    right = "def save(text):\n    with open('notes.txt', 'w') as f:\n        print(text, file=f)\n"
+    assert course.problem("checks: checks.py", right, checks=checks).mark(right).score == 4
+    assert course.mark(edited(right, "text, file", "text[1:], file")).score == 0
+    elsewhere = course.mark(edited(right, "notes", "other"))
+    assert (elsewhere.code, elsewhere.score) == (0, 0) and "notes.txt" in elsewhere.feedback("f")
+
+
 def test_nearby_pytest_settings_are_ignored(course):
     course.problem("checks: checks.py", REFERENCE, checks=CHECKS)
     trouble = {"conftest.py": "raise SystemExit", "pytest.ini": "[pytest]\naddopts = -k nothing"}

@@ -78,6 +78,46 @@ def test_functions_that_lean_on_each_other_do_not_both_pass(course):
     ]
 
 
+SHARED_BOARD = edited(
+    edited(LIFE, "    new = copy.deepcopy(state)\n", ""), "n = 103", "new = copy.deepcopy(state)\nn = 103"
+)
+
+
+def test_a_helper_that_passes_alone_but_spoils_its_caller_pays(tmp_path):
+    result = mark_life(tmp_path, SHARED_BOARD)
+    assert result.lost == ["go_next_state"]
+    assert "passes on its own" in result.feedback("go_next_state")
+    assert result.feedback("main") == "right once go_next_state is right"
+
+
+def test_a_helper_is_not_blamed_for_a_freedom_that_it_has(course):
+    spec = "format: 1\nproblems:\n"
+    spec += '  both: {marks: 1, signature: "both(x: int)", any_order: [returns]}\n'
+    spec += '  low: {marks: 1, signature: "low(x: int)", uses: [both]}\n'
+    reference = "def both(x):\n    return [x, x + 1]\ndef low(x):\n    return both(x)[0]\n"
+    assert "both" not in course.make(spec, reference).mark(edited(reference, "x, x + 1", "x + 1, x")).lost
+
+
+def test_stand_in_raises_the_students_own_exception(course):
+    spec = "format: 1\nproblems:\n"
+    spec += '  half: {marks: 1, signature: "half(x: int)", raises: [Odd]}\n'
+    spec += '  safe: {marks: 1, signature: "safe(x: int)", uses: [half]}\n'
+    reference = """
+        class Odd(Exception):
+            pass
+        def half(x):
+            if x % 2:
+                raise Odd(x)
+            return x // 2
+        def safe(x):
+            try:
+                return half(x)
+            except Odd:
+                return None
+    """
+    assert course.make(spec, reference).mark(edited(reference, "x // 2", "x // 3")).lost == ["half"]
+
+
 @pytest.mark.slow
 def test_a_stand_in_never_does_the_problems_own_work(tmp_path):
     source = (EXAMPLES / "right/othello/othello.py").read_text()

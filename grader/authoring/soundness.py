@@ -49,8 +49,7 @@ def _questions(marker: Marker, spec_id: str) -> list[Question]:
 def _marks(marker: Marker, spec_id: str, source: str, problems: list[str]) -> list[ProblemResult]:
     work = Work(f"{spec_id}.py", f"{spec_id}.py", {f"{spec_id}.py": source}, {})
     with contextlib.closing(marker.runner(spec_id, work)) as runner:
-        section = SectionMarker(marker.oracle, spec_id, runner, explains=False)
-        return [section.mark(key) for key in problems]
+        return SectionMarker(marker.oracle, spec_id, runner, explains=False).mark(problems)
 
 
 def _earned(what: str, results: list[ProblemResult]) -> Iterator[str]:
@@ -140,6 +139,26 @@ def _results_agree(marker: Marker, question: Question) -> Iterator[str]:
 
 def _alternatives(node: ast.expr) -> list[ast.expr]:
     return [*_alternatives(node.left), *_alternatives(node.right)] if isinstance(node, ast.BinOp) else [node]
+
+
+def nothing_goes_unmarked(marker: Marker, spec_id: str) -> Iterator[str]:
+    """What the reference prints or remembers is part of the exercise, unless the spec has `observe`."""
+    for question in _questions(marker, spec_id):
+        if question.problem.observe or any(each.checks for each in question.criteria):
+            continue
+        cases = [entry.case for entries in marker.oracle.key(question) for entry in entries]
+        outcomes = list(marker.oracle.references.runner(spec_id).cases(question.plan, cases))
+        otherwise = f"or write observe: [{', '.join(question.observed)}] if that is meant"
+        if not question.plan.prints and any(each.printed for each in outcomes):
+            yield (
+                f"{question.id}: the reference prints, and that is not marked; "
+                f"add prints to observe, {otherwise}"
+            )
+        if not question.spec.variables and any(each.again and not each.drew for each in outcomes):
+            yield (
+                f"{question.id}: the reference answers differently the second time, "
+                f"and a case marks only the first; mark the rest with checks, {otherwise}"
+            )
 
 
 def key_is_repeatable(marker: Marker, spec_id: str) -> Iterator[str]:

@@ -93,8 +93,13 @@ class Marker:
                 section.problems.append(by_hand if problem.manual else absent)
             return summed_section(section)
         with contextlib.closing(self.runner(spec_id, work)) as runner:
-            marker = SectionMarker(self.oracle, spec_id, runner, self._explains)
-            section.problems = [marker.mark(key).with_feedback() for key in chosen]
+            results = SectionMarker(self.oracle, spec_id, runner, self._explains).mark(list(chosen))
+            if runner.program.lenient and any(each.status in ("failed", "partial") for each in results):
+                from grader.marking.trial_lines import excuse_trial_lines
+
+                results, notes = excuse_trial_lines(self.oracle, spec_id, runner, results, self._explains)
+                section.notes += notes
+            section.problems = [each.with_feedback() for each in results]
             section.file, section.code = work.file, work.sources
             if runner.skipped:
                 from grader.marking.load_notes import load_notes

@@ -40,6 +40,7 @@ def snippet(question: Question, wrong: Wrong, spelled: Callable[[str], str], def
     call = spelled(plan.name) + ("" if plan.form == "variable" else f"({', '.join(arguments)})")
     if plan.methods:
         lines += [f"it = {call}", *(f"print({each})" for each in method_calls(question, wrong))]
+        lines += lines[-1 - len(case.get("calls", ())) :] if wrong.on_second_call else []
     elif left_behind or not plan.returns:
         lines += [call, *[f"print({left_behind})"] * bool(left_behind)]
     else:

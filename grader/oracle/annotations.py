@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import re
 import string
 from collections.abc import Callable, Iterable
 from random import Random
@@ -30,6 +31,9 @@ class Hints:
         numbers = [value for value in found if type(value) in (int, float) and abs(value) <= _LARGEST_HINT]
         self.numbers = sorted(set(numbers), key=lambda value: (abs(value), value))
         self.words = sorted({value for value in found if isinstance(value, str) and 0 < len(value) <= 40})
+        self.has_numerals = any(
+            isinstance(each, str) and each.isdecimal() for each in _scalars(self.examples)
+        )
 
 
 def _scalars(value: Any) -> Iterable[Any]:
@@ -166,8 +170,15 @@ class _Maker:
     def _record(self, record: Signature, depth: int) -> Record:
         if depth > 4 * _MAX_DEPTH:
             raise Unsupported(f"{record.name} holds itself without end; annotate that field with | None")
+        kinds = [ast.unparse(each.annotation) for each in record.parameters if each.annotation]
+        links = [kind for kind in kinds if record.name in kind]
+        is_chain = len(links) == 1 and not re.search(
+            r"(?i)list|tuple|set|dict|sequence", links[0].replace(record.name, "")
+        )
+        # A chain does not branch, so it can afford to be about three times as deep as a tree.
+        inner = depth + (not is_chain or not depth or self._rng.random() < 0.35)
         fields = {
-            each.name: self._value(each.annotation, depth + 1)
+            each.name: self._value(each.annotation, inner)
             if each.annotation or not each.default
             else each.default_value()
             for each in record.parameters
@@ -195,13 +206,16 @@ class _Maker:
         rng = self._rng
         if self._hints.numbers and rng.random() > 1 - self._hint_share:
             number = rng.choice(self._hints.numbers)
-            return kind(number + rng.choice((0, 0, 0, 1, -1, number)))
+            steps = (0, 0, 0, 1, -1, number, *((0.5, -0.5) if kind is float else ()))
+            return kind(number + rng.choice(steps))
         whole = rng.choice(sorted(range(self._low, self._high + 1), key=abs))
         return whole + rng.choice((0.0, 0.5, 0.25, 0.1, 0.75, 0.37)) if kind is float else whole
 
     def _text(self) -> str:
         rng = self._rng
         style = rng.random()
+        if self._hints.has_numerals and style < 0.5:
+            return str(self._number(int))
         if self._hints.words and style > 0.85:
             return rng.choice(self._hints.words)
         text = "".join(rng.choice(self._alphabet) for _ in range(rng.choice((0, 1, 1, 2, 3, 4, 5, 6, 8, 12))))

@@ -2,9 +2,12 @@
 
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from grader.compare import Comparer, Difference, family
 from grader.course.helpers import blamed_on
 from grader.course.model import Criterion
+from grader.course.signature import parse_signature
 from grader.errors import GraderError
 from grader.oracle.key import Entry
 from grader.oracle.plans import Answer
@@ -48,7 +51,15 @@ def _judge_call(question: Question, criterion: Criterion, entry: Entry, outcome:
         return Wrong(outcome.fault.kind, entry, outcome)
     if answer in entry.answers:
         return None
-    return judge_answer(question, criterion, entry, answer, outcome)
+    wrong = judge_answer(question, criterion, entry, answer, outcome)
+    if wrong and wrong.aspect == "prints" and outcome.fault:  # It may exit, but not before it is done.
+        is_cut_short = wrong.expected.startswith(wrong.got)
+        return (
+            Wrong("exit", entry, outcome)
+            if is_cut_short
+            else wrong._replace(outcome=replace(outcome, fault=None))
+        )
+    return wrong
 
 
 def judge_answer(
@@ -77,6 +88,8 @@ def _compare(
     question: Question, entry: Entry, outcome: Message, right: Answer, answer: Answer, aspect: str
 ) -> Wrong | None:
     expected, got = decode(right[aspect]), decode(answer[aspect])
+    if aspect == "prints":
+        got = question.comparer.without_rounding_errors(expected, got)
     any_order = aspect in question.problem.any_order
     if aspect == "prints" and any_order and sorted(expected.split("\n")) == sorted(got.split("\n")):
         return None
@@ -138,9 +151,11 @@ def _array_as_list(value: Any) -> Any:
 
 
 def _changed_argument(question: Question, entry: Entry, outcome: Message) -> Wrong | None:
-    for name, before, after in zip(
-        question.parameters, entry.case.get("args", ()), outcome.args, strict=False
-    ):
+    arguments = list(zip(question.parameters, entry.case.get("args", ()), strict=False))
+    methods = {each.name: each.parameters for each in map(parse_signature, question.problem.methods)}
+    for method, *args in entry.case.get("calls", ()):
+        arguments += zip([each.name for each in methods[method]], args, strict=False)
+    for (name, before), after in zip(arguments, outcome.args, strict=False):
         if (
             before == after
             or name in question.observed

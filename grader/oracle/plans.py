@@ -34,6 +34,7 @@ def program_for(course: Course, spec_id: str, work: Work, lenient: bool) -> Prog
         files={name: content.decode("latin-1") for name, content in data.items()},
         variables=spec.variables,
         records=spec.record_fields(),
+        callables=[each.name for each in signatures if not each.is_variable],
         procedures=[each.name for each in signatures if each.is_procedure and not each.required],
         lenient=lenient,
         seconds=spec.time_limit,
@@ -70,6 +71,7 @@ def plan_for(spec: Spec, problem: Problem) -> Plan:
         args=problem.keeps_arguments or any(name in parameters for name in observed),
         watch=tuple(name for name in observed if name in spec.variables and name not in parameters),
         twice=observed == ["returns"] and not is_variable,
+        may_exit=observed == ["prints"] and not (parameters or problem.methods),
         methods={method.name: _form(method) for method in map(parse_signature, problem.methods)},
         raises=tuple(problem.expected_errors()),
         replace=problem.replace,
@@ -80,7 +82,10 @@ def answer_of(outcome: Message, plan: Plan, observed: list[str], parameters: lis
     """None if the call ended in a way that is no answer at all."""
     if fault := outcome.fault:
         raised = next((kind for kind in fault.types if kind in plan.raises), None)
-        return {"raises": raised} if raised and fault.kind in ("exception", "exit") else None
+        if raised and fault.kind in ("exception", "exit"):
+            return {"raises": raised}
+        if not (plan.may_exit and "SystemExit" in fault.types):
+            return None
     seen = outcome.left | dict(zip(parameters, outcome.args, strict=False))
     seen["returns"] = outcome.value
     if plan.prints:

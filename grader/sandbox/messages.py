@@ -37,6 +37,7 @@ class Plan(Struct, frozen=True):
     args: bool = False
     watch: tuple[str, ...] = ()
     twice: bool = False
+    may_exit: bool = False  # Like `main`, it takes nothing and only prints, so exit() is a way to finish.
     methods: dict[str, str] = {}
     raises: tuple[str, ...] = ()
     stand_ins: tuple[str, ...] = ()
@@ -79,6 +80,7 @@ class Message(Struct):
     at: tuple[str, int] = ("", 0)
     isolation: list[str] = []
     skipped: list[tuple[str, int, Fault]] = []
+    trials: list[int] = []
     outline: dict[str, Definition] = field(default_factory=dict)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Sequence
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.errors import GraderError, WorkerLost
 from grader.sandbox.messages import Definition, Fault, Message, Plan
@@ -28,6 +29,7 @@ class Program(Struct):
     files: dict[str, str]  # Bytes as Latin-1, which JSON can carry.
     variables: dict[str, Any]
     records: dict[str, dict[str, Any]]
+    callables: list[str]
     procedures: list[str]
     lenient: bool
     seconds: float
@@ -45,7 +47,7 @@ class Runner:
         self._survived: list[tuple[str, int, Fault]] = []
         self._load_fault: Fault | None = None
         self._is_surveyed = False
-        self._outline: dict[str, Definition] | None = None
+        self._reading: Message | None = None
 
     @property
     def skipped(self) -> list[tuple[str, int, Fault]]:
@@ -94,13 +96,21 @@ class Runner:
             self._survey()
 
     def outline(self) -> dict[str, Definition]:
+        return self._read().outline
+
+    def trial_lines(self) -> list[int]:
+        return self._read().trials
+
+    def without_trials(self) -> "Runner":
+        skip = [*self.program.skip, *((self.program.main, line) for line in self.trial_lines())]
+        return Runner(self._sandbox, replace(self.program, skip=skip))
+
+    def _read(self) -> Message:
         """Asked of a worker that has run none of the program, so the answer can be trusted."""
-        if self._outline is None:
-            fresh = Runner(self._sandbox, self.program)
-            with contextlib.closing(fresh):
-                request = {"op": "outline", "plan": Plan(10.0)}
-                self._outline = fresh._exchange(request, 10.0, None).outline
-        return self._outline
+        if self._reading is None:
+            with contextlib.closing(Runner(self._sandbox, self.program)) as fresh:
+                self._reading = fresh._exchange({"op": "outline", "plan": Plan(10.0)}, 10.0, None)
+        return self._reading
 
     def close(self) -> None:
         worker, self._worker, self._is_surveyed = self._worker, None, False

@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Callable
 from functools import cached_property
+from types import FrameType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,6 +31,14 @@ def _unnamed_file() -> int:
 
 def _printable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
+
+
+def _discards_result(caller: FrameType) -> bool:
+    """True of `input("Press Enter")` on a line of its own, which wants no answer."""
+    import dis
+
+    following = (each for each in dis.get_instructions(caller.f_code) if each.offset > caller.f_lasti)
+    return getattr(next(following, None), "opname", "") == "POP_TOP"
 
 
 class _Sink(io.RawIOBase):
@@ -84,6 +93,7 @@ class Console:
         self._streams: list[Any] = []
         self._typed: list[str] | None = None
         self._ask: Callable[[], str | None] | None = None
+        self._readers: set[tuple[int, int]] = set()  # Calls of input that took a line are no pauses.
         self._printed = self._screen = ""
         self._errors = b""
         self._room = 0
@@ -112,6 +122,7 @@ class Console:
         self._errors, self._room = b"", MAX_OUTPUT_BYTES
         self._marked, self._ask, self._prompted = marked, ask, False
         self._has_ended = False
+        self._readers.clear()
         if typed or self._typed is not None:
             getattr(sys.stdin, "__dict__", {}).pop("buffer", None)  # It has read ahead.
             os.dup2(self._keyboard_file, 0)
@@ -160,9 +171,14 @@ class Console:
             self._screen += text
 
     def _input(self, prompt: object = "", /) -> str:
-        return self._next_line(_printable(str(prompt)), may_end=False) or ""
+        caller = sys._getframe(1)
+        place = (id(caller.f_code), caller.f_lasti)
+        if self._typed or self._ask:
+            self._readers.add(place)
+        is_pause = place not in self._readers and _discards_result(caller)
+        return self._next_line(_printable(str(prompt)), may_end=False, is_pause=is_pause) or ""
 
-    def _next_line(self, prompt: str, may_end: bool) -> str | None:
+    def _next_line(self, prompt: str, may_end: bool, is_pause: bool = False) -> str | None:
         self._collect()
         answer, newline, unfinished = self._printed.rpartition("\n")
         if unfinished.rstrip().endswith(_PROMPT_ENDINGS):
@@ -172,7 +188,8 @@ class Console:
         line = self._typed.pop() if self._typed else self._ask() if self._ask else None
         if line is not None:
             self._screen += line + "\n"
-            self._prompted = True
+        elif is_pause:
+            self._screen += "\n"
         elif self._typed is None or (self._has_ended and not may_end):
             self._stop("input")
         elif not may_end:  # Reading until EOFError is right, but a loop that swallows it must not go on.

@@ -26,6 +26,7 @@ class _Compiled:
         self.unwritten: set[str] = set()
         self.steps: list[tuple[CodeType, int]] = []
         self._flags = 0
+        self._imports: dict[CodeType, ast.Import | ast.ImportFrom] = {}
         for statement in self.source.statements:
             if isinstance(statement, ast.FunctionDef):
                 (self.unwritten.add if is_unwritten(statement) else self.unwritten.discard)(statement.name)
@@ -44,6 +45,15 @@ class _Compiled:
             return
         self._flags |= code.co_flags & __future__.annotations.compiler_flag
         self.steps.append((code, statement.lineno))
+        if isinstance(statement, (ast.Import, ast.ImportFrom)):
+            self._imports[code] = statement
+
+    def is_unused_import(self, code: CodeType) -> bool:
+        if code not in self._imports:
+            return False
+        bound = {alias.asname or alias.name.partition(".")[0] for alias in self._imports[code].names}
+        nodes = ast.walk(ast.Module(self.source.statements, []))
+        return bound.isdisjoint(["*", *(node.id for node in nodes if isinstance(node, ast.Name))])
 
 
 def _one_import_each(statement: ast.stmt) -> list[ast.stmt]:
@@ -165,7 +175,8 @@ class Loader:
             try:
                 self.run_step(code, namespace, line) if self.run_step else exec(code, namespace)
             except BaseException as error:
-                if not forgiving:
+                is_stray = isinstance(error, ImportError) and self._setup["lenient"]
+                if not (forgiving or (is_stray and compiled.is_unused_import(code))):
                     raise
                 self.skipped.append((path, line, error))
             for name in watched:

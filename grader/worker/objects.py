@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import builtins
 import contextlib
+import operator
 from collections.abc import Callable, Iterator, MappingView
+from functools import partial
 from itertools import islice
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _ABSENT = object()
+_BUILT_IN_OPERATIONS = ("len", "iter", "next", "reversed", "str", "repr", "bool", "int", "float", "hash")
 _MAKERS = ("__new__", "__setattr__", "__getattr__", "__delattr__")
 
 
@@ -24,6 +28,15 @@ def attribute(owner: Any, name: str, default: Any = _ABSENT) -> Any:
         if (value := getattr(owner, each, _ABSENT)) is not _ABSENT:
             return value
     return getattr(owner, name) if default is _ABSENT else default
+
+
+def method(owner: Any, name: str) -> Any:
+    """A special method is reached as Python reaches it, with its checks and its fallbacks."""
+    word = name.strip("_")
+    if name != f"__{word}__":
+        return attribute(owner, name)
+    operation = getattr(builtins, word) if word in _BUILT_IN_OPERATIONS else vars(operator).get(name)
+    return partial(operation, owner) if callable(operation) else attribute(owner, name)
 
 
 def plain_class(name: str, defaults: dict[str, Any], original: Any = None) -> type:

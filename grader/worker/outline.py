@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from grader.names import spellings
 from grader.worker.source import Source
 
 TYPE_CHECKING = False
@@ -23,7 +24,7 @@ def outline(module: str, source: Source) -> dict[str, dict[str, Any]]:
     A use is a dotted name with imports resolved (`sorted`, `heapq.merge`, `life.helper`), or `.method`.
     """
     everything = ast.Module(source.statements, [])
-    bound = _bindings(everything, module)
+    bound = _bindings(everything, module) | dict.fromkeys(_own_attributes(everything), "")
     starred = [
         n.module for n in ast.walk(everything) if isinstance(n, ast.ImportFrom) and n.names[0].name == "*"
     ]
@@ -54,6 +55,29 @@ def outline(module: str, source: Source) -> dict[str, dict[str, Any]]:
         "inner": {},
     }
     return found
+
+
+def trial_lines(source: Source, callables: list[str], procedures: list[str]) -> list[int]:
+    """The top-level statements that try out a problem's function or class, directly or through another."""
+    inert = {each for name in procedures for each in spellings(name)}  # They do nothing during a load.
+    tried = {each for name in callables for each in spellings(name)} - inert
+    lines = []
+    for statement in source.statements:
+        called = {getattr(n.func, "id", "") for n in ast.walk(statement) if isinstance(n, ast.Call)}
+        is_guard = isinstance(statement, ast.If) and "__name__" in ast.dump(statement.test)
+        if isinstance(statement, _DEFINITIONS):
+            tried |= {statement.name} - inert if called & tried else set()
+        elif called & tried and not is_guard:
+            lines.append(statement.lineno)
+    return lines
+
+
+def _own_attributes(tree: ast.AST) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Attribute) and _is_stored(node):
+            yield f".{node.attr}"
+        elif isinstance(node, ast.ClassDef):
+            yield from (f".{name}" for name in _bindings(node))
 
 
 def _is_stored(node: ast.AST) -> bool:
@@ -109,14 +133,16 @@ def _uses(node: ast.AST, scope: dict[str, str], starred: list[str]) -> Iterator[
     if isinstance(node, (ast.Name, ast.Attribute)) and not _is_stored(node):
         if name := _dotted(node, scope):
             yield name.removeprefix("builtins."), node.lineno
-        if isinstance(node, ast.Attribute):
+        if isinstance(node, ast.Attribute) and f".{node.attr}" not in scope:
             yield f".{node.attr}", node.lineno
-        elif node.id not in scope:
+        elif isinstance(node, ast.Name) and node.id not in scope:
             yield from ((f"{star}.{node.id}", node.lineno) for star in starred)
     elif isinstance(node, (ast.Import, ast.ImportFrom)):
         yield from ((target, node.lineno) for target in _bindings(ast.Module([node], [])).values())
     elif isinstance(node, ast.Call):
         yield from ((name, node.lineno) for name in _named_in_text(node, scope))
+        if isinstance(node.func, ast.Attribute):
+            yield f".{node.func.attr}", node.lineno
     annotations = (getattr(node, "annotation", None), getattr(node, "returns", None))
     for child in (child for child in ast.iter_child_nodes(node) if child not in annotations):
         # Default values belong to the scope around the function.

@@ -18,8 +18,8 @@ from grader.worker.console import Console
 from grader.worker.faults import describe_error, stack
 from grader.worker.folder import Folder
 from grader.worker.loader import Loader
-from grader.worker.objects import Objects, attribute, describe, plain_class
-from grader.worker.outline import outline
+from grader.worker.objects import Objects, attribute, describe, method, plain_class
+from grader.worker.outline import outline, trial_lines
 from grader.worker.stand_ins import StandIns
 from grader.worker.variables import Variables
 
@@ -138,6 +138,7 @@ class Session:
         if self._plan["form"] == "program":
             with contextlib.suppress(SystemExit):
                 self._load(case, as_program=True)
+            _wait_for_threads()
             return
         self._load(case)
         self._observe(case, reply)
@@ -164,17 +165,20 @@ class Session:
             if plan["args"]:
                 reply["args"] = [objects.to_data(arg) for arg in args]
         if plan["methods"]:
-            value = [self._call_method(value, *call) for call in case.get("calls", ())]
+            instance, value = value, []
+            for name, *given in case.get("calls", ()):
+                args = [objects.from_data(data) for data in given]
+                value.append(self._call_method(instance, name, args))
+                if plan["args"]:
+                    reply["args"] += map(objects.to_data, args)
         reply["value"] = objects.to_data(value) if plan["returns"] else None
         if plan["watch"]:
             reply["left"] = {name: objects.to_data(self._variables.get(name)) for name in plan["watch"]}
 
-    def _call_method(self, instance: Any, name: str, *args: Any) -> Any:
+    def _call_method(self, instance: Any, name: str, args: list[Any]) -> Any:
         form = self._plan["methods"][name]
         try:
-            value = attribute(instance, name)
-            if form != "variable":
-                value = value(*map(self._objects.from_data, args))
+            value = attribute(instance, name) if form == "variable" else method(instance, name)(*args)
         except Exception as error:
             for base in type(error).__mro__:
                 if base.__name__ in self._plan["raises"]:
@@ -211,6 +215,8 @@ class Session:
             is_main = path == self._loader.main_path
             module = self._setup["name"] if is_main else path.removesuffix(".py").replace("/", ".")
             reply["outline"] |= outline(module, self._loader.compiled(path).source)
+        main = self._loader.compiled(self._loader.main_path).source
+        reply["trials"] = trial_lines(main, self._setup["callables"], self._setup["procedures"])
 
     def _do_load(self, request: Message, reply: Message) -> None:
         self._load(request)
@@ -219,6 +225,10 @@ class Session:
 
     def _do_seed(self, request: Message, reply: Message) -> None:
         _seed_random(request["seed"])
+
+    def _do_read(self, request: Message, reply: Message) -> None:
+        with open(request["name"], encoding="utf-8-sig", errors="backslashreplace") as file:
+            reply["value"] = file.read()
 
     def _do_get(self, request: Message, reply: Message) -> None:
         self._console.begin()
@@ -249,6 +259,14 @@ class Session:
         line: str | None = self._channel.receive()
         self._clock.restart()
         return line
+
+
+def _wait_for_threads() -> None:
+    """As Python does at the end of a program."""
+    if threading := sys.modules.get("threading"):
+        for thread in threading.enumerate():
+            if not thread.daemon and thread is not threading.current_thread():
+                thread.join()
 
 
 def _always(replacement: Any) -> Callable[[Any], Any]:

@@ -52,6 +52,17 @@ class StandIns:
         by_length = {len(each._fields): each for each in kinds if hasattr(each, "_fields")}
         return lambda items: tuple.__new__(by_length.get(len(items), tuple), items)
 
+    def _own_error(self, names: list[str], message: str) -> BaseException:
+        """The reference's exception as the student's class of that name, so that their `except` meets it."""
+        known = vars(builtins) | vars(self._loader.module)
+        for kind in map(known.get, names):
+            if isinstance(kind, type) and issubclass(kind, BaseException):
+                try:
+                    return kind(message)
+                except TypeError:
+                    return kind.__new__(kind, message)
+        return RuntimeError(message)
+
     def _call(
         self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], restyle: Callable[[Any], Any]
     ) -> Any:
@@ -68,8 +79,7 @@ class StandIns:
         reply = self._channel.receive()
         sys.stdout.write(reply["printed"])
         if reply["raises"]:
-            kinds = (getattr(builtins, kind, None) for kind in reply["raises"])
-            raise next(filter(None, kinds), RuntimeError)(reply["message"])
+            raise self._own_error(reply["raises"], reply["message"])
         for variable, data in reply["left"].items():
             if variable in variables and data != variables[variable]:
                 self._variables.set(variable, from_data(data))

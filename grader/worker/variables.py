@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
+import sys
+
 from grader.values import overwrite
 from grader.worker.faults import Missing
 from grader.worker.loader import Loader
@@ -34,6 +37,7 @@ class Variables:
     def set(self, name: str, value: Any) -> None:
         spelling = self._loader.spelling(name) or name
         homes = self._homes[name][1] if name in self._homes else self._loader.sharing(spelling)
+        value = _in_form_of(homes[0].get(spelling), value)
         for home in homes:
             home[spelling] = value
         self._homes[name] = (spelling, homes, value)
@@ -46,3 +50,14 @@ class Variables:
             self.set(name, value)
         else:
             overwrite(own, value)
+
+
+def _in_form_of(own: Any, value: Any) -> Any:
+    """Code that keeps a variable as a NumPy array is given an array."""
+    numpy = sys.modules.get("numpy")
+    if numpy and type(own) is numpy.ndarray and type(value) is list:
+        for kind in (own.dtype, None):
+            with contextlib.suppress(ValueError, TypeError, OverflowError):
+                if (array := numpy.array(value, kind)).tolist() == value:
+                    return array
+    return value
