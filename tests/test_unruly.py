@@ -24,7 +24,7 @@ UNRULY = {
     "segfault": ("import faulthandler; faulthandler._sigsegv()", "crashed the Python interpreter"),
     "abort": ("import os; os.abort()", "crashed the Python interpreter"),
     "endless output": ("while True: print('x' * 100)", "printing all the while"),
-    "memory": ("hog = []\nwhile True: hog.append(bytearray(100_000_000))", "more memory than the limit"),
+    "memory": ("hog = []\nwhile True: hog.append(bytes(100_000_000))", "more memory than the limit"),
     "recursion": ("return check_state_str(state_str)", "RecursionError"),
     "closed descriptors": ("import os; os.closerange(0, 100)", "closed the file descriptors"),
     "forged messages": (

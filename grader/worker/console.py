@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 MAX_OUTPUT_BYTES = 1 << 20
 MAX_DEBUG_BYTES = 2000
+_MAX_PAUSES = 5000
 _PROMPT_ENDINGS = (":", "?", ">", "：", "？")
 
 
@@ -93,7 +94,8 @@ class Console:
         self._streams: list[Any] = []
         self._typed: list[str] | None = None
         self._ask: Callable[[], str | None] | None = None
-        self._readers: set[tuple[int, int]] = set()  # Calls of input that took a line are no pauses.
+        self._is_pause: dict[tuple[int, int], bool] = {}  # By the place of the call.
+        self._pauses = 0
         self._printed = self._screen = ""
         self._errors = b""
         self._room = 0
@@ -122,7 +124,7 @@ class Console:
         self._errors, self._room = b"", MAX_OUTPUT_BYTES
         self._marked, self._ask, self._prompted = marked, ask, False
         self._has_ended = False
-        self._readers.clear()
+        self._is_pause, self._pauses = {}, 0
         if typed or self._typed is not None:
             getattr(sys.stdin, "__dict__", {}).pop("buffer", None)  # It has read ahead.
             os.dup2(self._keyboard_file, 0)
@@ -173,9 +175,11 @@ class Console:
     def _input(self, prompt: object = "", /) -> str:
         caller = sys._getframe(1)
         place = (id(caller.f_code), caller.f_lasti)
-        if self._typed or self._ask:
-            self._readers.add(place)
-        is_pause = place not in self._readers and _discards_result(caller)
+        if self._typed or self._ask:  # A call that has taken a line is no pause: it may be counting them.
+            self._is_pause[place] = False
+        elif place not in self._is_pause:
+            self._is_pause[place] = _discards_result(caller)
+        is_pause = self._is_pause[place] and self._pauses < _MAX_PAUSES
         return self._next_line(_printable(str(prompt)), may_end=False, is_pause=is_pause) or ""
 
     def _next_line(self, prompt: str, may_end: bool, is_pause: bool = False) -> str | None:
@@ -189,6 +193,7 @@ class Console:
         if line is not None:
             self._screen += line + "\n"
         elif is_pause:
+            self._pauses += 1
             self._screen += "\n"
         elif self._typed is None or (self._has_ended and not may_end):
             self._stop("input")
