@@ -62,6 +62,39 @@ def test_init_drafts_from_signatures_docstrings_and_doctests(tmp_path):
     assert grade("verify", cwd=tmp_path / "new").code == 0
 
 
+SHOP = '''
+from dataclasses import dataclass
+PERCENT = 20
+VAT = PERCENT / 100
+SECRET = 7
+
+@dataclass
+class Item:
+    name: str
+    price: int
+
+class Till:
+    def __init__(self, start: int):
+        self._sum = start
+    def add(self, price: int) -> int:
+        self._sum += price
+        return self._sum
+
+def tax(items: list[Item]) -> float:
+    """Return the VAT on the items."""
+    return VAT * sum(item.price for item in items)
+'''
+
+
+def test_init_gives_out_named_constants_and_lists_records(tmp_path):
+    write(tmp_path, {"shop.py": SHOP})
+    grade("init", "new", "--from", "shop.py", cwd=tmp_path)
+    spec = yaml.safe_load((tmp_path / "new/specs/shop.yaml").read_text())
+    assert spec["given"] == "PERCENT = 20\nVAT = PERCENT / 100\n"
+    assert spec["records"] == ["Item(name: str, price: int)"]
+    assert grade("verify", cwd=tmp_path / "new").code == 0
+
+
 def test_schema_is_current_and_fits_the_built_in_specs(tmp_path):
     grade("init", tmp_path)
     schema = json.loads((tmp_path / "specs/spec.schema.json").read_text())

@@ -1,18 +1,17 @@
 """Draft a spec from a solution's signatures, docstrings and doctests, without running it."""
 
 import ast
-import contextlib
 import doctest
 import re
 import sys
 from typing import Any, NamedTuple
 
+from grader.authoring.draft_signatures import constructor, is_record, member, returns_a_value, signature
 from grader.authoring.schema import MODELINE
 from grader.authoring.yaml_text import example_text, flow
 from grader.results import indented
 
 _MARKS = 4
-_CONTAINERS = (list, set, frozenset)
 
 
 class Draft(NamedTuple):
@@ -29,11 +28,15 @@ def draft_spec(spec_id: str, tree: ast.Module, own_modules: set[str]) -> Draft:
     lines = [MODELINE, "format: 1", f"title: {flow(title.rstrip('.'))}", *_text_lines(text)]
     if packages := sorted(_imports(tree) - own_modules - sys.stdlib_module_names):
         lines.append(f"packages: [{', '.join(packages)}]")
+    if constants := _constants_in_docstrings(tree):
+        lines += ["given: |", indented("\n".join(constants), 2)]
+    if records := _records(list(public.values())):
+        lines += ["records:", *(f"  - {flow(constructor(each, []))}" for each in records)]
     lines.append("problems:")
     to_do: list[str] = []
-    functions = [name for name, node in public.items() if isinstance(node, ast.FunctionDef)]
+    helpers = [name for name, node in public.items() if isinstance(node, ast.FunctionDef) or node in records]
     for name, node in public.items():
-        body = _problem(node, [each for each in functions if each != name], to_do)
+        body = _problem(node, [each for each in helpers if each != name], to_do)
         lines += [
             f"  {flow(name) if name.lower() in ('on', 'off', 'no', 'yes') else name}:",
             indented("\n".join(body), 4),
@@ -49,6 +52,33 @@ def _imports(tree: ast.Module) -> set[str]:
     names = [alias.name for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names]
     names += [node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and node.module]
     return {name.partition(".")[0] for name in names}
+
+
+def _constants_in_docstrings(tree: ast.Module) -> list[str]:
+    """Students cannot know the value of a constant that the text only names."""
+    documented = (n for n in ast.walk(tree) if isinstance(n, (ast.Module, ast.FunctionDef, ast.ClassDef)))
+    words = set(re.findall(r"\w+", " ".join(ast.get_docstring(each) or "" for each in documented)))
+    found = []
+    for node in reversed(tree.body):
+        targets = getattr(node, "targets", [node.target] if isinstance(node, ast.AnnAssign) else [])
+        is_named = any(name in words for each in targets for name in _names(each))
+        if is_named and all(map(str.isupper, _names(node))):
+            found.append(ast.unparse(node))
+            words |= _names(node)
+    return found[::-1]
+
+
+def _records(definitions: list[ast.FunctionDef | ast.ClassDef]) -> list[ast.ClassDef]:
+    """The plain classes that functions take or give."""
+    functions = (each for each in definitions if isinstance(each, ast.FunctionDef))
+    annotations = [a for f in functions for a in (f.returns, *(arg.annotation for arg in f.args.args)) if a]
+    words = set(re.findall(r"\w+", " ".join(map(ast.unparse, annotations))))
+    found: list[ast.ClassDef] = []
+    classes = [each for each in definitions if isinstance(each, ast.ClassDef) and is_record(each)]
+    while more := [each for each in classes if each.name in words and each not in found]:
+        found += more
+        words |= {word for each in more for word in re.findall(r"\w+", constructor(each, []))}
+    return [each for each in classes if each in found]
 
 
 def _text_lines(docstring: str) -> list[str]:
@@ -70,16 +100,15 @@ def _problem(node: ast.FunctionDef | ast.ClassDef, others: list[str], to_do: lis
     examples: list[dict[str, Any]] = []
     if isinstance(node, ast.ClassDef):
         methods = {each.name: each for each in node.body if isinstance(each, ast.FunctionDef)}
-        constructor = _signature(node.name, methods.get("__init__") or _fields(node), [], to_do)
-        lines.append(f"signature: {flow(constructor.removesuffix(' -> None'))}")
+        lines.append(f"signature: {flow(constructor(node, to_do))}")
         shown = [
             each
             for name, each in methods.items()
             if not name.startswith("_") or name in ("__len__", "__str__")
         ]
-        lines += ["methods:", *(f"  - {flow(_member(each, to_do))}" for each in shown)] if shown else []
+        lines += ["methods:", *(f"  - {flow(member(each, to_do))}" for each in shown)] if shown else []
     else:
-        is_printer = not _returns_a_value(node)
+        is_printer = not returns_a_value(node)
         parts = (part for part in _doctest_parts(docstring) if isinstance(part, doctest.Example))
         for part in parts:
             if example := _example(node, part, is_printer):
@@ -89,7 +118,7 @@ def _problem(node: ast.FunctionDef | ast.ClassDef, others: list[str], to_do: lis
                     f"{node.name}: the doctest `{part.source.strip()}` "
                     "is not a plain call, so it was left out"
                 )
-        lines.append(f"signature: {flow(_signature(node.name, node, examples, to_do))}")
+        lines.append(f"signature: {flow(signature(node.name, node, examples, to_do))}")
         if is_printer and "print" not in _names(node) and node.args.args:
             lines.append(f"observe: [{node.args.args[0].arg}]")
     lines += _text_lines(docstring)
@@ -107,12 +136,6 @@ def _names(node: ast.AST) -> set[str]:
     return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
 
 
-def _returns_a_value(node: ast.FunctionDef) -> bool:
-    return any(
-        isinstance(each, (ast.Return, ast.Yield, ast.YieldFrom)) and each.value for each in ast.walk(node)
-    )
-
-
 def _fields(node: ast.ClassDef) -> ast.FunctionDef:
     """The constructor that a dataclass would have."""
     fields = [
@@ -121,49 +144,6 @@ def _fields(node: ast.ClassDef) -> ast.FunctionDef:
     with contextlib.suppress(SyntaxError):
         return ast.parse(f"def _({', '.join(fields)}): pass").body[0]  # type: ignore[return-value]
     return ast.parse("def _(): pass").body[0]  # type: ignore[return-value]
-
-
-def _member(method: ast.FunctionDef, to_do: list[str]) -> str:
-    if any(ast.unparse(each) == "property" for each in method.decorator_list):
-        return f"{method.name}: {ast.unparse(method.returns) if method.returns else 'object'}"
-    return _signature(method.name, method, [], to_do)
-
-
-def _signature(name: str, node: ast.FunctionDef, examples: list[dict[str, Any]], to_do: list[str]) -> str:
-    positional = [arg for arg in node.args.posonlyargs + node.args.args if arg.arg != "self"]
-    defaults = [None] * (len(positional) - len(node.args.defaults)) + list(node.args.defaults)
-    parts = []
-    for index, (arg, default) in enumerate(zip(positional, defaults, strict=False)):
-        seen = [example["args"][index] for example in examples if index < len(example["args"])]
-        kind = ast.unparse(arg.annotation) if arg.annotation else _type_of(seen)
-        if "ndarray" in kind:
-            to_do.append(f"{name}: name a generator that makes the array {arg.arg}")
-        if not kind and not default:
-            to_do.append(f"{name}: annotate {arg.arg} in the signature, or name a generator")
-        value = (" = " if kind else "=") + ast.unparse(default) if default else ""
-        parts.append(arg.arg + (f": {kind}" if kind else "") + value)
-    returns = ast.unparse(node.returns) if node.returns else "" if _returns_a_value(node) else "None"
-    return f"{name}({', '.join(parts)})" + (f" -> {returns}" if returns else "")
-
-
-def _type_of(values: list[Any]) -> str:
-    kinds = {type(value) for value in values}
-    if kinds == {int, float}:
-        return "float"
-    if len(kinds) != 1:
-        return ""
-    (kind,) = kinds
-    if kind is dict:
-        inner = [
-            _type_of([part for value in values for part in side(value)]) for side in (dict.keys, dict.values)
-        ]
-    elif kind is tuple and len(set(map(len, values))) == 1:
-        inner = [_type_of(list(column)) for column in zip(*values, strict=True)]
-    elif kind in (*_CONTAINERS, tuple):
-        inner = [_type_of([item for value in values for item in value]), *["..."] * (kind is tuple)]
-    else:
-        return kind.__name__ if kind in (int, float, str, bool) else ""
-    return f"{kind.__name__}[{', '.join(inner)}]" if inner and all(inner) else ""
 
 
 def _example(function: ast.FunctionDef, test: doctest.Example, is_printer: bool) -> dict[str, Any] | None:
