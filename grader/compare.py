@@ -12,6 +12,10 @@ _DECIMAL = r"(?<![0-9])-?[0-9]+(?:\.[0-9]+(?:e[-+][0-9]+)?|e-[0-9]+)"
 _UNROUNDED_LENGTH = 16  # Characters. A float that Python prints in fewer was rounded, or is exact.
 
 
+def has_unrounded_float(text: str) -> bool:
+    return any(len(number) >= _UNROUNDED_LENGTH for number in re.findall(_DECIMAL, text))
+
+
 class Field(str):
     """A step of a path that is an attribute, not a key."""
 

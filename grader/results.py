@@ -46,6 +46,9 @@ class CriterionResult(Struct):
     failure: Failure | None = None
 
 
+UNEXPLAINED_RESCUE = "right only with the reference's"
+
+
 class ProblemResult(Struct):
     id: str
     score: Marks | None  # None while manual, and after a grader error.

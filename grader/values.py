@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 MAX_ITEMS = 1_000_000
 MAX_MESSAGE_BYTES = 32 << 20
+MAX_TIMES = 10
 NUMPY_ARRAY = "numpy.array"  # The function of a Call that makes an array as an input.
 _MAX_KEY_DEPTH = 50
 _JSON_INT = 1 << 63
@@ -45,7 +46,7 @@ class Call:
 
 
 class Case:
-    """One input: arguments, module variables to set, lines to type and methods to call on the result."""
+    """One input: arguments, variables to set, lines to type, methods to call, and how often to call."""
 
     def __init__(
         self,
@@ -53,7 +54,11 @@ class Case:
         set: dict[str, Any] | None = None,
         input: Iterable[str] = (),
         calls: Iterable[Iterable[Any]] = (),
+        times: int = 1,
     ) -> None:
+        if type(times) is not int or not 1 <= times <= MAX_TIMES:
+            raise ValueError(f"times must be a whole number from 1 to {MAX_TIMES}")
+        self.times = times
         self.args = args
         self.set = set or {}
         self.input = input.splitlines() if isinstance(input, str) else [str(line) for line in input]

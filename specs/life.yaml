@@ -47,7 +47,7 @@ problems:
     text: Leave the next generation in `state`. You may change the lists or assign new ones.
     observe: [state]
     uses: [return_alive, get_state_str, check_state_str, print_state]
-    generator: life_cases.any_board
+    generator: life_cases.one_step_or_two
     examples:
       - set: {state: [[0, 0, 0, 0, 0], [0, 0, 0, 0, 0], [1, 1, 1, 0, 0], [0, 0, 0, 0, 0], [0, 0, 0, 0, 0]]}
         leaves: {state: [[0, 0, 0, 0, 0], [0, 1, 0, 0, 0], [0, 1, 0, 0, 0], [0, 1, 0, 0, 0], [0, 0, 0, 0, 0]]}
@@ -57,6 +57,9 @@ problems:
       life_mistakes.updates_while_counting: >-
         Cells change while their neighbours are still being counted. Write the new generation into
         a separate board; copy.copy and [:] are not enough, as they share the rows.
+      life_mistakes.reuses_one_board: >-
+        After the first step, `state` and your second board are the same lists, so cells change
+        while they are being counted. Make a new board in every call.
       life_mistakes.born_with_two: A dead cell needs exactly three live neighbours to come alive.
       life_mistakes.dies_with_two: A live cell with two live neighbours lives on.
 

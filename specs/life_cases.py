@@ -42,6 +42,11 @@ def any_board(rng: Random) -> Case:
     return Case(set={"state": board(rng)})
 
 
+def one_step_or_two(rng: Random) -> Case:
+    """A second step shows a board that is shared with the first."""
+    return Case(times=rng.choice((1, 1, 2)), set={"state": board(rng)})
+
+
 def any_text(rng: Random) -> Case:
     return Case(text(board(rng)) if rng.randrange(6) else "0" * 25)
 

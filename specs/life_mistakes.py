@@ -28,6 +28,13 @@ def updates_while_counting(life: Any) -> None:
         life.state[x][y] = int(life.lives_on(x, y))
 
 
+def reuses_one_board(life: Any) -> None:
+    spare = vars(life).setdefault("spare", [[0] * 5 for _ in range(5)])
+    for x, y in CELLS:
+        spare[x][y] = int(life.lives_on(x, y))
+    life.state = spare
+
+
 def born_with_two(life: Any) -> None:
     life.state = [[int(life.return_alive(x, y) in (2, 3)) for y in range(5)] for x in range(5)]
 

@@ -152,6 +152,18 @@ def test_special_methods_are_reached_as_python_does(course):
     assert "TypeError" in course.mark(BAG.replace("len(self.items)", "len(self.items) / 1")).feedback("f")
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("__contains__", "contains", "argument of type 'Bag' is not"),
+        ("fill(self, items)", "fill(items)", "fill() takes 1 positional argument"),
+        ("__init__(self)", "__init__(self, size)", "Bag has the wrong number of parameters"),
+    ],
+)
+def test_the_faulty_method_is_named(course, old, new, words):
+    assert words in course.problem(BAG_KEYS, BAG).mark(BAG.replace(old, new)).feedback("f")
+
+
 def test_a_method_keeps_its_arguments(course):
     emptying = BAG.replace("+= items", "+= items; items.clear()")
     assert "changed its argument items" in course.problem(BAG_KEYS, BAG).mark(emptying).feedback("f")

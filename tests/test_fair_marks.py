@@ -16,6 +16,7 @@ from support import (
     ROOT,
     TREE,
     edited,
+    grade,
     life_with,
     mark,
     mark_life,
@@ -83,19 +84,32 @@ SHARED_BOARD = edited(
 )
 
 
-def test_a_helper_that_passes_alone_but_spoils_its_caller_pays(tmp_path):
+def test_a_fault_that_needs_a_second_step(tmp_path):
     result = mark_life(tmp_path, SHARED_BOARD)
     assert result.lost == ["go_next_state"]
-    assert "passes on its own" in result.feedback("go_next_state")
+    assert "go_next_state()\n    go_next_state()\n    print(state)" in result.feedback("go_next_state")
+    assert "Make a new board in every call" in result.feedback("go_next_state")
     assert result.feedback("main") == "right once go_next_state is right"
 
 
-def test_a_helper_is_not_blamed_for_a_freedom_that_it_has(course):
-    spec = "format: 1\nproblems:\n"
-    spec += '  both: {marks: 1, signature: "both(x: int)", any_order: [returns]}\n'
-    spec += '  low: {marks: 1, signature: "low(x: int)", uses: [both]}\n'
-    reference = "def both(x):\n    return [x, x + 1]\ndef low(x):\n    return both(x)[0]\n"
-    assert "both" not in course.make(spec, reference).mark(edited(reference, "x, x + 1", "x + 1, x")).lost
+def test_a_right_helper_never_pays_for_its_caller(tmp_path):
+    source = edited(
+        edited(LIFE, "return True", "return 1"), "if check_state_str(s):", "if check_state_str(s) is True:"
+    )
+    result = mark_life(tmp_path, source)
+    assert result.lost == [] and "reference's check_state_str; with yours it fails" in result.feedback("main")
+    write(tmp_path, {"class/7/life.py": source})
+    said = grade("class", tmp_path / "class", "--spec", "life", "--out", tmp_path / "out").out
+    assert "7: main is right only with the reference's" in said
+
+
+def test_times_in_an_example(course):
+    reference = "total = 0\ndef f(x):\n    global total\n    total += x\n    return total\n"
+    keys = 'signature: "f(x: int)"\nexamples: [{args: [2], times: 3, returns: 6}]'
+    assert course.problem(keys, reference).mark(reference).score == 4
+    assert course.mark("def f(x):\n    return x\n").score == 0
+    course.run("start", course.work)
+    assert ">>> f(2)\n" * 3 + "6" in (course.work / "stats.md").read_text()
 
 
 def test_stand_in_raises_the_students_own_exception(course):

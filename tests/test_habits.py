@@ -32,6 +32,12 @@ def test_a_top_level_call_that_the_code_needs_is_kept(course):
     assert (result.lost, result.notes) == (["twice"], "")
 
 
+def test_a_line_that_builds_a_marked_variable_is_no_trial(course):
+    reference = MEDIAN + "middles = [median([1])]\n"
+    course.make(MEDIAN_SPEC + '  middles: {marks: 1, signature: "middles: list"}\n', reference)
+    assert course.mark(reference + "middles += [median([2])]\n").lost == ["middles"]
+
+
 @pytest.mark.parametrize("ending", ["exit()", "raise SystemExit(0)", "input('Press Enter to close')"])
 def test_main_may_exit_or_pause_once_it_is_done(tmp_path, ending):
     last = "        print_state(best_state)\n"
@@ -80,9 +86,10 @@ def test_a_loop_that_counts_lines_is_no_pause(course):
     assert course.mark(counter + "input('Press Enter')\n").score == 4
 
 
-def test_a_board_kept_as_an_array(tmp_path):
+@pytest.mark.parametrize("kind", ["int", "float", "bool"])
+def test_a_board_kept_as_an_array(tmp_path, kind):
     def with_array(source):
-        source = edited(source, "n = 103", "import numpy\nstate = numpy.array(state)\nn = 103")
+        source = edited(source, "n = 103", f"import numpy\nstate = numpy.zeros((5, 5), {kind})\nn = 103")
         return source.replace("state[i][j]", "state[i, j]")
 
     assert mark_life(tmp_path, with_array(LIFE)).lost == []
@@ -97,8 +104,8 @@ def test_printed_floats_have_the_tolerance_unless_rounded(course):
     assert course.mark(printing("(x + 2) / 10")).score == 4
     assert course.mark(printing("(x + 2) / 10 + 1e-6")).score == 0
     assert course.mark(printing("f'{(x + 2) / 10:.2f}'")).score == 0
-    course.problem('signature: "f(x: int) -> None"\ntolerance: 0.1', printing("round(x / 3, 2)"))
-    assert course.mark(printing("round(x / 3, 3)")).score == 0
+    course.problem('signature: "f(x: int) -> None"', printing("round(x * 0.1 + 0.2, 2)"))
+    assert course.mark(printing("x * 0.1 + 0.2")).score == 0
 
 
 @pytest.mark.parametrize(

@@ -136,16 +136,6 @@ def _names(node: ast.AST) -> set[str]:
     return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
 
 
-def _fields(node: ast.ClassDef) -> ast.FunctionDef:
-    """The constructor that a dataclass would have."""
-    fields = [
-        ast.unparse(each) for each in node.body if isinstance(each, ast.AnnAssign) and node.decorator_list
-    ]
-    with contextlib.suppress(SyntaxError):
-        return ast.parse(f"def _({', '.join(fields)}): pass").body[0]  # type: ignore[return-value]
-    return ast.parse("def _(): pass").body[0]  # type: ignore[return-value]
-
-
 def _example(function: ast.FunctionDef, test: doctest.Example, is_printer: bool) -> dict[str, Any] | None:
     try:
         call = ast.parse(test.source, mode="eval").body

@@ -61,7 +61,7 @@ def _fields(node: ast.ClassDef) -> ast.FunctionDef:
     ]
     with contextlib.suppress(SyntaxError):
         return ast.parse(f"def _({', '.join(fields)}): pass").body[0]  # type: ignore[return-value]
-    return ast.parse("def _(): pass").body[0]
+    return ast.parse("def _(): pass").body[0]  # type: ignore[return-value]
 
 
 def _type_of(values: list[Any]) -> str:

@@ -134,9 +134,8 @@ def _entries(marker: Marker, question: Question, index: int, generator: str | No
 def _as_example(question: Question, entry: Entry) -> str:
     case, answer = question.case(entry.case), entry.answers[0]
     given = {"set": {name: case.set[name] for name in entry.case.get("set", ())}, "args": list(case.args)}
-    parts = {
-        key: value for key, value in (given | {"input": case.input, "calls": case.calls}).items() if value
-    }
+    rest = {"input": case.input, "calls": case.calls, "times": entry.case.get("times")}
+    parts = {key: value for key, value in (given | rest).items() if value}
     stated = {
         aspect: decode(data) for aspect, data in answer.items() if aspect in ("returns", "prints", "raises")
     }

@@ -49,7 +49,8 @@ def _questions(marker: Marker, spec_id: str) -> list[Question]:
 def _marks(marker: Marker, spec_id: str, source: str, problems: list[str]) -> list[ProblemResult]:
     work = Work(f"{spec_id}.py", f"{spec_id}.py", {f"{spec_id}.py": source}, {})
     with contextlib.closing(marker.runner(spec_id, work)) as runner:
-        return SectionMarker(marker.oracle, spec_id, runner, explains=False).mark(problems)
+        section = SectionMarker(marker.oracle, spec_id, runner, explains=False)
+        return [section.mark(key) for key in problems]
 
 
 def _earned(what: str, results: list[ProblemResult]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from msgspec import UNSET, Meta, Struct
 
 from grader.course.signature import Signature, parse_signature
 from grader.results import Level, Marks, total
-from grader.values import NUMPY_ARRAY, Call, Case, Opaque, Record, encode, simplify
+from grader.values import MAX_TIMES, NUMPY_ARRAY, Call, Case, Opaque, Record, encode, simplify
 
 MarkCount = Annotated[int, Meta(ge=0, le=100_000)] | Annotated[float, Meta(ge=0, le=100_000)]
 Seconds = Annotated[float, Meta(ge=0.01, le=600)]
@@ -27,6 +27,7 @@ class Example(Keys):
     set: dict[str, Value] = {}
     input: str | list[str] = []
     calls: list[list[Value]] = []
+    times: Annotated[int, Meta(ge=1, le=MAX_TIMES)] = 1
     returns: Value = UNSET
     prints: str | None = None
     leaves: dict[str, Value] = {}
@@ -34,7 +35,8 @@ class Example(Keys):
 
     def case(self) -> dict[str, Any]:
         typed = Case(input=self.input).input
-        return _without_blanks({"args": self.args, "set": self.set, "input": typed, "calls": self.calls})
+        parts = {"args": self.args, "set": self.set, "input": typed, "calls": self.calls}
+        return _without_blanks(parts | {"times": self.times > 1 and self.times})
 
     def answer(self) -> dict[str, Any]:
         stated = {"prints": self.prints, "raises": self.raises}
@@ -181,6 +183,7 @@ def case_data(case: Case) -> dict[str, Any]:
             "set": {name: encode(value, _as_input) for name, value in case.set.items()},
             "input": case.input,
             "calls": [[encode(part, _as_input) for part in call] for call in case.calls],
+            "times": case.times > 1 and case.times,
         }
     )
 

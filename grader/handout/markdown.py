@@ -46,7 +46,7 @@ def example_lines(spec_id: str, problem: Problem, example: Example) -> list[str]
     lines = [f">>> {name} = {shown(data)}" for name, data in example.set.items()]
     for signature in problem.signatures()[:1]:
         brackets = "" if signature.is_variable else f"({', '.join(map(shown, example.args))})"
-        lines.append(f">>> {'it = ' * bool(example.calls)}{signature.name}{brackets}")
+        lines += [f">>> {'it = ' * bool(example.calls)}{signature.name}{brackets}"] * example.times
     lines += [f"$ python {spec_id}.py"] * problem.program
     lines += [f"(typed) {line}" for line in case.get("input", ())]
     results = decode(answer.get("returns")) if example.calls else None

@@ -38,7 +38,6 @@ class Attempt:
         )
         self.is_noisy = False  # It printed, although only its result is marked.
         self.prefers_lists = False  # It gave lists where the reference gives tuples.
-        self.is_exact = True  # Each answer was the reference's own, and not merely as good.
         self.passed: list[Entry] = []
         self._called = {name for name in names if name in runner.program.records}
         self._verdicts: dict[int, Verdict] = {}
@@ -104,7 +103,6 @@ class Attempt:
                 if outcome.value and not self.prefers_lists and has_tuples(entry.answers[0].get("returns")):
                     is_container = isinstance(outcome.value, (list, dict))
                     self.prefers_lists = is_container and not has_tuples(outcome.value)
-                self.is_exact &= self.question.answer(outcome) == entry.answers[0]
                 wrong = judge(self.question, criterion, entry, outcome)
                 if not wrong:
                     self.passed.append(entry)

@@ -46,7 +46,8 @@ class CaseView:
         ]
         if plan.form == "function":
             call = f"{'it = ' * bool(plan.methods)}{self._spelled(plan.name)}({', '.join(arguments)})"
-            rows.append(("call", [call, *method_calls(self._question, self._wrong)]))
+            calls = [*[call] * case.get("times", 1), *method_calls(self._question, self._wrong)]
+            rows.append(("call", calls))
         rows += [("with", [f"{name} = {code}"]) for name, code in plan.replace.items()]
         if "input" in case:
             rows.append(("typed", text_lines("\n".join(line or "(an empty line)" for line in case["input"]))))

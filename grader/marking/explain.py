@@ -36,15 +36,10 @@ class Explainer:
             failure = self._of_case(verdict) if isinstance(verdict, Wrong) else self._of_check(verdict)
         if frames := [frame for frame in (fault.frames if fault else ()) if frame[0] in self._sources]:
             failure.file, failure.line = frames[-1][:2]
-        else:
-            failure.file, failure.line = self.place()
+        elif definition := self._defined.get(self._name):
+            failure.file, failure.line = definition.file, definition.line
         failure.pattern = failure.pattern or pattern_of(failure.summary)
         return failure
-
-    def place(self) -> tuple[str, int]:
-        """Where the student's answer to the problem begins."""
-        definition = self._defined.get(self._name)
-        return (definition.file, definition.line) if definition else ("", 0)
 
     def explain_forbidden(self, use: Use) -> Failure:
         summary = f"{self._name or 'Your code'} uses {use.name}, which is not allowed in this problem"

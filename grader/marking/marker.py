@@ -93,7 +93,7 @@ class Marker:
                 section.problems.append(by_hand if problem.manual else absent)
             return summed_section(section)
         with contextlib.closing(self.runner(spec_id, work)) as runner:
-            results = SectionMarker(self.oracle, spec_id, runner, self._explains).mark(list(chosen))
+            results = list(map(SectionMarker(self.oracle, spec_id, runner, self._explains).mark, chosen))
             if runner.program.lenient and any(each.status in ("failed", "partial") for each in results):
                 from grader.marking.trial_lines import excuse_trial_lines
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from grader.display import listed
 from grader.marking.attempt import Attempt
 from grader.oracle.oracle import Oracle
+from grader.results import UNEXPLAINED_RESCUE
 from grader.sandbox.runner import Runner
 
 
@@ -60,7 +61,10 @@ class Attempts:
             return f"marked with a working {listed(names)} in place of yours"
         if noisy and not roots:
             return f"right once {listed(names)} {'stops' if len(names) == 1 else 'stop'} printing"
-        return f"right once {are_right(names)}" if suspects else f"right with the reference's {listed(names)}"
+        if suspects:
+            return f"right once {are_right(names)}"
+        alone = (self._name_of(key) for key in relied_on if self.attempt(problem, (key,)).is_right())
+        return f"{UNEXPLAINED_RESCUE} {next(alone, listed(names))}; with yours it fails"
 
     def _name_of(self, used: str) -> str:
         names = self._spec.names_behind(used)

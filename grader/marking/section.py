@@ -1,10 +1,5 @@
 """Award the marks of one file's problems."""
 
-from collections.abc import Callable
-from functools import partial
-
-from msgspec.structs import replace
-
 from grader.display import listed
 from grader.errors import GraderError, persistently
 from grader.marking.attempt import Attempt
@@ -25,14 +20,7 @@ class SectionMarker:
         self._oracle, self._spec_id, self._runner, self._explains = oracle, spec_id, runner, explains
         self._attempts = Attempts(oracle, spec_id, runner)
 
-    def mark(self, problem_ids: list[str]) -> list[ProblemResult]:
-        results = {key: self._guarded(key, partial(self._best, key)) for key in problem_ids}
-        for key in problem_ids:
-            if results[key].status == "passed" and results[key].note:
-                results[key] = self._guarded(key, partial(self._pass_on_the_fault, key, results))
-        return list(results.values())
-
-    def _guarded(self, problem_id: str, work: Callable[[], ProblemResult]) -> ProblemResult:
+    def mark(self, problem_id: str) -> ProblemResult:
         problem = self._oracle.course.spec(self._spec_id).problems[problem_id]
         marks = problem.marks
         if problem.manual:
@@ -40,24 +28,9 @@ class SectionMarker:
                 problem_id, None, marks, "manual", pending=marks, note="to be marked by a person"
             )
         try:
-            return persistently(work)
+            return persistently(lambda: self._result(self._attempts.best(problem_id)))
         except GraderError as error:
             return ProblemResult(problem_id, None, marks, "grader_error", note=APOLOGY, error=str(error))
-
-    def _best(self, problem_id: str) -> ProblemResult:
-        return self._result(self._attempts.best(problem_id))
-
-    def _pass_on_the_fault(self, problem_id: str, results: dict[str, ProblemResult]) -> ProblemResult:
-        """Stand-ins saved this problem from helpers that all pass, so one of them hides a mistake."""
-        from grader.marking.hidden_faults import charged, culprits
-
-        if not (helpers := culprits(self._attempts, problem_id)):
-            return results[problem_id]
-        paid = [key for key in helpers if key in results and results[key].status != "passed"]
-        helper = (paid or helpers)[0]
-        if not paid and helper in results:
-            results[helper] = charged(results[helper], self._attempts, problem_id, helpers, self._explains)
-        return replace(results[problem_id], note=f"right once {are_right([helper])}")
 
     def _result(self, attempt: Attempt) -> ProblemResult:
         question = attempt.question

@@ -89,7 +89,10 @@ class _Shrinker:
                 return False
             self._tried.add(identity(case))
             entry = self._builder.solve(self._criterion, case)
-            wrong = entry and self._attempt.try_entry(self._index, entry)
+            if not entry:
+                return False
+            entry.unrounded = self.best.entry.unrounded
+            wrong = self._attempt.try_entry(self._index, entry)
         except WorkerLost:
             raise
         except GraderError:  # Edited draws can lead where the course's author never looked.

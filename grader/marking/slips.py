@@ -24,7 +24,7 @@ def headline(question: Question, wrong: Wrong, name: str) -> tuple[str, str]:
         return f"{name} was right the first time, but not when called again in the same way", hint
     if not fault:
         return _summary(question, wrong, name), _slip(question, wrong)
-    if fault.kind == "signature" and "argument" in fault.message and question.problem.signatures():
+    if _miscounts_parameters(question, fault):
         given = plural(len(wrong.entry.case.get("args", ())), "argument")
         hint = (
             f"It is called with {given}. The handout's signature is {question.problem.signatures()[0].text}."
@@ -34,6 +34,16 @@ def headline(question: Question, wrong: Wrong, name: str) -> tuple[str, str]:
     if fault.kind == "time" and len(wrong.outcome.printed) > _FLOOD_CHARACTERS:
         return f"{summary}, printing all the while", advice(Fault("output"))
     return summary, advice(fault)
+
+
+def _miscounts_parameters(question: Question, fault: Fault) -> bool:
+    """Of the problem's own function or constructor. For a method, Python's message says it better."""
+    pattern = (
+        r"(__init__\(\)|takes no) .*argument" if question.plan.methods else r"(takes|missing) .*argument"
+    )
+    return bool(
+        fault.kind == "signature" and question.problem.signatures() and re.search(pattern, fault.message)
+    )
 
 
 def _summary(question: Question, wrong: Wrong, name: str) -> str:

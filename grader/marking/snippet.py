@@ -38,6 +38,7 @@ def snippet(question: Question, wrong: Wrong, spelled: Callable[[str], str], def
         lines.append(f"{left_behind} = {arguments[at]}")
         arguments[at] = left_behind
     call = spelled(plan.name) + ("" if plan.form == "variable" else f"({', '.join(arguments)})")
+    lines += [call] * (case.get("times", 1) - 1)
     if plan.methods:
         lines += [f"it = {call}", *(f"print({each})" for each in method_calls(question, wrong))]
         lines += lines[-1 - len(case.get("calls", ())) :] if wrong.on_second_call else []

@@ -18,21 +18,20 @@ def excuse_trial_lines(
     """Each problem keeps the better of its marks with and without those lines. A note says if any gained."""
     if not (lines := persistently(runner.trial_lines)):
         return results, []
-    lost = [each for each in results if each.status in ("failed", "partial")]
     with contextlib.closing(runner.without_trials()) as tidied:
-        retried = SectionMarker(oracle, spec_id, tidied, explains=False).mark([each.id for each in lost])
-        if not any(_is_better(new, old) for new, old in zip(retried, lost, strict=True)):
-            return results, []
-        # All of them, since a helper's mark can depend on its callers.
-        retried = SectionMarker(oracle, spec_id, tidied, explains).mark([each.id for each in results])
-    best = [new if _is_better(new, old) else old for new, old in zip(retried, results, strict=True)]
+        marker = SectionMarker(oracle, spec_id, tidied, explains)
+
+        def better(result: ProblemResult) -> ProblemResult:
+            # Top-level lines are the very answer to a variable.
+            is_variable = oracle.question(spec_id, result.id).plan.form == "variable"
+            if is_variable or result.status not in ("failed", "partial"):
+                return result
+            return max(result, marker.mark(result.id), key=lambda each: each.score or 0)
+
+        best = list(map(better, results))
     shown = listed([*map(str, lines[:_MOST_LISTED]), *(["others"] if lines[_MOST_LISTED:] else [])])
     note = (
         f"Trying your code out at the top level ({'lines' if lines[1:] else 'line'} {shown}) changes what it "
         'does next, so that was left out.\nPut such lines under if __name__ == "__main__":'
     )
     return best, [note] if best != results else []
-
-
-def _is_better(new: ProblemResult, old: ProblemResult) -> bool:
-    return old.score is not None and (new.score or 0) > old.score

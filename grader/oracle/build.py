@@ -5,7 +5,7 @@ from itertools import count, islice
 
 import msgspec
 
-from grader.compare import tidy_output
+from grader.compare import has_unrounded_float, tidy_output
 from grader.course.helpers import blamed_on
 from grader.course.model import Criterion, Example
 from grader.display import literal
@@ -31,7 +31,7 @@ def build_key(question: Question, references: References) -> ProblemKey:
 
 
 def identity(case: CaseData) -> bytes:
-    return msgspec.json.encode([case.get(part) for part in ("args", "set", "input", "calls")], order="sorted")
+    return msgspec.json.encode({part: case[part] for part in case if part != "seed"}, order="sorted")
 
 
 class KeyBuilder:
@@ -48,7 +48,11 @@ class KeyBuilder:
             return examples[:1] or [self._example(criterion, Example())]
         generated = self._generated(criterion)
         self._require_variety(criterion, generated, examples)
-        return sorted(generated, key=lambda entry: size_of(entry.case)) + examples
+        entries = sorted(generated, key=lambda entry: size_of(entry.case)) + examples
+        if any(has_unrounded_float(decode(entry.answers[0].get("prints", ""))) for entry in entries):
+            for entry in entries:
+                entry.unrounded = True
+        return entries
 
     def solve(self, criterion: Criterion, case: CaseData) -> Entry | None:
         """None where the reference has no answer."""

@@ -88,7 +88,7 @@ def _compare(
     question: Question, entry: Entry, outcome: Message, right: Answer, answer: Answer, aspect: str
 ) -> Wrong | None:
     expected, got = decode(right[aspect]), decode(answer[aspect])
-    if aspect == "prints":
+    if aspect == "prints" and entry.unrounded:
         got = question.comparer.without_rounding_errors(expected, got)
     any_order = aspect in question.problem.any_order
     if aspect == "prints" and any_order and sorted(expected.split("\n")) == sorted(got.split("\n")):

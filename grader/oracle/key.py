@@ -13,6 +13,7 @@ class Entry(Struct, omit_defaults=True):
     answers: list[Answer]  # The reference's own comes first.
     draw: int | None = None  # Which run of the generator made the case; None for an example.
     once: bool = False  # The reference itself answers differently when called again.
+    unrounded: bool = False  # In this criterion the reference prints floats with all their digits.
 
 
 ProblemKey = list[list[Entry]]  # One list for each criterion.

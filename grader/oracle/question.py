@@ -80,6 +80,7 @@ class Question:
             set={name: decode(value) for name, value in (self.spec.variables | data.get("set", {})).items()},
             input=data.get("input", ()),
             calls=[map(decode, call) for call in data.get("calls", ())],
+            times=data.get("times", 1),
         )
 
     def function(self, dotted: str) -> Callable[..., Any]:
@@ -115,5 +116,7 @@ class Question:
             f"{name or self.plan.name or 'the program'}({', '.join(literal(arg, 200) for arg in shown.args)})"
         ]
         parts += [f"{key} = {literal(decode(value), 200)}" for key, value in case.get("set", {}).items()]
-        parts += [f"{key} {literal(getattr(shown, key), 200)}" for key in ("input", "calls") if key in case]
+        parts += [
+            f"{key} {literal(getattr(shown, key), 200)}" for key in ("input", "calls", "times") if key in case
+        ]
         return " with ".join(parts)

@@ -160,8 +160,10 @@ class Session:
         if plan["form"] != "variable":
             args = [objects.from_data(data) for data in case.get("args", ())]
             kwargs = {name: objects.from_data(data) for name, data in case.get("kwargs", {}).items()}
+            function = value
             self._clock.restart()
-            value = value(*args, **kwargs)
+            for _ in range(case.get("times", 1)):
+                value = function(*args, **kwargs)
             if plan["args"]:
                 reply["args"] = [objects.to_data(arg) for arg in args]
         if plan["methods"]:

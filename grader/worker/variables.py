@@ -56,8 +56,7 @@ def _in_form_of(own: Any, value: Any) -> Any:
     """Code that keeps a variable as a NumPy array is given an array."""
     numpy = sys.modules.get("numpy")
     if numpy and type(own) is numpy.ndarray and type(value) is list:
-        for kind in (own.dtype, None):
-            with contextlib.suppress(ValueError, TypeError, OverflowError):
-                if (array := numpy.array(value, kind)).tolist() == value:
-                    return array
+        with contextlib.suppress(ValueError, TypeError, OverflowError):
+            if (array := numpy.array(value)).tolist() == value:
+                return array
     return value
