@@ -53,10 +53,10 @@ def run(
     return out
 
 
-def best_of(rounds: int, works: dict[str, Callable[[], object]]) -> dict[str, Cost]:
+def times_of(rounds: int, works: dict[str, Callable[[], object]]) -> dict[str, list[float]]:
     """Interleaved, so that a slow spell of the machine falls on all alike."""
-    costs = [{name: cost_of(work) for name, work in works.items()} for _ in range(rounds)]
-    return {name: Cost(*map(min, zip(*(each[name] for each in costs), strict=True))) for name in works}
+    times = [{name: cost_of(work).wall for name, work in works.items()} for _ in range(rounds)]
+    return {name: [each[name] for each in times] for name in works}
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -8,9 +8,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 import harnesses
-from measure import GRADE, best_of, cost_of, run, table
+from measure import GRADE, cost_of, run, table, times_of
 
 from classes import EXAMPLES, people, write_download
 
@@ -23,8 +24,8 @@ def one_submission(course: Path, folder: Path) -> None:
         with tempfile.TemporaryDirectory() as cache:
             run([GRADE, folder, *options], expect="30 / 30", MARKSHEET_CACHE=cache)
 
-    costs = best_of(
-        20,
+    times = times_of(
+        100,
         {
             "the student's code alone": partial(harnesses.alone, folder),
             "gradescope-utils": partial(harnesses.gradescope_utils, folder),
@@ -36,14 +37,16 @@ def one_submission(course: Path, folder: Path) -> None:
             "pytest": partial(harnesses.pytest, folder),
         },
     )
-    costs |= best_of(
-        3, {peer: partial(harnesses.through_script, peer, folder) for peer in ("check50", "pedal", "otter")}
+    times |= times_of(
+        5, {peer: partial(harnesses.through_script, peer, folder) for peer in ("check50", "pedal", "otter")}
     )
-    rows = [
-        (name, f"{cost.wall * 1000:,.0f}", f"{cost.wall / costs['pytest'].wall:.2f}")
-        for name, cost in costs.items()
-    ]
-    table(("one submission", "ms", "× pytest"), rows)
+
+    def cells(name: str, summary: Callable[[list[float]], float]) -> tuple[str, str]:
+        seconds = summary(times[name])
+        return f"{seconds * 1000:,.0f}", f"{seconds / summary(times['pytest']):.2f}"
+
+    rows = [(name, *cells(name, min), *cells(name, median)) for name in times]
+    table(("one submission", "best, ms", "× pytest", "median, ms", "× pytest"), rows)
 
 
 def a_class(scratch: Path, course: Path) -> None:
@@ -108,8 +111,9 @@ def games() -> None:
         game: partial(run, [GRADE, EXAMPLES / "right" / game], expect="100 / 100")
         for game in ("othello", "critical_mass")
     }
-    first = best_of(1, works)
-    rows = [(game, f"{first[game].wall:.1f}", f"{cost.wall:.1f}") for game, cost in best_of(2, works).items()]
+    rows = [
+        (game, f"{first:.1f}", f"{min(later):.1f}") for game, (first, *later) in times_of(3, works).items()
+    ]
     table(("a beginner's solution", "first run, s", "key cached, s"), rows)
 
 

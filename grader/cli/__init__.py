@@ -24,4 +24,5 @@ def main() -> None:
         sys.stdout.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # Otherwise Python searches every object for cycles on the way out.
     sys.exit(status)
