@@ -23,6 +23,20 @@ def test_trying_the_code_out_at_the_top_level(course):
     assert course.mark(TICKETS + "ticket('Ada')\n").score == 0
 
 
+def test_a_mistake_that_remains_without_the_trial_is_explained(course):
+    keys = """
+        signature: "ticket(name: str) -> str"
+        observe: [returns, prints]
+        criteria:
+          - {name: short, marks: 2, generator: cases.short}
+          - {name: long, marks: 2, generator: cases.long}
+    """
+    cases = "short = lambda rng: (str(rng.randrange(9)),)\nlong = lambda rng: (str(rng.randrange(10, 99)),)\n"
+    source = edited(TICKETS, "{name}", "{name[0]}") + "ticket('Ada')\n"
+    result = course.problem(keys, TICKETS, cases=cases).mark(source)
+    assert result.score == 2 and "got       '1 1'" in result.feedback("f")
+
+
 def test_a_top_level_call_that_the_code_needs_is_kept(course):
     course.make(
         MEDIAN_SPEC + '  twice: {marks: 1, signature: "twice(x: int)"}\n', MEDIAN + "twice = lambda x: 2 * x"

@@ -19,14 +19,19 @@ def excuse_trial_lines(
     if not (lines := persistently(runner.trial_lines)):
         return results, []
     with contextlib.closing(runner.without_trials()) as tidied:
-        marker = SectionMarker(oracle, spec_id, tidied, explains)
+        scorer = SectionMarker(oracle, spec_id, tidied, explains=False)
+        explainer = SectionMarker(oracle, spec_id, tidied, explains)
 
         def better(result: ProblemResult) -> ProblemResult:
             # Top-level lines are the very answer to a variable.
             is_variable = oracle.question(spec_id, result.id).plan.form == "variable"
             if is_variable or result.status not in ("failed", "partial"):
                 return result
-            return max(result, marker.mark(result.id), key=lambda each: each.score or 0)
+            retried = scorer.mark(result.id)
+            if (retried.score or 0) <= (result.score or 0):
+                return result
+            # Shrinking is slow, so it waits until the result is known to be kept.
+            return explainer.mark(result.id) if explains and retried.status != "passed" else retried
 
         best = list(map(better, results))
     shown = listed([*map(str, lines[:_MOST_LISTED]), *(["others"] if lines[_MOST_LISTED:] else [])])
