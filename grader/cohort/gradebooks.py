@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from grader.cohort.roster import EMAIL_HEADINGS, Roster
+from grader.cohort.roster import ASSIGNMENT_HEADING, EMAIL_HEADINGS, Roster
 from grader.cohort.sheets import as_text, csv_text
 from grader.cohort.summary import Line, Summary
 from grader.display import listed, plural
@@ -12,7 +12,6 @@ from grader.errors import InputError
 FILE_NAMES = ("canvas.csv", "moodle.csv", "blackboard.csv", "blackboard.xls")
 _CANVAS_PERSON = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
 _EXCUSED = "EX"
-_ASSIGNMENT_HEADING = {"canvas": r" \(\d+\)$", "blackboard": r"\|\d+$"}
 
 
 def grades_csv(summary: Summary) -> bytes:
@@ -36,7 +35,7 @@ def mark_column(roster: Roster | None, asked: str | None) -> int | None:
         if (column := roster.sheet.column(filter(None, ["grade", asked]))) is None:
             raise InputError(f"{roster.sheet.name} has no column Grade; name its translation with --column")
         return column
-    columns = [n for n, heading in enumerate(header) if re.search(_ASSIGNMENT_HEADING[roster.kind], heading)]
+    columns = [n for n, heading in enumerate(header) if re.search(ASSIGNMENT_HEADING[roster.kind], heading)]
     columns = [n for n in columns if not re.match(r"(Weighted )?Total \[", header[n])]
     if asked:
         titles = {n: re.split(r" \(\d+\)$| \[Total Pts", header[n])[0].casefold() for n in columns}
@@ -80,7 +79,7 @@ class Gradebooks:
             ]
         heading, warnings = roster.sheet.header[self._column], []
         points = re.findall(r"Total Pts: (?:up to )?([\d.,]+)", heading)
-        points += [row.get(self._column) for row in roster.sheet.rows[:3] if "Points Possible" in row.get(0)]
+        points += [row.get(self._column) for row in roster.points_rows]
         points += [roster.cell(row, "maximum grade") for row in roster.rows[:1]]
         stated = next((each for each in map(_number, points) if each is not None), None)
         if stated not in (None, self._summary.max):

@@ -28,6 +28,7 @@ _LMS_HEADINGS = ("identifier", "sis user id", "sis login id")
 EMAIL_HEADINGS = ("email", "email address")
 _MOODLE_IDENTIFIER = ("identifier", "identificador", "identifiant", "identificativo", "id")
 _OWN_IDS = {"canvas": "id", "moodle": "identifier", "blackboard": "username"}
+ASSIGNMENT_HEADING = {"canvas": r" \(\d+\)$", "blackboard": r"\|\d+$"}
 NUMBERED_LAYOUTS = ("canvas", "moodle")  # Their downloads carry numbers that mean nothing anywhere else.
 
 
@@ -48,6 +49,7 @@ def read_roster(path: Path) -> Sheet:
 class Roster:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
+        self.points_rows = [row for row in sheet.rows[:3] if "Points Possible" in row.get(0)]  # Canvas's.
         self.kind = self._kind()
         own = (
             [0 if self.kind == "moodle" else sheet.column([_OWN_IDS[self.kind]])]
@@ -71,17 +73,22 @@ class Roster:
         def has(*names: str) -> bool:
             return all(sheet.column([name]) is not None for name in names)
 
+        def has_assignment(kind: str) -> bool:
+            return any(re.search(ASSIGNMENT_HEADING[kind], heading) for heading in sheet.header)
+
         leading = tuple(map(heading_key, sheet.header[:3]))
-        has_assignment = any(re.search(r" \(\d+\)$", heading) for heading in sheet.header)
-        has_points = any("Points Possible" in row.get(0) for row in sheet.rows[:3])
         is_in_order = leading[:2] == ("student", "id") or leading == ("lastname", "firstname", "id")
-        if is_in_order and has("section") and (has("sis login id") or has_assignment or has_points):
+        if (
+            is_in_order
+            and has("section")
+            and (has("sis login id") or has_assignment("canvas") or self.points_rows)
+        ):
             return "canvas"
         prefixes = {re.sub(r"\d+$", "#", row.get(0)) for row in sheet.rows}
         is_numbered = len(prefixes) == 1 and re.fullmatch(r"\D{4,}#", prefixes.pop()) is not None
         if is_numbered and sheet.column(_MOODLE_IDENTIFIER) == 0 and (has("grade") or len(sheet.header) >= 7):
             return "moodle"
-        is_download = has("last access") or any(re.search(r"\|\d+$", heading) for heading in sheet.header)
+        is_download = has("last access") or has_assignment("blackboard")
         return "blackboard" if has("username") and is_download else "plain"
 
     def _is_heading(self, row: Row) -> bool:
