@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import FLOORED_MEDIAN, MEDIAN, MEDIAN_SPEC, rows, scores, write, write_zip
+from support import FLOORED_MEDIAN, MEDIAN, MEDIAN_SPEC, isolation, rows, scores, write, write_zip
 
 DEADLINE = ("--deadline", "2026-03-04 23:59 Europe/London", "--late-penalty", 25)
 CANVAS_SHEET = "Student,ID,SIS User ID,SIS Login ID,Section,Essay (54)\n"
@@ -25,12 +25,14 @@ def test_a_folder_of_results_stays_with_its_assignment(small):
 
 
 def test_a_remembered_sheet_that_has_changed_is_named(small):
-    small.run(adjust="student,mark,reason\n0071,1,Copied\n")
-    assert not small.run().err
+    usual = small.run(adjust="student,mark,reason\n0071,1,Copied\n").err
+    assert len(usual.splitlines()) == ("landlock" not in isolation())  # Its absence has a warning of its own.
+    assert small.run().err == usual
     write(small.folder, {"adjust.csv": "student,mark,reason\n"})
     assert "adjust.csv has changed" in small.run().err and scores(small.out)["0071"] == "1"
     assert "adjust.csv has changed" in (small.out / "index.html").read_text()
-    assert not small.run("--adjust", small.folder / "adjust.csv").err and scores(small.out)["0071"] == "4"
+    assert small.run("--adjust", small.folder / "adjust.csv").err == usual
+    assert scores(small.out)["0071"] == "4"
 
 
 def test_a_move_shows_while_a_manual_mark_is_pending(with_essay):
