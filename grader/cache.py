@@ -28,13 +28,34 @@ def folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "marksheet")
 
 
+def _own_files() -> list[os.DirEntry[str]]:
+    found, waiting = [], [os.path.dirname(__file__)]
+    while waiting:
+        for entry in os.scandir(waiting.pop()):
+            if entry.name.endswith(".py"):
+                found.append(entry)
+            elif entry.name not in ("__pycache__", "builtin") and entry.is_dir():
+                waiting.append(entry.path)
+    return sorted(found, key=lambda entry: entry.path)
+
+
+@cache
+def code_digest() -> str:
+    """The same wherever the same code is installed."""
+    return digest([Path(entry.path).read_bytes().replace(b"\r\n", b"\n") for entry in _own_files()])
+
+
 @cache
 def engine_stamp() -> str:
-    """Changes with the grader's own code and with Python's version."""
-    package = os.path.dirname(__file__)
-    rooms = (os.path.join(package, room) for room in ("", "course", "oracle", "marking", "worker"))
-    files = [entry for room in rooms for entry in os.scandir(room) if entry.name.endswith(".py")]
-    return digest(sys.version, sorted((f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files))
+    """Changes with the grader's own code, with Python's version and with the installed packages."""
+    code = [(entry.name, entry.stat().st_size, entry.stat().st_mtime_ns) for entry in _own_files()]
+    added = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    installed = []
+    for path in sys.path:
+        if path and (path.endswith("-packages") or path in map(os.path.abspath, filter(None, added))):
+            with contextlib.suppress(OSError):  # The name of a package's record holds its version.
+                installed += sorted(set(os.listdir(os.fsencode(path))) - {b"__pycache__"})
+    return digest(sys.version, code, installed)
 
 
 def remember(depends_on: object, kind: type[T], build: Callable[[], T]) -> T:

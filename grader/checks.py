@@ -26,7 +26,7 @@ class Run(NamedTuple):
 
 def describe(value: Any) -> Description:
     """The shape of something in the sandbox, for a check that must not assume its names."""
-    if type(value) is not Proxy:
+    if not isinstance(value, Proxy):
         return Description("data", type(value).__name__, [], [], None)
     return Description(**value._describe())
 
@@ -36,7 +36,7 @@ def run(function: Any, *args: Any, input: Iterable[str] | Callable[[str], str | 
 
     `input` holds the lines to type, or is a function from the screen so far to the next line.
     """
-    if type(function) is not Proxy:
+    if not isinstance(function, Proxy):
         raise TypeError(f"a {type(function).__name__} cannot be called")
     link = function._link
     lines = iter(() if callable(input) else input)

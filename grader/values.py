@@ -89,7 +89,7 @@ class _Leave:
         self.container = container
 
 
-def _is_scalar(value: Any) -> bool:
+def is_scalar(value: Any) -> bool:
     kind = type(value)
     if kind is int:
         return -_JSON_INT < value < _JSON_INT  # type: ignore[no-any-return]
@@ -100,15 +100,21 @@ def _is_scalar(value: Any) -> bool:
     return value is None or kind is bool
 
 
+def is_leaf(value: Any) -> bool:
+    """Whether a value has no members and cannot change."""
+    kinds = (int, str, bytes, float, complex, _loaded("decimal", "Decimal"), _loaded("fractions", "Fraction"))
+    return type(value) in kinds
+
+
 def _plain_list(value: list[Any]) -> tuple[list[Any], int] | None:
     """A copy of a list or grid of scalars with its number of items, or None for any other list."""
     size = len(value)
     if size > MAX_ITEMS:
         return None
-    if all(map(_is_scalar, value)):
+    if all(map(is_scalar, value)):
         return value[:], size
     for row in value:
-        if type(row) is not list or (size := size + len(row)) > MAX_ITEMS or not all(map(_is_scalar, row)):
+        if type(row) is not list or (size := size + len(row)) > MAX_ITEMS or not all(map(is_scalar, row)):
             return None
     return [row[:] for row in value], size
 
@@ -174,7 +180,7 @@ def _checked_size(size: int) -> int:
 
 def encode(value: Any, convert: Callable[[Any], Any] = simplify) -> Any:
     """A snapshot of `value` as JSON data. `convert` turns any other object into data."""
-    if _is_scalar(value):
+    if is_scalar(value):
         return value
     if type(value) is list and (plain := _plain_list(value)):
         return plain[0]
@@ -186,7 +192,7 @@ def encode(value: Any, convert: Callable[[Any], Any] = simplify) -> Any:
         item = waiting.pop()
         if type(item) is _Leave:
             enclosing.discard(id(item.container))
-        elif _is_scalar(item):
+        elif is_scalar(item):
             flat.append(item)
         elif type(item) is list and (plain := _plain_list(item)):
             flat.append(plain[0])

@@ -22,7 +22,7 @@ from grader.oracle.reference import reference_work
 from grader.results import indented
 from grader.sandbox.runner import Runner
 from grader.values import decode
-from grader.worker.outline import TOP_LEVEL
+from grader.worker.outline import TOP_LEVEL, module_name
 
 SEARCH_CASES = 5000
 SEARCH_SECONDS = 4.0
@@ -47,7 +47,7 @@ def plan_trials(marker: Marker, spec_ids: list[str]) -> list[Trial]:
         reach = {key: reachable(marker.oracle.question(spec_id, key), outline) for key in marked}
         for file, source in work.sources.items():
             for mutant in mutants_of(file, source, TOP_LEVEL):
-                name = f"{file.removesuffix('.py').replace('/', '.')}.{mutant.owner}"
+                name = f"{module_name(file)}.{mutant.owner}"
                 problems = sorted(
                     (key for key in marked if name in reach[key]), key=lambda key: reach[key].index(name)
                 )
@@ -67,8 +67,12 @@ def run_trial(marker: Marker, trial: Trial) -> str | None:
         for spec_id, problems in trial.problems.items():
             work = reference_work(marker.course, spec_id)
             original, work.sources[trial.mutant.file] = work.sources[trial.mutant.file], trial.mutant.source
-            runner = runners[spec_id] = stack.enter_context(contextlib.closing(marker.runner(spec_id, work)))
-            attempts = Attempts(marker.oracle, spec_id, runner)
+            loading = marker.oracle.references.runner(spec_id).program.loading
+            mutant = marker.runner(spec_id, work).loaded(
+                replace(loading, mends=marker.course.settings.lenient)
+            )
+            runner = runners[spec_id] = stack.enter_context(contextlib.closing(mutant))
+            attempts = Attempts(marker.oracle, spec_id, runner, confirms=False)
             for key in problems:
                 is_unaided = (spec_id, key) in trial.unaided
                 if not (attempts.attempt(key).is_right() if is_unaided else attempts.right(key)):

@@ -12,7 +12,8 @@ from grader.course.course import Course
 from grader.errors import InputError
 from grader.handout.template import student_files
 from grader.submission.bundle import read_submission
-from grader.submission.locate import gather, source_of
+from grader.submission.locate import source_of
+from grader.submission.work import gather
 
 _EXAMPLE = '''"""Statistics.
 

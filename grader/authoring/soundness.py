@@ -1,7 +1,6 @@
 """The checks of `grade verify` on one spec. Each yields the faults that it finds."""
 
 import ast
-import contextlib
 import os
 import subprocess
 import sys
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from grader import cache
 from grader.compare import family
@@ -18,11 +18,14 @@ from grader.course.model import Problem
 from grader.course.selection import Selection
 from grader.course.signature import Signature, parse_signature
 from grader.display import literal
+from grader.errors import GraderError
 from grader.handout.template import student_files, template
+from grader.marking.check_results import CheckJob
+from grader.marking.check_runs import run_checks
 from grader.marking.diagnose import diagnose
+from grader.marking.file_marker import FileMarker
 from grader.marking.marker import Marker
 from grader.marking.mistakes import mistaken
-from grader.marking.section import SectionMarker
 from grader.names import spellings
 from grader.oracle.build import identity
 from grader.oracle.judge import judge_answer
@@ -32,7 +35,7 @@ from grader.results import Marks, ProblemResult, indented
 from grader.sandbox.launch import trusted_command
 from grader.sandbox.messages import Message
 from grader.submission.bundle import Bundle
-from grader.submission.locate import Work
+from grader.submission.work import Work
 from grader.text import decode_text
 from grader.values import decode
 
@@ -48,9 +51,7 @@ def _questions(marker: Marker, spec_id: str) -> list[Question]:
 
 def _marks(marker: Marker, spec_id: str, source: str, problems: list[str]) -> list[ProblemResult]:
     work = Work(f"{spec_id}.py", f"{spec_id}.py", {f"{spec_id}.py": source}, {})
-    with contextlib.closing(marker.runner(spec_id, work)) as runner:
-        section = SectionMarker(marker.oracle, spec_id, runner, explains=False)
-        return [section.mark(key) for key in problems]
+    return FileMarker(marker.oracle, spec_id, marker.runner(spec_id, work), explains=False).mark(problems)[0]
 
 
 def _earned(what: str, results: list[ProblemResult]) -> Iterator[str]:
@@ -160,6 +161,20 @@ def nothing_goes_unmarked(marker: Marker, spec_id: str) -> Iterator[str]:
                 f"{question.id}: the reference answers differently the second time, "
                 f"and a case marks only the first; mark the rest with checks, {otherwise}"
             )
+
+
+def checks_reach_the_student(marker: Marker, spec_id: str) -> Iterator[str]:
+    for question in _questions(marker, spec_id):
+        if checks := {index: each.checks for index, each in enumerate(question.criteria) if each.checks}:
+            program = marker.oracle.references.runner(spec_id).surveyed_program()
+            plan = replace(question.plan, prints=True)
+            job = CheckJob(
+                str(marker.course.root), spec_id, str(question.seed), checks, plan, program, audits=True
+            )
+            try:
+                run_checks(marker.oracle, job)
+            except GraderError as error:
+                yield f"{question.id}: {error}"
 
 
 def key_is_repeatable(marker: Marker, spec_id: str) -> Iterator[str]:

@@ -18,6 +18,7 @@ Check = Callable[[Marker, Any], Iterator[str]]
 _SPEC_CHECKS: dict[str, Check] = {
     "the reference agrees with the signatures": soundness.signatures_agree,
     "all that the reference prints or remembers is marked": soundness.nothing_goes_unmarked,
+    "no check tests the reference in place of the student": soundness.checks_reach_the_student,
     "the key is the same twice": soundness.key_is_repeatable,
     "the template is current and earns 0": soundness.template_is_current_and_earns_nothing,
     "constants and a table of the examples earn 0": soundness.shortcuts_earn_nothing,

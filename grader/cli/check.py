@@ -85,14 +85,14 @@ def _watch(path: Path, course: Course, mark_once: Callable[[], Report]) -> None:
     while True:
         try:
             state = read_submission(path).digest() + Course(course.root).hash
-        except InputError as error:  # An editor may be between deleting and saving.
+        except (InputError, OSError) as error:  # An editor may be between deleting and saving.
             state = str(error)
         if state != seen:
             seen = state
             click.clear()
             try:
                 mark_once()
-            except InputError as error:
+            except (InputError, OSError) as error:
                 complain(str(error))
             complain(f"watching {path} for changes; Ctrl-C stops")
         time.sleep(_WATCH_SECONDS)

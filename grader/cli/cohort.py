@@ -43,6 +43,7 @@ _REFRESH_SECONDS = 0.1
     metavar="PERCENT",
     help="Of the full marks, for each day begun.",
 )
+@click.option("--remark", is_flag=True, help="Mark everyone again, and list the marks that move.")
 @click.option("--similarity", is_flag=True, help="List similar submissions on the class page.")
 @click.option(
     "--jobs",
@@ -65,6 +66,7 @@ def class_command(
     adjust: Path | None,
     deadline: str | None,
     late_penalty: float | None,
+    remark: bool,
     similarity: bool,
     jobs: int | None,
     scheduler: str | None,
@@ -107,7 +109,7 @@ def class_command(
         intake = Intake(course, source, out, recalled.settings, stack)
         publisher = Publisher(intake, results, out)
         publisher.summary.concerns += recalled.warnings
-        run = ClassRun(intake, results, publisher)
+        run = ClassRun(intake, results, publisher, remark)
         if "landlock" not in run.isolation and not scheduler:
             complain(
                 "warning: this system gives no file isolation (Landlock), "

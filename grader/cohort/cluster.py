@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterator
 from itertools import islice
 from pathlib import Path
 
-from grader import __version__
+from grader import cache
 from grader.cohort.jobs import Job, mark_job
 from grader.course.course import Course
 from grader.errors import GraderError, InputError
@@ -45,7 +45,7 @@ def share_out_on_cluster(
             room = _JOBS_PER_THREAD * max(2, sum(client.nthreads().values())) - len(running)
             for job in islice(jobs, max(room, 0)):
                 future = client.submit(
-                    _mark, __version__, _Parcel(course.files, job), seed, pure=False, retries=2
+                    _mark, cache.code_digest(), _Parcel(course.files, job), seed, pure=False, retries=2
                 )
                 running[future] = job
                 stream.add(future)
@@ -72,9 +72,9 @@ class _Parcel:
         self.files, self.job = files, job
 
 
-def _mark(version: str, parcel: _Parcel, seed: int) -> Report:
-    if version != __version__:
-        raise GraderError(f"a worker has Marksheet {__version__}, and this run needs {version}")
+def _mark(code: str, parcel: _Parcel, seed: int) -> Report:
+    if code != cache.code_digest():
+        raise GraderError("a worker has another version of Marksheet than this run; install the same on all")
     if getattr(_local, "made_from", None) != (parcel.files, seed):
         _start_marker(parcel.files, seed)
     return mark_job(_local.marker, parcel.job)

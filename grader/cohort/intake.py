@@ -22,7 +22,7 @@ from grader.display import listed
 from grader.errors import GraderError, InputError
 from grader.marking.marker import find_work
 from grader.submission.bundle import Unreachable
-from grader.submission.locate import Work
+from grader.submission.work import Work
 
 
 class Intake:

@@ -24,7 +24,9 @@ def as_text(intake: Intake, publisher: Publisher, marked: int, kept: list[str], 
         f"for {intake.name} of {intake.course.title}, out of {summary.max}.",
         f"Marked {marked}; {handed_in - marked} unchanged.{mean}",
         *_list("Remembered from an earlier run", kept),
-        *_list("Marks that moved", [f"{who}: {before} -> {now}" for who, before, now in publisher.moved]),
+        *_list(
+            "Marks that moved", [f"{who}: {before} -> {now}" for who, before, now in publisher.moved], None
+        ),
         *_list("No submission", [f"{s.id} {s.name}".strip() for s in intake.students if not s.hand_in]),
         *_list("Needs a look", summary.concerns + concerns),
         "",
@@ -35,11 +37,12 @@ def as_text(intake: Intake, publisher: Publisher, marked: int, kept: list[str], 
     return visible("\n".join(lines))
 
 
-def _list(heading: str, items: list[str]) -> list[str]:
+def _list(heading: str, items: list[str], most: int | None = _MOST_LISTED) -> list[str]:
     if not items:
         return []
-    rest = [f"and {len(items) - _MOST_LISTED} more; see the class page"] if items[_MOST_LISTED:] else []
-    return ["", f"{heading} ({len(items)}):", *(f"  {item}" for item in items[:_MOST_LISTED] + rest)]
+    shown = items[:most]
+    rest = [f"and {len(items) - len(shown)} more; see the class page"] if len(shown) < len(items) else []
+    return ["", f"{heading} ({len(items)}):", *(f"  {item}" for item in shown + rest)]
 
 
 def as_json(intake: Intake, publisher: Publisher, marked: int) -> str:

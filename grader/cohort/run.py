@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from grader import __version__, cache
+from grader import cache
 from grader.cohort.adjust import adjusted
 from grader.cohort.intake import Intake
 from grader.cohort.jobs import Job, mark_job
@@ -14,18 +14,23 @@ from grader.cohort.publish import Publisher
 from grader.cohort.roster import Student
 from grader.cohort.store import Store
 from grader.course.selection import Selection
+from grader.display import plural
 from grader.errors import GraderError, persistently
 from grader.marking.marker import Marker
 from grader.marking.section import APOLOGY
 from grader.marking.workforce import share_out
 from grader.results import Report, summed, summed_section
+from grader.sandbox.pool import Needs
 from grader.submission.bundle import Bundle, Unreachable
 
 _PROBE_MEMORY_BYTES = 1 << 28
+_FINGERPRINT_VERSION = "1.0.0"  # Never to change: stored marks would be silently replaced.
 
 
 class ClassRun:
-    def __init__(self, intake: Intake, store: Store, publisher: Publisher) -> None:
+    def __init__(self, intake: Intake, store: Store, publisher: Publisher, marks_again: bool) -> None:
+        self._marks_again = marks_again
+        self._kept_from_other_code = 0
         self._intake, self._store, self._publisher = intake, store, publisher
         self._seed = intake.settings.seed or 0
         self._course, self._selection = intake.course, intake.selection
@@ -52,11 +57,16 @@ class ClassRun:
                 self.marked += 1
                 self._publish(students[job.student], report)
                 on_done()
+        if count := self._kept_from_other_code:
+            self._publisher.summary.concerns.append(
+                f"{plural(count, 'submission')} kept the marks that another version of Marksheet gave; "
+                "--remark marks all again and lists each mark that moved"
+            )
 
     def _prepare(self) -> list[str]:
         """Build the keys once for all processes, and learn which protections this machine has."""
         with self._marker as marker:
-            persistently(lambda: marker.sandbox.start(_PROBE_MEMORY_BYTES, ()).stop())
+            persistently(lambda: marker.sandbox.start(Needs(_PROBE_MEMORY_BYTES)).stop())
             for key in self._selection.spec_ids:
                 for problem in self._course.spec(key).problems:
                     with contextlib.suppress(GraderError):  # Each report will carry it.
@@ -66,7 +76,7 @@ class ClassRun:
     def _jobs(self, on_done: Callable[[], None]) -> Iterator[Job]:
         """Those who need marking. The others are published on the way."""
         selection = self._selection
-        setting = (__version__, self._course.hash_for(selection.spec_ids), self._seed, selection)
+        setting = (_FINGERPRINT_VERSION, self._course.hash_for(selection.spec_ids), self._seed, selection)
         for student in self._intake.students:
             try:
                 bundle = student.hand_in.read() if student.hand_in else None
@@ -74,7 +84,9 @@ class ClassRun:
                 self._publish(student, self._voided(student.id, error))
             else:
                 fingerprint = cache.digest(setting, bundle and bundle.digest())
-                stored = self._store.report(student.id, fingerprint)
+                stored = None if self._marks_again else self._store.report(student.id, fingerprint)
+                if stored and not self._store.is_marked_by_this_code(student.id):
+                    self._kept_from_other_code += 1
                 if bundle and not stored:
                     yield Job(student.id, fingerprint, bundle, selection)
                     continue

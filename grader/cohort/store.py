@@ -9,6 +9,7 @@ from typing import Literal
 
 import msgspec
 
+from grader import cache
 from grader.cohort.sheets import Sheet
 from grader.errors import GraderError, InputError
 from grader.results import Level, Report
@@ -24,6 +25,8 @@ CREATE TABLE times (student TEXT, time TEXT, work TEXT NOT NULL, PRIMARY KEY (st
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
+# Which code marked each result. Results stored before this table was added have no row in it.
+_MARKERS = "CREATE TABLE IF NOT EXISTS markers (student TEXT PRIMARY KEY, code TEXT NOT NULL);"
 
 
 class Settings(msgspec.Struct, kw_only=True, omit_defaults=True):
@@ -64,6 +67,11 @@ class Store:
         with self._db:
             row = [student, fingerprint, msgspec.json.encode(report).decode()]
             self._db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", row)
+            self._db.execute("INSERT OR REPLACE INTO markers VALUES (?, ?)", [student, cache.code_digest()])
+
+    def is_marked_by_this_code(self, student: str) -> bool:
+        query = "SELECT 1 FROM markers WHERE student = ? AND code = ?"
+        return self._db.execute(query, [student, cache.code_digest()]).fetchone() is not None
 
     def first_work_at(self, student: str, time: datetime, work: str) -> str:
         """The hash of the work that this time of hand-in was first given for."""
@@ -101,7 +109,9 @@ def opened(folder: Path) -> Iterator[Store]:
                     f"{path} was written by a newer Marksheet (format {version}); install that one"
                 )
             db.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;" + _TABLES * (version == 0)
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                + _TABLES * (version == 0)
+                + _MARKERS
             )
             yield Store(db)
     except sqlite3.OperationalError as error:

@@ -16,11 +16,14 @@ _ADVICE = {
     "exit": "Use return to leave a function; exit() ends the whole program.",
     "input": "Take values from the parameters, and call input() only where the handout says so.",
     "RecursionError": "A function calls itself without end. Check that it reaches its base case.",
-    "PermissionError": "While it is marked, code cannot reach other folders, the network or other programs.",
     "ModuleNotFoundError": (
         "Only the standard library, your own files and the course's packages can be imported."
     ),
 }
+_REFUSED = (
+    "The sandbox refused this. While it is marked, code can use its own folder, "
+    "but not other folders, links, the network or other processes."
+)
 
 
 def cause(fault: Fault, spec: Spec) -> str:
@@ -48,6 +51,8 @@ def cause(fault: Fault, spec: Spec) -> str:
 
 
 def advice(fault: Fault) -> str:
+    if fault.refused:
+        return _REFUSED
     return _ADVICE.get(fault.types[0] if fault.kind == "exception" and fault.types else fault.kind, "")
 
 

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from grader.sandbox.messages import Fault, Plan
-from grader.sandbox.runner import Program
+from grader.sandbox.program import Program
 
 
 class CheckJob(Struct):
@@ -13,6 +13,7 @@ class CheckJob(Struct):
     checks: dict[int, list[str]]  # By criterion.
     plan: Plan
     program: Program
+    audits: bool = False  # Fail a test that runs the reference and never the student's code.
 
 
 class CheckFailure(Struct):

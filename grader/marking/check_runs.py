@@ -21,13 +21,14 @@ is_inside_pytest = False  # Set by the pytest plugin: a fork would inherit that 
 
 
 def run_checks(oracle: Oracle, job: CheckJob) -> CheckResults:
-    reference = oracle.references.runner(job.spec_id).program
     if job.plan.mistake:
         return _remembered(oracle, job)
     results = _run(oracle, job)
     if any(results.values()):
         # A failure counts against a student only if the reference passes the same check.
-        control = _remembered(oracle, replace(job, program=reference, plan=replace(job.plan, stand_ins=())))
+        reference = oracle.references.runner(job.spec_id).surveyed_program()
+        plain = replace(job.plan, stand_ins=(), muted=(), bans=())
+        control = _remembered(oracle, replace(job, program=reference, plan=plain))
         for index, failure in results.items():
             if failure and (fault := control[index]):
                 raise GraderError(

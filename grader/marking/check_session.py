@@ -4,8 +4,10 @@ import contextlib
 import os
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from functools import cached_property
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 import msgspec
@@ -16,8 +18,9 @@ from grader.course.course import Course
 from grader.course.helpers import Helpers
 from grader.errors import GraderError, WorkerLost
 from grader.marking.check_results import CheckFailure, CheckJob, CheckResults
+from grader.marking.module_import import StudentModule, takes_our_fixtures
 from grader.marking.proxy import Link, Proxy, StudentError
-from grader.oracle.reference import References, reference_program
+from grader.oracle.reference import References
 from grader.sandbox.messages import Plan
 from grader.sandbox.parent import die_with_parent
 from grader.sandbox.pool import Sandbox
@@ -39,6 +42,7 @@ def serve(job: CheckJob, course: Course, sandbox: Sandbox, outgoing: int, parent
     files = sorted({check.partition("::")[0] for checks in job.checks.values() for check in checks})
     options = ["-c", os.devnull, "--rootdir", str(course.specs_folder), "--noconftest", "--capture=sys"]
     options += ["--confcutdir", str(course.specs_folder), "--import-mode=importlib", "--tb=line"]
+    options += ["--continue-on-collection-errors"]
     options += ["-p", "pytest_jsonreport.plugin", "--json-report-file=none", "-o", "verbosity_subtests=0"]
     options += [word for name in _UNUSED_PLUGINS for word in ("-p", f"no:{name}")]
     with Helpers(course).importable():
@@ -67,14 +71,24 @@ def _selects(check: str, test: str) -> bool:
 class _Session:
     def __init__(self, job: CheckJob, course: Course, sandbox: Sandbox) -> None:
         self._job = job
-        stand_in = (
-            References(course, sandbox).standing_in(job.spec_id, job.plan) if job.plan.stand_ins else None
-        )
-        self._student = Link(Runner(sandbox, job.program), job.plan, stand_in)
-        plain = Plan(job.plan.seconds, prints=True, replace=job.plan.replace)
-        self._reference = Link(Runner(sandbox, reference_program(course, job.spec_id)), plain, None)
+        self._course, self._references = course, References(course, sandbox)
+        stand_in = self._references.standing_in(job.spec_id, job.plan, True) if job.plan.stand_ins else None
+        self._student = Link(Runner(sandbox, job.program).alone(), job.plan, stand_in)
+        self._module = StudentModule(job.spec_id, self._student)
         self._tests: dict[int, list[str]] = {}
         self._failed: set[str] = set()
+        self._ran_reference = False
+        self._unimportable: dict[
+            str, CheckFailure
+        ] = {}  # Files that the student's code broke as they loaded.
+
+    @cached_property
+    def _reference(self) -> Link:
+        runner = self._references.runner(self._job.spec_id)
+        runner.survey()
+        return Link(
+            runner.alone(), Plan(self._job.plan.seconds, prints=True, replace=self._job.plan.replace), None
+        )
 
     @pytest.fixture
     def submission(self, request: pytest.FixtureRequest) -> Proxy:
@@ -91,6 +105,28 @@ class _Session:
     def _rng(self, item: Any) -> random.Random:
         return random.Random(f"{self._job.seed}/{self._job.spec_id}/{item.nodeid}")
 
+    def _imports_for(self, path: Path) -> contextlib.AbstractContextManager[None]:
+        is_ordinary = path.is_file() and not takes_our_fixtures(path)
+        return self._module.importable() if is_ordinary else contextlib.nullcontext()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
+        with self._imports_for(collector.path):
+            report = yield
+        error = getattr(getattr(report, "call", None), "excinfo", None)
+        if error and isinstance(error.value, StudentError) and error.value.link is self._student:
+            failure = self._describe(error.value, "collect")
+            failure.test, failure.purpose = collector.nodeid, "the tests can use your file"
+            self._unimportable[collector.nodeid.partition("::")[0]] = failure
+        self._student.forgive()
+        self._student.last_call = ""
+        return report
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
+        with self._imports_for(item.path):
+            return (yield)
+
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         for index, checks in self._job.checks.items():
             self._tests[index] = [
@@ -101,6 +137,11 @@ class _Session:
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         random.seed(self._rng(item).random())
         self._student.forgive()
+        self._student.uses, self._ran_reference = 0, False
+        if "_reference" in vars(self):
+            self._reference.uses = 0
+        if self._job.audits:
+            sys.setprofile(self._notice_reference)
         if all(self._failed & set(tests) for tests in self._tests.values() if item.nodeid in tests):
             pytest.skip("its criterion has failed already")
 
@@ -109,7 +150,19 @@ class _Session:
         try:
             yield
         finally:
+            sys.setprofile(None)
             self._student.raise_if_stopped()  # A check cannot excuse a hang by catching it.
+        ran_reference = self._ran_reference or ("_reference" in vars(self) and self._reference.uses)
+        if self._job.audits and ran_reference and not self._student.uses:
+            raise GraderError(
+                "it runs the reference and never the student's code; take the `submission` fixture"
+            )
+
+    def _notice_reference(self, frame: FrameType, event: str, _: object) -> None:
+        if event == "call" and frame.f_code.co_filename.startswith(
+            f"{self._course.reference_folder}{os.sep}"
+        ):
+            self._ran_reference = True
 
     def pytest_json_runtest_metadata(self, item: pytest.Item, call: pytest.CallInfo[None]) -> dict[str, Any]:
         if not call.excinfo or item.nodeid in self._failed:
@@ -149,7 +202,10 @@ class _Session:
         results: CheckResults = {}
         for index, checks in self._job.checks.items():
             tests = self._tests.get(index, [])
-            if unmatched := [check for check in checks if not any(_selects(check, test) for test in tests)]:
+            files = {check.partition("::")[0] for check in checks}
+            if broken := sorted(files & self._unimportable.keys()):
+                results[index] = self._unimportable[broken[0]]
+            elif unmatched := [check for check in checks if not any(_selects(check, test) for test in tests)]:
                 cause = (
                     errors[0].strip().splitlines()[-1].removeprefix("E").strip() if errors else "no such test"
                 )

@@ -67,7 +67,9 @@ class Explainer:
     def _why_missing(self, name: str) -> str:
         defined, spec = self._defined, self._question.spec
         skipped = {
-            line: fault for file, line, fault in self._runner.skipped if file == self._runner.program.main
+            line: fault
+            for file, line, fault in self._runner.findings.skipped
+            if file == self._runner.program.main
         }
         if name in defined and (fault := skipped.get(defined[name].line)):
             return f"Line {defined[name].line} should make it, but {cause(fault, spec)}."

@@ -2,12 +2,15 @@
 
 from typing import NamedTuple
 
+from grader.marking.attempt import Attempt
+from grader.marking.check_results import CheckFailure
 from grader.names import spellings
 from grader.oracle.question import Question
 from grader.sandbox.messages import Definition
 from grader.worker.outline import TOP_LEVEL
 
 Outline = dict[str, Definition]
+_BUILT_IN_TYPES = ("list", "str", "dict", "set", "tuple")
 
 
 class Use(NamedTuple):
@@ -40,12 +43,52 @@ def reachable(question: Question, outline: Outline, stood_in: tuple[str, ...] = 
     return found
 
 
-def forbidden_use(question: Question, outline: Outline, stood_in: tuple[str, ...]) -> Use | None:
+def broken_ban(attempt: Attempt) -> Use | None:
+    """A helper that breaks its own ban has paid for it, so its callers do not."""
+    question, outline = attempt.question, attempt.runner.outline()
+    problems = question.spec.problems
+    helpers = (
+        attempt.oracle.question(question.spec_id, key) for key in question.problem.uses if key in problems
+    )
+    excused = [
+        helper.id
+        for helper in helpers
+        if question.id not in helper.problem.uses and _uses(helper, outline, ())[0]
+    ]
+    certain, doubtful = _uses(question, outline, (*attempt.stood_in, *excused))
+    return certain[0] if certain else _use_seen_running(attempt, doubtful) if doubtful else None
+
+
+def _uses(question: Question, outline: Outline, stood_in: tuple[str, ...]) -> tuple[list[Use], list[Use]]:
+    """The certain ones; and those that are doubtful, as the student has a method of the same name."""
     own_methods = {f".{name}" for each in outline.values() for name in each.methods}
-    bans = [ban for ban in question.problem.forbid if ban not in own_methods]
+    certain: list[Use] = []
+    doubtful: list[Use] = []
     for name in reachable(question, outline, stood_in):
         for used, line in outline[name].uses:
-            is_own = f"{used.rpartition('.')[0]}.*" in outline
-            if not is_own and (ban := next((ban for ban in bans if f"{used}.".startswith(f"{ban}.")), None)):
-                return Use(ban, outline[name].file, line)
+            if f"{used.rpartition('.')[0]}.*" in outline:
+                continue
+            for ban in question.problem.forbid:
+                if f"{used}.".startswith(f"{ban}."):
+                    (doubtful if ban in own_methods else certain).append(Use(ban, outline[name].file, line))
+                elif ban in own_methods and used in (kind + ban for kind in _BUILT_IN_TYPES):
+                    certain.append(Use(ban, outline[name].file, line))
+    return certain, doubtful
+
+
+def _use_seen_running(attempt: Attempt, doubtful: list[Use]) -> Use | None:
+    bans = tuple((use.file, use.line, use.name.removeprefix(".")) for use in doubtful)
+    watched = Attempt(
+        attempt.oracle,
+        attempt.question,
+        attempt.runner,
+        attempt.stood_in,
+        lists=attempt.plan.lists,
+        bans=bans,
+    )
+    for index, verdict in enumerate(attempt.verdicts()):
+        if not verdict and (seen := watched.verdict(index)) and seen.kind == "forbidden":
+            fault = seen.fault if isinstance(seen, CheckFailure) else seen.outcome.fault
+            if fault and fault.frames:
+                return Use(f".{fault.message}", *fault.frames[-1][:2])
     return None

@@ -1,17 +1,16 @@
 """Mark whole submissions against one course and seed."""
 
-import contextlib
-
 from grader.course.course import Course
 from grader.course.selection import Selection
-from grader.marking.section import SectionMarker
+from grader.marking.file_marker import FileMarker
 from grader.oracle.oracle import Oracle
 from grader.oracle.plans import program_for
 from grader.results import ProblemResult, Report, SectionResult, count_best, summed, summed_section
 from grader.sandbox.pool import Sandbox
 from grader.sandbox.runner import Runner
 from grader.submission.bundle import Bundle
-from grader.submission.locate import NotFound, Work, find_extra, locate
+from grader.submission.locate import NotFound, find_extra, locate
+from grader.submission.work import Work
 
 
 def find_work(course: Course, bundle: Bundle, spec_id: str, is_sole: bool = False) -> Work | NotFound:
@@ -73,7 +72,7 @@ class Marker:
         return summed(report)
 
     def runner(self, spec_id: str, work: Work) -> Runner:
-        return Runner(self.sandbox, program_for(self.course, spec_id, work, self.course.settings.lenient))
+        return Runner(self.sandbox, program_for(self.course, spec_id, work))
 
     def mark_section(
         self, spec_id: str, work: Work | NotFound, selection: Selection, bundle: Bundle
@@ -92,17 +91,13 @@ class Marker:
                 by_hand = ProblemResult(key, None, problem.marks, "manual", pending=problem.marks)
                 section.problems.append(by_hand if problem.manual else absent)
             return summed_section(section)
-        with contextlib.closing(self.runner(spec_id, work)) as runner:
-            results = list(map(SectionMarker(self.oracle, spec_id, runner, self._explains).mark, chosen))
-            if runner.program.lenient and any(each.status in ("failed", "partial") for each in results):
-                from grader.marking.trial_lines import excuse_trial_lines
-
-                results, notes = excuse_trial_lines(self.oracle, spec_id, runner, results, self._explains)
-                section.notes += notes
-            section.problems = [each.with_feedback() for each in results]
-            section.file, section.code = work.file, work.sources
-            if runner.skipped:
-                from grader.marking.load_notes import load_notes
-
-                section.notes += load_notes(runner, spec, section.problems)
+        results, notes = self.mark_work(spec_id, work, list(chosen))
+        section.problems = [each.with_feedback() for each in results]
+        section.notes += notes + [f"{path} {why}, so it was left out." for path, why in work.left_out.items()]
+        section.file, section.code = work.file, work.sources
         return summed_section(section)
+
+    def mark_work(
+        self, spec_id: str, work: Work, problem_ids: list[str]
+    ) -> tuple[list[ProblemResult], list[str]]:
+        return FileMarker(self.oracle, spec_id, self.runner(spec_id, work), self._explains).mark(problem_ids)

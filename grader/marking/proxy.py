@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from grader.display import literal
-from grader.oracle.reference import StandIn, describe_fault
+from grader.oracle.reference import describe_fault
+from grader.oracle.stand_in import StandIn
 from grader.sandbox.messages import Fault, Message, Plan
 from grader.sandbox.runner import Runner
 from grader.sandbox.worker import Ended
@@ -34,6 +35,8 @@ class Link:
         self._runner, self._plan, self._stand_in = runner, plan, stand_in
         self._stopped: Stopped | None = None
         self._seed = 0
+        self._is_loaded = False
+        self.uses = 0  # How often the module has been asked for more than loading.
         self.keyboard: Callable[[str], str | None] | None = None
         self.screen = ""
         self.last_call = ""
@@ -43,8 +46,17 @@ class Link:
         self._seed = self._seed if seed is None else seed
         self.forgive()
         self.history.clear()
+        self._is_loaded = False
+        self._runner.close()
+        if self._stand_in:
+            self._stand_in.end_case()
         self.request("loading the file", op="load", plan=self._plan, seed=self._seed)
+        self._is_loaded = True
         return Proxy(self, Opaque("module", 0), "")
+
+    def loaded_module(self) -> "Proxy":
+        self.raise_if_stopped()
+        return Proxy(self, Opaque("module", 0), "") if self._is_loaded else self.load()
 
     def forgive(self) -> None:
         self._stopped = None
@@ -56,6 +68,7 @@ class Link:
     def request(self, call: str, **request: Any) -> Message:
         self.raise_if_stopped()
         self._typed, self._last_typed = 0, ""
+        self.uses += request["op"] != "load"
         if self._stand_in:
             self._stand_in.renew()
         outcome = self._runner.request(request, self._plan.seconds, self._respond)
@@ -66,7 +79,7 @@ class Link:
 
     def to_data(self, value: Any) -> Any:
         def convert(item: Any) -> Any:
-            is_ours = type(item) is Proxy and item._link is self
+            is_ours = isinstance(item, Proxy) and item._link is self
             return item._remote if is_ours else simplify(item)
 
         return encode(value, convert)
@@ -101,6 +114,7 @@ class Link:
             error = type(base.__name__, (base, StudentError), {})(describe_fault(fault))
         else:
             error = self._stopped = Stopped(describe_fault(fault))
+            self._is_loaded = False
         error.link, error.fault, error.call = self, fault, call
         return error
 
@@ -145,13 +159,15 @@ class Proxy:
             if "." in self._label:  # An object's state depends on what was done to it.
                 link.history.append(label)
         for arg, before, after in zip(args, sent, reply.args, strict=False):
-            if before != after and type(arg) is not Proxy:
+            if before != after and not isinstance(arg, Proxy):
                 overwrite(arg, link.from_data(after, label))
         return link.from_data(reply.value, label)
 
     def __eq__(self, other: object) -> bool:
         return (
-            type(other) is Proxy and other._link is self._link and other._remote.handle == self._remote.handle
+            isinstance(other, Proxy)
+            and other._link is self._link
+            and other._remote.handle == self._remote.handle
         )
 
     def __hash__(self) -> int:
@@ -185,7 +201,7 @@ class Proxy:
         raise AssertionError(f"{self._label} yields items without end.")
 
     def __instancecheck__(self, instance: object) -> bool:
-        return type(instance) is Proxy and self in instance._describe()["bases"]
+        return isinstance(instance, Proxy) and self in instance._describe()["bases"]
 
     def __subclasscheck__(self, subclass: object) -> bool:
         return subclass == self or self.__instancecheck__(subclass)

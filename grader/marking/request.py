@@ -11,7 +11,8 @@ from grader.marking.marker import Marker, find_work
 from grader.oracle.oracle import read_kit_key
 from grader.results import Level, Report, restricted
 from grader.submission.bundle import Bundle, Refused, read_submission
-from grader.submission.locate import Work, contents
+from grader.submission.locate import contents
+from grader.submission.work import Work
 
 
 class NothingToMark(InputError):

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from grader.display import listed
 from grader.marking.attempt import Attempt
 from grader.oracle.oracle import Oracle
-from grader.results import UNEXPLAINED_RESCUE
 from grader.sandbox.runner import Runner
 
 
 class Attempts:
     """All attempts at one file's problems, each made only when it is needed."""
 
-    def __init__(self, oracle: Oracle, spec_id: str, runner: Runner) -> None:
+    def __init__(self, oracle: Oracle, spec_id: str, runner: Runner, confirms: bool = True) -> None:
+        self._confirms = confirms
         self._oracle, self._spec_id, self._runner = oracle, spec_id, runner
         self._spec = oracle.course.spec(spec_id)
         self._made: dict[tuple[str, tuple[str, ...]], Attempt] = {}
@@ -22,7 +22,7 @@ class Attempts:
             question = self._oracle.question(self._spec_id, problem)
             lists = any(self.attempt(key).prefers_lists for key in stood_in if (key, ()) in self._made)
             self._made[problem, stood_in] = Attempt(
-                self._oracle, question, self._runner, stood_in, lists=lists
+                self._oracle, question, self._runner, stood_in, lists=lists, confirms=self._confirms
             )
         return self._made[problem, stood_in]
 
@@ -56,17 +56,47 @@ class Attempts:
         behind = dict.fromkeys(each for key in suspects for each in (key, *self._suspects_behind(key)))
         roots = [key for key in behind if key != problem and not self.right(key)]
         noisy = [key for key in suspects if self.attempt(key).is_noisy]
-        names = [self._name_of(key) for key in roots or noisy or suspects or relied_on]
+        names = [self.name_of(key) for key in roots or noisy or suspects or relied_on]
         if not attempt.is_right():
             return f"marked with a working {listed(names)} in place of yours"
         if noisy and not roots:
             return f"right once {listed(names)} {'stops' if len(names) == 1 else 'stop'} printing"
         if suspects:
             return f"right once {are_right(names)}"
-        alone = (self._name_of(key) for key in relied_on if self.attempt(problem, (key,)).is_right())
-        return f"{UNEXPLAINED_RESCUE} {next(alone, listed(names))}; with yours it fails"
+        return f"right with a working {listed(names)} in place of yours"
 
-    def _name_of(self, used: str) -> str:
+    def unaided(self, best: Attempt) -> Attempt | None:
+        """If `best` owes marks to stand-ins for helpers that pass, the lesser attempt without those."""
+        problem, problems, relied_on = best.question.id, self._spec.problems, best.relied_on()
+        if not relied_on or any(problems[key].manual for key in relied_on if key in problems):
+            return None
+        suspects = self.suspects(problem)
+        if any(self.attempt(key).is_wrong() for key in suspects if key in relied_on):
+            return None
+        own = self.attempt(problem)
+        if noisy := tuple(key for key in suspects if key in relied_on):  # Its prints are forgiven, no more.
+            classes = tuple(key for key in noisy if problems[key].methods)
+            functions = tuple(key for key in noisy if key not in classes)
+            own = Attempt(self._oracle, best.question, self._runner, classes, muted=functions)
+        return own if own.score() < best.score() else None
+
+    def remedies(self, problem: str) -> list[tuple[str, ...]]:
+        """Each helper whose stand-in alone gives the best mark; failing that, a smallest set of them."""
+        best = self.best(problem)
+        needed = tuple(best.relied_on())
+
+        def is_enough(helpers: tuple[str, ...]) -> bool:
+            attempt = self.attempt(problem, helpers)
+            return attempt.is_right() if best.is_right() else attempt.score() >= best.score()
+
+        if singles := [(key,) for key in needed if is_enough((key,))]:
+            return list(singles)
+        for key in needed:
+            if is_enough(fewer := tuple(each for each in needed if each != key)):
+                needed = fewer
+        return [needed]
+
+    def name_of(self, used: str) -> str:
         names = self._spec.names_behind(used)
         return names[0] if len(names) == 1 else used
 

@@ -30,7 +30,7 @@ def shrink(attempt: Attempt, index: int, wrong: Wrong) -> Wrong:
             pass
     except _Spent:
         pass
-    return shrinker.best
+    return wrong if shrinker.best is wrong else shrinker.confirmed() or wrong
 
 
 class _Shrinker:
@@ -57,6 +57,15 @@ class _Shrinker:
                     start += length
             length //= 2
         return self._size < before
+
+    def confirmed(self) -> Wrong | None:
+        """The student is shown only what also happens alone, to the reference and to their code."""
+        entry = self._builder.solve(self._criterion, self.best.entry.case, alone=True)
+        if not entry:
+            return None
+        entry.unrounded = self.best.entry.unrounded
+        wrong = self._attempt.try_entry(self._index, entry, alone=True)
+        return wrong if wrong and wrong.manner() == self.best.manner() else None
 
     def _edits_of(self, start: int, end: int) -> Iterator[list[float]]:
         values, highest = self._draws.values, self._draws.highest

@@ -43,9 +43,12 @@ class KeyBuilder:
 
     def entries(self, criterion: Criterion) -> list[Entry]:
         """Generated cases, smallest first; then the examples."""
-        examples = [self._example(criterion, example) for example in criterion.examples]
-        if self._question.is_constant(criterion):
-            return examples[:1] or [self._example(criterion, Example())]
+        is_constant = self._question.is_constant(criterion)
+        stated = criterion.examples or ([Example()] if is_constant else [])
+        outcomes = self._outcomes([example.case() for example in stated])
+        examples = [self._example(criterion, *each) for each in zip(stated, outcomes, strict=True)]
+        if is_constant:
+            return examples[:1]
         generated = self._generated(criterion)
         self._require_variety(criterion, generated, examples)
         entries = sorted(generated, key=lambda entry: size_of(entry.case)) + examples
@@ -54,11 +57,29 @@ class KeyBuilder:
                 entry.unrounded = True
         return entries
 
-    def solve(self, criterion: Criterion, case: CaseData) -> Entry | None:
+    def solve(self, criterion: Criterion, case: CaseData, alone: bool = False) -> Entry | None:
         """None where the reference has no answer."""
+        question = self._question
         return self._entry(
-            criterion, case, self._references.outcome(self._question.spec_id, self._question.plan, case)
+            criterion, case, self._references.outcome(question.spec_id, question.plan, case, alone)
         )
+
+    def _outcomes(self, cases: list[CaseData]) -> list[Message]:
+        """If sharing a worker changes the last outcome, or the first fault, each case gets its own."""
+        question = self._question
+        outcomes = list(self._reference.cases(question.plan, cases))
+        if self._reference.program.alone or not cases:
+            return outcomes
+        alone = self._reference.alone()
+        faulty = [at for at, outcome in enumerate(outcomes) if question.answer(outcome) is None]
+        for at in {len(cases) - 1, *faulty[:1]}:
+            shared, own = outcomes[at], alone.one(question.plan, cases[at])
+            if question.answer(own) is None:
+                alone.require_fair_conditions()
+            if question.answer(shared) != question.answer(own):
+                self._reference = alone
+                return self._outcomes(cases)
+        return outcomes
 
     def _generated(self, criterion: Criterion) -> list[Entry]:
         question, wanted = self._question, criterion.cases or 0
@@ -73,7 +94,7 @@ class KeyBuilder:
                 if (name := identity(case)) not in seen:
                     seen.add(name)
                     batch[number] = case | {"seed": draws.getrandbits(31)}
-            outcomes = list(self._reference.cases(question.plan, list(batch.values())))
+            outcomes = self._outcomes(list(batch.values()))
             for (number, case), outcome in zip(batch.items(), outcomes, strict=True):
                 if not (entry := self._entry(criterion, case, outcome)):
                     self._drop(criterion, case, outcome)
@@ -129,6 +150,9 @@ class KeyBuilder:
                     f"{criterion.answers} omits the reference's answer to {question.call_text(case)}"
                 )
             entry.answers = [answer, *(other for other in entry.answers if other != answer)]
+        if question.plan.prints:
+            readings = (answer | {"prints": tidy_output(reading)} for reading in outcome.readings)
+            entry.answers += [reading for reading in readings if reading not in entry.answers]
         if criterion.accept and accepts(question, criterion.accept, entry, answer[aspect]) is not True:
             raise GraderError(
                 f"{criterion.accept} refuses the reference's answer to {question.call_text(case)}"
@@ -139,9 +163,8 @@ class KeyBuilder:
             entry.once = True
         return entry
 
-    def _example(self, criterion: Criterion, example: Example) -> Entry:
+    def _example(self, criterion: Criterion, example: Example, outcome: Message) -> Entry:
         question, case = self._question, example.case()
-        outcome = self._reference.one(question.plan, case)
         if not (entry := self._entry(criterion, case, outcome)):
             raise self._failure(case, outcome)
         stated = example.answer()

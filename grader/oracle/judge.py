@@ -45,6 +45,16 @@ def judge(question: Question, criterion: Criterion, entry: Entry, outcome: Messa
 
 
 def _judge_call(question: Question, criterion: Criterion, entry: Entry, outcome: Message) -> Wrong | None:
+    """Output is right if any fair reading of it is."""
+    wrong = _judge_reading(question, criterion, entry, outcome)
+    readings = [*outcome.readings, *([] if outcome.unspaced is None else [outcome.unspaced])]
+    for reading in readings if wrong and question.plan.prints else ():
+        if not _judge_reading(question, criterion, entry, replace(outcome, printed=reading)):
+            return None
+    return wrong
+
+
+def _judge_reading(question: Question, criterion: Criterion, entry: Entry, outcome: Message) -> Wrong | None:
     answer = question.answer(outcome)
     if answer is None:
         assert outcome.fault

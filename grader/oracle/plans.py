@@ -8,15 +8,16 @@ from grader.course.course import Course
 from grader.course.model import Problem, Spec
 from grader.course.signature import Signature, parse_signature
 from grader.sandbox.messages import Message, Plan
-from grader.sandbox.runner import Program
-from grader.submission.locate import Work
+from grader.sandbox.program import Program
+from grader.submission.work import Work
 from grader.text import decode_text
 
 # What was observed, by aspect: "returns", "prints", "raises", or the name of a variable or parameter.
 Answer = dict[str, Any]
+_INDIRECT_IMPORTS = ("import_module", "__import__", "pickle", "shelve", "exec(")
 
 
-def program_for(course: Course, spec_id: str, work: Work, lenient: bool) -> Program:
+def program_for(course: Course, spec_id: str, work: Work) -> Program:
     spec = course.spec(spec_id)
     sources, data = dict(work.sources), dict(work.data)
     for name, content in course.given_files(spec_id).items():
@@ -27,19 +28,25 @@ def program_for(course: Course, spec_id: str, work: Work, lenient: bool) -> Prog
     signatures = [signature for problem in spec.problems.values() for signature in problem.signatures()]
     takes_arrays = any("ndarray" in each.text.partition("->")[0].lower() for each in signatures)
     code = [*sources.values(), *["import numpy"] * takes_arrays]
+    named = tuple(name for name in spec.packages if any(_names(name, text) for text in code))
+    may_import_any = named or any(word in text for word in _INDIRECT_IMPORTS for text in code)
     return Program(
         name=spec_id,
         main=work.main,
+        home=work.home,
+        folder_name=work.folder_name,
+        is_notebook=work.is_notebook,
         sources=sources,
         files={name: content.decode("latin-1") for name, content in data.items()},
+        unmentioned={name: content.decode("latin-1") for name, content in work.unmentioned.items()},
         variables=spec.variables,
         records=spec.record_fields(),
         callables=[each.name for each in signatures if not each.is_variable],
         procedures=[each.name for each in signatures if each.is_procedure and not each.required],
-        lenient=lenient,
         seconds=spec.time_limit,
         memory=spec.memory_limit << 20,
-        allowed=tuple(name for name in spec.packages if any(_names(name, text) for text in code)),
+        allowed=tuple(spec.packages) if may_import_any else (),  # Finding them is slow.
+        preloaded=named,
     )
 
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import struct
 import sys
-from importlib.machinery import PathFinder
+from collections.abc import Iterable
 
 from grader.sandbox.parent import die_with_parent
 from grader.worker.channel import Channel
+from grader.worker.packages import Packages
 from grader.worker.session import Session
 
 TYPE_CHECKING = False
@@ -20,14 +22,20 @@ if sys.platform == "linux":
     from grader.sandbox import landlock, seccomp
     from grader.sandbox.landlock import libc
 if sys.platform != "win32":
-    import resource
+    from grader.sandbox.limits import set_limits
 
-MAX_FILE_BYTES = 16 << 20
-_MAX_OPEN_FILES = 64
 _NOBODY = 65534
 _PR_SET_DUMPABLE, _PR_SET_NO_NEW_PRIVS = 4, 38
 _CAPABILITY_VERSION, _CAP_DAC_OVERRIDE = 0x20080522, 1 << 1
-_SYSTEM_DATA = ("/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo", "/dev/urandom")
+_SYSTEM_DATA = (
+    "/etc/ld.so.cache",
+    "/etc/localtime",
+    "/usr/share/zoneinfo",
+    "/dev/urandom",
+    "/usr/lib/locale",
+    "/etc/mime.types",
+    "/etc/os-release",
+)
 
 
 class Confinement:
@@ -36,90 +44,98 @@ class Confinement:
     def __init__(self, without: list[str]) -> None:
         self._rulesets: dict[str, tuple[object, landlock.Ruleset]] = {}
         self._filter = None
-        self._has_landlock = False
+        self._landlock_abi = 0
         if sys.platform == "linux":
-            self._has_landlock = "landlock" not in without and landlock.version() > 0
+            self._landlock_abi = 0 if "landlock" in without else landlock.version()
+            if "landlock2" in without:
+                self._landlock_abi = min(self._landlock_abi, 1)
             with contextlib.suppress(OSError):
                 self._filter = None if "seccomp" in without else seccomp.Filter()
             self._libraries = _library_folders()
 
     def prepare(self, job: dict[str, Any]) -> None:
         scratch, wanted = job["scratch"], (job["readable"], job["hidden"])
-        if not self._has_landlock or self._rulesets.get(scratch, [None])[0] == wanted:
+        if not self._landlock_abi or self._rulesets.get(scratch, [None])[0] == wanted:
             return
         if scratch in self._rulesets:
             self._rulesets.pop(scratch)[1].close()
         readable = [*sys.path, *self._libraries, *_SYSTEM_DATA, *job["readable"]]
         sites = [os.path.join(top, name) for top in sys.path for name in ("site-packages", "dist-packages")]
         hidden = [path for path in (*sites, *job["hidden"]) if os.path.exists(path)]
-        self._rulesets[scratch] = wanted, landlock.Ruleset(readable, [scratch, os.devnull], hidden)
+        self._rulesets[scratch] = (
+            wanted,
+            landlock.Ruleset(self._landlock_abi, readable, [scratch, os.devnull], hidden),
+        )
 
     def become_worker(self, job: dict[str, Any], incoming: int, outgoing: int, parent: int) -> None:
         channel = Channel(incoming, outgoing)
         try:
             os.chdir(job["scratch"])
-            _import_packages(job)
+            packages = _import_packages(job)
             isolation = self._restrict_files(job)
             if sys.platform != "win32":
                 _close_all_but(incoming, outgoing)
             session = Session(channel)
             if isolation == ["user"]:
                 _become_nobody(job)
-            isolation += self._restrict_process(job, parent)
+            is_limited, shortfalls = (
+                (False, []) if sys.platform == "win32" else set_limits(job["memory"], job["seconds"])
+            )
+            isolation += self._restrict_process(parent) + (["rlimits"] if is_limited else [])
         except Exception as error:
             channel.send({"kind": "refused", "name": f"{type(error).__name__}: {error}"})
             return
-        channel.send({"kind": "ready", "isolation": isolation})
-        session.serve(job["scratch"], job["packages"])
+        channel.send({"kind": "ready", "isolation": isolation, "shortfalls": shortfalls})
+        session.serve(job["scratch"], packages)
 
     def _restrict_files(self, job: dict[str, Any]) -> list[str]:
         if sys.platform != "linux":
             return []
         libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-        if self._has_landlock:
+        if self._landlock_abi:
             self._rulesets[job["scratch"]][1].enter()
             return ["landlock"]
         return ["user"] if os.geteuid() == 0 and _can_give_away(job["scratch"]) else []
 
-    def _restrict_process(self, job: dict[str, Any], parent: int) -> list[str]:
-        limits = _set_limits(job["memory"])
+    def _restrict_process(self, parent: int) -> list[str]:
         if sys.platform != "linux":
-            return limits
+            return []
         # Root keeps only the right to pass file modes, as Python may be installed in someone's home.
         kept = _CAP_DAC_OVERRIDE if os.geteuid() == 0 else 0
         libc.capset(struct.pack("Ii", _CAPABILITY_VERSION, 0), struct.pack("6I", kept, kept, 0, 0, 0, 0))
         libc.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
         die_with_parent(parent)
-        return ["seccomp", *limits] if self._filter and self._filter.enter(libc) else limits
+        return ["seccomp"] if self._filter and self._filter.enter(libc) else []
 
 
 def _library_folders() -> list[str]:
     """Where the C libraries of extension modules are found."""
     folders = {os.path.join(sys.base_prefix, "lib")} if sys.base_prefix != "/usr" else set()
     with contextlib.suppress(OSError), open("/proc/self/maps") as maps:
-        folders |= {os.path.dirname(line.split(None, 5)[5]) for line in maps if "/libc.so" in line}
+        folders |= c_library_folders(maps)
     return sorted(folders)
 
 
-def _import_packages(job: dict[str, Any]) -> None:
+def c_library_folders(maps: Iterable[str]) -> set[str]:
+    """Before 2.34, glibc is `libc-2.31.so` or the like; such systems may keep /lib apart from /usr/lib."""
+    paths = (line.split(None, 5)[5] for line in maps if "/libc.so" in line or "/libc-2." in line)
+    folders = set(map(os.path.dirname, paths))
+    return folders | {f"/usr{folder}" for folder in folders if folder.startswith("/lib")}
+
+
+def _import_packages(job: dict[str, Any]) -> Packages:
     """Before the limits, so that a large package's start is not charged to the student."""
-
-    class Finder:
-        @staticmethod
-        def find_spec(name: str, path: Any = None, target: Any = None) -> Any:
-            folder = job["packages"].get(name)
-            return PathFinder.find_spec(name, [folder]) if folder else None
-
-    if job["packages"]:
-        sys.meta_path.append(Finder)
-        for name in job["preload"]:
-            __import__(name)
-        for name in job["packages"]:
-            Finder.find_spec(name)  # Lists each folder while that is still allowed.
+    packages = Packages(job["packages"])
+    for name in job["preload"]:
+        __import__(name)
+    for name in packages.folders:
+        packages.find_spec(name)  # Lists each folder while that is still allowed.
+    gc.freeze()
     if sys.platform == "linux":
         with contextlib.suppress(OSError), open("/proc/self/statm", "rb") as sizes:
-            job["memory"] += int(sizes.read().split()[0]) * resource.getpagesize()
+            job["memory"] += int(sizes.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
     os.environ.clear()
+    return packages
 
 
 def _close_all_but(first: int, second: int) -> None:
@@ -127,22 +143,6 @@ def _close_all_but(first: int, second: int) -> None:
     for start, end in ((3, low), (low + 1, high), (high + 1, 4096)):
         if start < end:
             os.closerange(start, end)
-
-
-def _set_limits(memory: int) -> list[str]:
-    if sys.platform == "win32":
-        return []
-    applied = []
-    for kind, limit in (
-        (resource.RLIMIT_AS, memory),
-        (resource.RLIMIT_FSIZE, MAX_FILE_BYTES),
-        (resource.RLIMIT_NOFILE, _MAX_OPEN_FILES),
-        (resource.RLIMIT_CORE, 0),
-    ):
-        with contextlib.suppress(ValueError, OSError):  # macOS refuses a memory limit.
-            resource.setrlimit(kind, (limit, limit))
-            applied = ["rlimits"]
-    return applied
 
 
 def _can_give_away(scratch: str) -> bool:
@@ -170,7 +170,7 @@ def _become_nobody(job: dict[str, Any]) -> None:
 
     sys.path[:] = map(reachable, sys.path)
     job["scratch"] = reachable(job["scratch"])
-    job["packages"] = {name: reachable(folder) for name, folder in job["packages"].items()}
+    job["packages"].update({name: reachable(folder) for name, folder in job["packages"].items()})
     for module in list(sys.modules.values()):
         if isinstance(search_path := vars(module).get("__path__"), list):
             search_path[:] = map(reachable, search_path)

@@ -35,8 +35,9 @@ def version() -> int:
 
 
 class Ruleset:
-    def __init__(self, readable: Iterable[str], writable: Iterable[str], hidden: Iterable[str]) -> None:
-        abi = version()
+    def __init__(
+        self, abi: int, readable: Iterable[str], writable: Iterable[str], hidden: Iterable[str]
+    ) -> None:
         self._handled = (1 << _FILE_BITS_BY_ABI.get(abi, 17)) - 1
         handled = struct.pack("QQQ", self._handled, _BOTH_BITS * (abi >= 4), _BOTH_BITS * (abi >= 6))
         self._descriptor = _call(_CREATE_RULESET, handled, len(handled), 0)

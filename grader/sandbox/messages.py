@@ -23,6 +23,7 @@ FaultKind = Literal[
     "crash",
     "closed",
     "garbled",
+    "forbidden",
 ]
 
 
@@ -41,8 +42,11 @@ class Plan(Struct, frozen=True):
     methods: dict[str, str] = {}
     raises: tuple[str, ...] = ()
     stand_ins: tuple[str, ...] = ()
+    muted: tuple[str, ...] = ()  # Helpers whose output is thrown away.
     lists: bool = False  # Stand-ins give lists where the reference gives tuples.
-    serving: bool = False  # The call is itself a stand-in's.
+    bans: tuple[
+        Frame, ...
+    ] = ()  # Calls, by file, line and name, that may reach only the student's own methods.
     replace: dict[str, str] = {}
     mistake: tuple[str, str] | None = None
 
@@ -53,6 +57,7 @@ class Fault(Struct):
     types: list[str] = []
     frames: list[Frame] = []
     column: int = 0
+    refused: bool = False  # By the sandbox.
 
 
 class Definition(Struct):
@@ -63,14 +68,22 @@ class Definition(Struct):
     methods: list[str] = []
 
 
+class TopLevel(Struct):
+    trials: list[int] = []  # The lines that try out a problem's function or class.
+    procedures: list[str] = []  # Those of the spec's, such as `main`, that loading calls.
+    has_guarded_setup: bool = False  # Under `if __name__ == "__main__":` there is more than `main()`.
+    shadows: list[str] = []  # Files that hide a standard module to no purpose.
+
+
 class Message(Struct):
-    kind: Literal["ready", "refused", "at", "reply", "stopped", "stand_in", "input"]
+    kind: Literal["ready", "refused", "at", "call", "reply", "stopped", "stand_in", "input"]
     value: Any = None
     args: list[Any] = []
-    kwargs: dict[str, Any] = {}
     left: dict[str, Any] = {}
     printed: str = ""
     screen: str | None = None
+    readings: list[str] = []  # Other fair ways to read the output: with its prompts, or with exit's message.
+    unspaced: str | None = None  # The output without the newline after each prompt, if every one has it.
     stderr: str = ""
     fault: Fault | None = None
     again: "Message | None" = None
@@ -80,7 +93,13 @@ class Message(Struct):
     at: tuple[str, int] = ("", 0)
     isolation: list[str] = []
     skipped: list[tuple[str, int, Fault]] = []
-    trials: list[int] = []
+    silenced: list[tuple[str, int]] = []
+    shortfalls: list[str] = []  # Limits that this machine sets below what the handout promises.
+    is_last: bool = False  # The worker has ended after this reply.
+    effects: msgspec.Raw = msgspec.Raw(b"null")  # Passed between two workers unread.
+    is_settled: bool = False
+    is_waiting: bool = False  # The reference has called the student's code, and awaits the result.
+    top_level: TopLevel = field(default_factory=TopLevel)
     outline: dict[str, Definition] = field(default_factory=dict)
 
 
@@ -93,6 +112,6 @@ def parse(line: bytes) -> Message | None:
     except (msgspec.MsgspecError, RecursionError, ValueError):
         return None
     for part in filter(None, (message, message.again)):
-        if not all(map(is_well_formed, (part.value, *part.args, *part.kwargs.values(), *part.left.values()))):
+        if not all(map(is_well_formed, (part.value, *part.args, *part.left.values()))):
             return None
     return None if message.kind == "stopped" and not message.fault else message

@@ -6,6 +6,7 @@ import site
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from grader import cache
 from grader.errors import GraderError, WorkerLost
@@ -15,7 +16,17 @@ from grader.sandbox.worker import Ended, Worker
 from grader.worker.folder import empty
 
 _START_SECONDS = 20.0
-_LEAST_FREE_BYTES = 1 << 20
+_CALLS_IN_A_CASE = 3  # Load, call, and call again.
+_LEAST_FREE_BYTES = 16 << 20  # As much as one file may hold.
+_LEAST_FREE_FILES = 100
+
+
+class Needs(NamedTuple):
+    memory: int
+    seconds: float = 1
+    allowed: tuple[str, ...] = ()  # Packages.
+    preloaded: tuple[str, ...] = ()
+    reserve: int = 0  # Further address space, which may be claimed but not used, as by the stacks of threads.
 
 
 class Sandbox:
@@ -28,16 +39,16 @@ class Sandbox:
         self._workers: dict[str, Worker] = {}
         self.isolation: list[str] = []
 
-    def start(self, memory: int, package_names: tuple[str, ...]) -> Worker:
+    def start(self, needs: Needs) -> Worker:
         try:
-            return self._start(memory, package_names)
+            return self._start(needs)
         except WorkerLost:
             self.close()
             raise
         except OSError as error:
             raise GraderError(f"the sandbox could not start a worker: {error}") from None
 
-    def _start(self, memory: int, package_names: tuple[str, ...]) -> Worker:
+    def _start(self, needs: Needs) -> Worker:
         if not self._root:
             self._server = launch.ForkServer.claim() if launch.can_fork() else None
             self._root = self._server.root if self._server else launch.new_root()
@@ -46,14 +57,15 @@ class Sandbox:
         with contextlib.suppress(FileExistsError):
             os.mkdir(scratch, 0o700)
         empty(scratch)
-        allowed = packages.locate(package_names)
+        allowed = packages.locate(needs.allowed)
         job = {
             "scratch": scratch,
-            "memory": memory,
+            "memory": needs.memory + needs.reserve,
+            "seconds": needs.seconds * _CALLS_IN_A_CASE,
             "hidden": self._hidden,
             "readable": allowed.readable,
             "packages": allowed.folders,
-            "preload": [name for name in package_names if name in allowed.folders],
+            "preload": [name for name in needs.preloaded if name in allowed.folders],
         }
         process: Process = Forked(self._server, job) if self._server else Spawned(job)
         worker = self._workers[scratch] = Worker(process, lambda: self._forget(scratch))
@@ -64,7 +76,9 @@ class Sandbox:
         if greeting.kind != "ready":
             worker.stop()
             raise GraderError(f"the sandbox could not confine a worker: {greeting.name}")
-        self.isolation = greeting.isolation
+        self.isolation, worker.shortfalls = greeting.isolation, greeting.shortfalls
+        if needs.reserve:
+            worker.limit_use_of_memory(needs.memory)
         return worker
 
     @contextlib.contextmanager
@@ -78,10 +92,37 @@ class Sandbox:
                 with contextlib.suppress(GraderError):
                     self._workers[scratch].stop()
 
-    def is_disk_full(self) -> bool:
-        import shutil
+    def require_disk_space(self) -> None:
+        """Raise if the disk is full of anything but what ended workers have left."""
+        if not self._root or self._has_disk_space():
+            return
+        for entry in os.scandir(self._root):
+            if entry.path not in self._workers:
+                empty(entry.path)
+        if not self._has_disk_space():
+            raise GraderError(
+                "the disk that holds the scratch folders is full; free some space or set TMPDIR"
+            )
 
-        return shutil.disk_usage(self._root).free < _LEAST_FREE_BYTES
+    def _has_disk_space(self) -> bool:
+        if not hasattr(os, "statvfs"):
+            import shutil
+
+            return shutil.disk_usage(self._root).free >= _LEAST_FREE_BYTES
+        disk = os.statvfs(self._root)
+        has_files = not disk.f_files or disk.f_favail >= _LEAST_FREE_FILES
+        return has_files and disk.f_bavail * disk.f_frsize >= _LEAST_FREE_BYTES and self._can_write()
+
+    def _can_write(self) -> bool:
+        """A quota shows only when it is met."""
+        probe = os.path.join(self._root, "probe")
+        try:
+            Path(probe).write_bytes(b"x")
+        except OSError:
+            return False
+        finally:
+            Path(probe).unlink(missing_ok=True)
+        return True
 
     @property
     def has_server(self) -> bool:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import ctypes
 import errno
 import os
+import resource
 import signal
 import struct
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 lseek _llseek close close_range dup dup2 dup3 pipe pipe2
-    sendfile copy_file_range fsync fdatasync ftruncate flock fadvise64
+    sendfile copy_file_range fsync fdatasync ftruncate flock fadvise64 statfs fstatfs
     stat lstat fstat newfstatat statx stat64 lstat64 fstat64 fstatat64 access faccessat faccessat2
     readlink readlinkat getdents getdents64 getcwd chdir fchdir umask
     mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
@@ -20,27 +21,31 @@ _ALLOWED = """
     setitimer getitimer alarm nanosleep clock_nanosleep clock_gettime clock_gettime64 clock_getres
     gettimeofday time times getrusage getrlimit restart_syscall
     poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait sendto recvfrom getsockname
+    getpeername getsockopt shutdown eventfd2 getgroups getresuid getresgid getpgrp
     getpid getppid gettid getuid geteuid getgid getegid getrandom uname sysinfo exit exit_group
 """
 _CLONE_THREAD, _AF_UNIX, _SOCK_STREAM = 0x10000, 1, 1
 _OWN_PID = 0x7A5B3C1D  # Replaced in the compiled filter by each worker's own id.
-_CRASHES = (signal.SIGSEGV, signal.SIGABRT)
+_OWN_SIGNALS = (signal.SIGSEGV, signal.SIGABRT, signal.SIGALRM, signal.SIGUSR1, signal.SIGUSR2)
+_UNSUPPORTED = "listxattr llistxattr flistxattr"  # shutil.copy2 passes over that error, and no other.
 _WORD, _LONG = (1 << 32) - 1, (1 << 64) - 1
-_FCNTL_COMMANDS = (0, 1, 2, 3, 4, 1030)  # Duplicate, and get or set flags; F_SETOWN could signal others.
+# Duplicate, get or set flags, and lock as SQLite does; F_SETOWN could signal others.
+_FCNTL_COMMANDS = (0, 1, 2, 3, 4, 5, 6, 7, 1030)
 _IOCTL_REQUESTS = (0x5401, 0x5413, 0x5421, 0x5450, 0x5451)  # Terminal queries and descriptor flags.
 
 # A call is allowed when, for each (argument, mask, value), `argument & mask == value`.
 _ALLOWED_WHEN: list[tuple[str, list[tuple[int, int, int]]]] = [
     ("clone", [(0, _CLONE_THREAD, _CLONE_THREAD)]),
     ("prlimit64", [(0, _WORD, 0), (2, _LONG, 0)]),
+    ("prlimit64", [(0, _WORD, 0), (1, _WORD, resource.RLIMIT_STACK)]),  # The stack counts as memory anyway.
     ("socketpair", [(0, _WORD, _AF_UNIX), (1, 0xF, _SOCK_STREAM)]),  # asyncio wakes itself with one.
     *((name, [(1, _WORD, command)]) for name in ("fcntl", "fcntl64") for command in _FCNTL_COMMANDS),
     *(("ioctl", [(1, _WORD, request)]) for request in _IOCTL_REQUESTS),
-    # A worker may crash itself as a real program can. Other signals would pass for a kill from outside.
+    # A worker may crash or signal itself as a real program can. Other signals would pass for a kill from outside.
     *(
         (name, [(0, _WORD, _OWN_PID), (at, _WORD, each)])
         for name, at in (("kill", 1), ("tgkill", 2))
-        for each in _CRASHES
+        for each in _OWN_SIGNALS
     ),
     # Before its third version, Landlock lets a file that is opened for reading be truncated.
     *(
@@ -77,6 +82,7 @@ class Filter:
             (name, _ALLOW, conditions) for name, conditions in _ALLOWED_WHEN
         ]
         rules.append(("clone3", _FAIL_WITH | errno.ENOSYS, []))  # So the C library falls back on clone.
+        rules += [(name, _FAIL_WITH | errno.ENOTSUP, []) for name in _UNSUPPORTED.split()]
         for name, action, conditions in rules:
             number = library.seccomp_syscall_resolve_name(name.encode())
             if number >= 0:

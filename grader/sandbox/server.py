@@ -13,6 +13,7 @@ import sys
 import time
 
 from grader.sandbox.confine import Confinement
+from grader.worker.channel import leave
 from grader.worker.folder import empty
 
 _COMMONLY_IMPORTED = ("copy", "math", "collections", "itertools", "functools")
@@ -48,7 +49,7 @@ def _be_lone_worker(confinement: Confinement, job_text: str) -> None:
     incoming, outgoing = os.dup(0), os.dup(1)
     _detach_standard_streams()
     confinement.become_worker(job, incoming, outgoing, job["parent"])
-    os._exit(0)
+    leave(0)
 
 
 def _detach_standard_streams() -> None:
@@ -89,7 +90,7 @@ def _fork(confinement: Confinement, job: dict[str, object], incoming: int, outgo
             _detach_standard_streams()
             confinement.become_worker(job, incoming, outgoing, server)
         finally:
-            os._exit(1)
+            leave(1)
     finally:
         os.close(incoming)
         os.close(outgoing)

@@ -8,17 +8,16 @@ from typing import Any
 import msgspec
 
 from grader.errors import WorkerLost
+from grader.sandbox import usage
 from grader.sandbox.messages import Fault, FaultKind, Message, parse
 from grader.sandbox.process import Process
 from grader.values import MAX_MESSAGE_BYTES
-from grader.worker.channel import EXIT_CHANNEL_CLOSED
+from grader.worker.channel import EXIT_CHANNEL_CLOSED, EXIT_OUT_OF_MEMORY
 from grader.worker.clock import WAIT_FACTOR
 
-BLOCKED = Fault("sleep", "seen from outside")
 _TICK_SECONDS = 0.05
 _TIMERS_PER_REPLY = 4  # Load, call, and call again, each with its margin.
-_CLOCK_TICKS = 100
-_OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGINT")
+_OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGINT", "SIGXCPU")
 
 
 class Ended(Exception):
@@ -31,8 +30,9 @@ class Ended(Exception):
 class Watch:
     """A backstop to the worker's own timers. Waiting for a busy processor is not counted."""
 
-    def __init__(self, pid: int, seconds: float) -> None:
-        self._pid, self._seconds = pid, seconds
+    def __init__(self, pid: int, seconds: float, most_kilobytes: int, grace: float) -> None:
+        self._pid, self._seconds, self._most_kilobytes = pid, seconds, most_kilobytes
+        self._most_cpu = seconds * _TIMERS_PER_REPLY + 1 + grace
         self._first_cpu: float | None = None
         self._last_cpu = self._idle = 0.0
         self._next_look = time.monotonic() + _TICK_SECONDS
@@ -41,24 +41,21 @@ class Watch:
         if time.monotonic() < self._next_look:
             return
         self._next_look = time.monotonic() + _TICK_SECONDS * 0.9
-        running, cpu = self._sample()
+        cpu = usage.cpu_seconds(self._pid)
         if self._first_cpu is None:
             self._first_cpu = cpu
-        elif not running and cpu == self._last_cpu:
+        elif cpu == self._last_cpu and not usage.is_at_work(self._pid):
             self._idle += _TICK_SECONDS
         self._last_cpu = cpu
-        if cpu - self._first_cpu > self._seconds * _TIMERS_PER_REPLY + 1:
+        self.check_memory()
+        if cpu - self._first_cpu > self._most_cpu:
             raise Ended("time")
         if self._idle > self._seconds * WAIT_FACTOR:
-            raise Ended(BLOCKED.kind, BLOCKED.message)
+            raise Ended("sleep")
 
-    def _sample(self) -> tuple[bool, float]:
-        try:
-            with open(f"/proc/{self._pid}/stat", "rb") as status:
-                fields = status.read().rpartition(b")")[2].split()
-            return fields[0] in (b"R", b"D"), (int(fields[11]) + int(fields[12])) / _CLOCK_TICKS
-        except (OSError, IndexError):  # Without /proc, all that is left is the wall clock.
-            return False, 0.0
+    def check_memory(self) -> None:
+        if self._most_kilobytes and usage.peak_kilobytes(self._pid) > self._most_kilobytes:
+            raise Ended("memory")
 
 
 class Worker:
@@ -67,10 +64,16 @@ class Worker:
         self._on_stop = on_stop
         self._lines: list[bytes] = []
         self._partial = bytearray()
+        self._most_kilobytes = 0
         self.is_running = True
+        self.shortfalls: list[str] = []
 
-    def watch(self, seconds: float) -> Watch:
-        return Watch(self._process.pid, seconds)
+    def limit_use_of_memory(self, memory: int) -> None:
+        self._most_kilobytes = usage.peak_kilobytes(self._process.pid) + (memory >> 10)
+
+    def watch(self, seconds: float, grace: float = 0) -> Watch:
+        """`grace` is CPU time for what the worker's own clock does not count."""
+        return Watch(self._process.pid, seconds, self._most_kilobytes, grace)
 
     def send(self, request: Any, watch: Watch) -> None:
         self._process.write(msgspec.json.encode(request) + b"\n", watch.tick)
@@ -88,6 +91,7 @@ class Worker:
                     self._lines = [bytes(line) for line in reversed(lines)]
                 if len(self._partial) > MAX_MESSAGE_BYTES:
                     raise Ended("garbled")
+        watch.check_memory()
         if message := parse(self._lines.pop()):
             return message
         raise Ended("garbled")
@@ -105,8 +109,10 @@ class Worker:
     def _cause_of_death(code: int | None) -> Exception:
         if code is None or code == EXIT_CHANNEL_CLOSED:
             return Ended("closed")
+        if code == EXIT_OUT_OF_MEMORY:
+            return Ended("memory")
         if code >= 0:
-            return Ended("exit", f"os._exit({code})")
+            return Ended("crash", f"exit status {code}")
         name = next((each.name for each in signal.Signals if each == -code), f"signal {-code}")
         if name in _OUTSIDE_SIGNALS:
             return WorkerLost(f"a worker was ended from outside ({name})")

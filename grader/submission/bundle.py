@@ -1,7 +1,9 @@
 """Read a folder, file or zip into memory, within limits, and never from outside it."""
 
+import contextlib
 import errno
 import os
+import posixpath
 import re
 import stat
 import unicodedata
@@ -28,7 +30,8 @@ MAX_INNER_ZIP_TOTAL_BYTES = 2 << 30
 
 _LITTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "venv", "thumbs.db", "desktop.ini"}
 _CODE = re.compile(r"\.(py|pyw|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
-_NEVER_DATA = re.compile(r"\.(mp4|mov|avi|mkv|webm|pptx?|docx?|pdf|key|odp|rar|7z|exe|pyc)$", re.IGNORECASE)
+_STRING = re.compile(rb"""["'][^\n]*["']""")
+_SELDOM_DATA = re.compile(r"\.(mp4|mov|avi|mkv|webm|pptx?|docx?|pdf|key|odp|rar|7z|exe|pyc)$", re.IGNORECASE)
 
 
 class Refused(InputError):
@@ -60,9 +63,15 @@ class Bundle(Struct):
     unread: dict[str, str] = {}  # Each with the reason, or "" for a file that is simply not needed.
     only: str | None = None  # Set when one file was named; the rest are merely beside it.
     refusal: str = ""  # Why nothing of it was read.
+    oversized: dict[str, str] = {}  # The data files among `unread` that are past a limit, and which.
+    folder_name: str = ""
 
     def digest(self) -> str:
         return cache.digest(sorted(self.files.items()), sorted(self.unread.items()), self.only, self.refusal)
+
+    def left_out(self) -> dict[str, str]:
+        """Each file that code might have needed and will not find, with the reason."""
+        return {path: why for path, why in sorted((self.unread | self.oversized).items()) if why}
 
     def handed_in(self) -> list[str]:
         return [self.only] if self.only else sorted([*self.files, *self.unread])
@@ -76,20 +85,36 @@ def is_code(path: str) -> bool:
     return _CODE.search(path) is not None
 
 
+def _is_zip(path: str) -> bool:
+    return path.lower().endswith(".zip") and not posixpath.basename(path).startswith(".")
+
+
 def is_litter(name: str) -> bool:
     return name.startswith((".", "~$")) or name.lower() in _LITTER
+
+
+def is_mentioned(path: str, code: str) -> bool:
+    """By its name, or by a part in quotes from which the name may be put together."""
+    name = path.rpartition("/")[2]
+    stem, dot, ending = name.rpartition(".")
+    parts = (f"{quote}{stem}{quote}" for quote in "'\"") if stem else ()
+    endings = (f"{before}.{ending}{quote}" for before in "'\"}*s" for quote in "'\"") if dot else ()
+    return any(each in code for each in (name, *parts, *endings))
 
 
 def read_submission(path: Path, leave_out: Iterable[Path] = ()) -> Bundle:
     name = one_line(from_disk(str(path)))
     if path.is_dir():
-        return read_entries(name, folder_entries(path, leave_out))
+        bundle = read_entries(name, folder_entries(path, leave_out))
+        bundle.folder_name = from_disk(path.resolve().name)
+        return bundle
     if not path.is_file():
         raise InputError(f"{name} is not a file or folder" if path.exists() else f"{name} does not exist")
     entry = Entry(from_disk(path.name), path.stat().st_size, opener(path))
     bundle = read_entries(name, [entry])
     if path.suffix.lower() != ".zip" and bundle.files:
         (bundle.only,) = bundle.files
+        bundle.folder_name = from_disk(path.resolve().parent.name)
         _add_neighbours(bundle, path.absolute().parent)
     return bundle
 
@@ -117,7 +142,7 @@ def folder_entries(root: Path, leave_out: Iterable[Path] = ()) -> Iterator[Entry
         if (seen := seen + len(children)) > MAX_FILES:
             raise Refused(f"it holds more than {MAX_FILES:,} files")
         for child in sorted(children, key=lambda child: child.name):
-            if is_litter(child.name) or child.path in closed:
+            if child.path in closed or (is_litter(child.name) and not _may_be_data(child)):
                 continue
             if not child.is_dir(follow_symlinks=False):
                 yield _file_entry(from_disk(prefix + child.name), child.path, top, closed)
@@ -127,34 +152,57 @@ def folder_entries(root: Path, leave_out: Iterable[Path] = ()) -> Iterator[Entry
                 raise Refused(f"its folders are nested more than {MAX_FOLDER_DEPTH} deep")
 
 
+def _may_be_data(child: os.DirEntry[str]) -> bool:
+    return _is_hidden_file(child.name) and child.is_file(follow_symlinks=False)
+
+
+def _is_hidden_file(name: str) -> bool:
+    return name.startswith(".") and not name.startswith("._") and bool(name.strip(".")) and not is_code(name)
+
+
 def _file_entry(name: str, path: str, top: str, closed: Iterable[str] = ()) -> Entry:
     real = os.path.realpath(path) if os.path.islink(path) else path
     is_inside = real.startswith(os.path.join(top, "")) and not real.startswith(
         tuple(each + os.sep for each in closed)
     )
-    if is_inside and os.path.exists(real) and stat.S_ISREG((status := os.stat(real)).st_mode):
-        return Entry(name, status.st_size, opener(real))
+    with contextlib.suppress(OSError):  # An editor's temporary file may be gone by now.
+        if is_inside and stat.S_ISREG((status := os.stat(real)).st_mode):
+            return Entry(name, status.st_size, opener(real))
     return Entry(name, 0, None)
 
 
 def _add_neighbours(bundle: Bundle, folder: Path) -> None:
     """The files beside a named file that it mentions, and those that they mention."""
     top = os.path.realpath(folder)
-    reader, searched = _Reader(bundle), set()
+    reader, searched, seen = _Reader(bundle), set(), set(bundle.files)
+    beside = []
+    with contextlib.suppress(OSError):
+        beside = list(map(from_disk, os.listdir(top)))
     while unsearched := [path for path in bundle.files if is_code(path) and path not in searched]:
         searched.update(unsearched)
         text = (
             b"\n".join(bundle.files[path] for path in unsearched).replace(b"\0", b"").decode(errors="replace")
         )
         imported = re.findall(r"\w+", " ".join(re.findall(r"\b(?:import|from) [\w., ]+", text)))
-        quoted = re.findall(r"[\"']([\w -]{1,80}\.\w{1,5})\\?[\"']", text)
-        for name in sorted({*imported, *(f"{word}.py" for word in imported), *quoted} - set(bundle.files)):
+        quoted = re.findall(r"[\"']([\w ./-]{1,200}?)\\?[\"']", text)
+        names = {*imported, *(f"{word}.py" for word in imported), *quoted, *(f"{word}.py" for word in quoted)}
+        names |= {name for name in beside if not is_code(name) and is_mentioned(name, text)}
+        for name in sorted({posixpath.normpath(name) for name in names} - seen):
+            seen.add(name)
             path = os.path.join(top, name)
+            if (
+                name.startswith(("/", ".."))
+                or name == "."
+                or os.path.realpath(os.path.dirname(path)) != os.path.dirname(path)
+            ):
+                continue
             if os.path.isfile(path):
-                reader.add([_file_entry(name, path, top)], nesting=MAX_ZIP_NESTING)
+                reader.add([_file_entry(name, path, top)], nesting=MAX_ZIP_NESTING, opens_zips=False)
             elif os.path.isdir(path) and not os.path.islink(path):
-                inside = (entry for entry in folder_entries(Path(path)) if is_code(entry.path))
-                reader.add((entry._replace(path=f"{name}/{entry.path}") for entry in inside), nesting=0)
+                inside = (each for each in folder_entries(Path(path)) if name in quoted or is_code(each.path))
+                reader.add(
+                    (entry._replace(path=f"{name}/{entry.path}") for entry in inside), 0, opens_zips=False
+                )
 
 
 def _clean_path(path: str) -> str | None:
@@ -164,7 +212,11 @@ def _clean_path(path: str) -> str | None:
         for part in unicodedata.normalize("NFC", path).replace("\\", "/").split("/")
         if part not in ("", ".")
     ]
-    if not parts or any(map(is_litter, parts)):
+    if (
+        not parts
+        or any(map(is_litter, parts[:-1]))
+        or (is_litter(parts[-1]) and not _is_hidden_file(parts[-1]))
+    ):
         return None
     if len(parts) > MAX_FOLDER_DEPTH + 1:
         raise Refused(f"its folders are nested more than {MAX_FOLDER_DEPTH} deep")
@@ -176,7 +228,8 @@ class _Reader:
         self.bundle = bundle
         self._count = self._code_bytes = self._data_bytes = self._zip_bytes = 0
 
-    def add(self, entries: Iterable[Entry], nesting: int, prefix: str = "") -> None:
+    def add(self, entries: Iterable[Entry], nesting: int, prefix: str = "", opens_zips: bool = True) -> None:
+        data: dict[str, Entry] = {}
         for entry in entries:
             if not (path := _clean_path(entry.path)):
                 continue
@@ -188,19 +241,42 @@ class _Reader:
                 self.bundle.unread[path] = (
                     "is a link or a special file, and leads to nothing that was handed in"
                 )
-            elif path.lower().endswith(".zip"):
-                self._add_zip(path, entry, nesting)
             elif is_code(path):
                 self._add_code(path, entry)
-            elif self._has_room_for_data(path, entry.size):
+            else:
+                data[path] = entry
+                if opens_zips and _is_zip(path):
+                    self._add_zip(path, entry, nesting)
+        if data:
+            self._add_data(data)
+
+    def _add_data(self, entries: dict[str, Entry]) -> None:
+        """What the code mentions comes first. Videos, zips, hidden files and the like come only then."""
+        files = self.bundle.files
+        strings = (_STRING.findall(data.replace(b"\0", b"")) for path, data in files.items() if is_code(path))
+        code = (
+            b" ".join({each for found in strings for each in found})
+            .decode(errors="replace")
+            .replace("\\", "")
+        )
+        mentioned = {path for path in entries if is_mentioned(path, code)}
+        for path, entry in sorted(entries.items(), key=lambda item: item[0] not in mentioned):
+            if path not in mentioned and (_is_zip(path) or _is_hidden_file(posixpath.basename(path))):
+                continue
+            if path not in mentioned and _SELDOM_DATA.search(path):
+                self.bundle.unread[path] = ""
+            elif excess := self._excess(entry.size):
+                self.bundle.unread[path], self.bundle.oversized[path] = "", excess
+            else:
                 self._data_bytes += entry.size
                 self._read(path, entry)
-            else:
-                self.bundle.unread[path] = ""
 
-    def _has_room_for_data(self, path: str, size: int) -> bool:
-        fits = size <= MAX_DATA_BYTES and self._data_bytes + size <= MAX_DATA_TOTAL_BYTES
-        return fits and not _NEVER_DATA.search(path)
+    def _excess(self, size: int) -> str:
+        if size > MAX_DATA_BYTES:
+            return f"is larger than the limit of {MAX_DATA_BYTES >> 20} MB"
+        if self._data_bytes + size > MAX_DATA_TOTAL_BYTES:
+            return f"is past the limit of {MAX_DATA_TOTAL_BYTES >> 20} MB for all data files"
+        return ""
 
     def _add_code(self, path: str, entry: Entry) -> None:
         limit = MAX_NOTEBOOK_BYTES if ".ipynb" in path.lower() else MAX_SOURCE_BYTES

@@ -5,26 +5,15 @@ import re
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 
-from msgspec import Struct
-
 from grader.display import listed
 from grader.submission.bundle import MAX_SOURCE_BYTES, Bundle, is_code
+from grader.submission.work import COPY_MARK, Work, gather
 from grader.text import decode_text
 
 _EXACT, _OTHER_CASE, _COPY, _MENTION = range(4)
 _ENDING = re.compile(r"(\.(py|pyw|ipynb|txt|json))+$")
-_COPY_MARK = re.compile(r"( ?\(\d+\)|[-_ ]\d+|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[-_ ]+copy)$")
 _LMS_PREFIX = re.compile(r"^(copy of |.*_\d+_\d+_|.*_attempt_[\d-]{19}_|.*_assignsubmission_file_)")
 _LIKELY_MISTAKEN = (".java", ".pdf", ".rar", ".7z", ".tar", ".gz", ".doc", ".docx", ".rtf", ".class", ".pyc")
-
-
-class Work(Struct):
-    """One section's code. `sources` and `data` are keyed by their paths from the main file's folder."""
-
-    file: str
-    main: str
-    sources: dict[str, str]
-    data: dict[str, bytes]
 
 
 class NotFound(Exception):
@@ -56,10 +45,14 @@ def _closeness(path: str, module: str, others: Iterable[str]) -> int | None:
     while _letters(stem) != _letters(module):
         if _letters(stem) in taken:
             return None
-        if (shorter := _ENDING.sub("", _COPY_MARK.sub("", stem))) == stem:
+        if (shorter := _ENDING.sub("", COPY_MARK.sub("", stem))) == stem:
             return _MENTION if mentions(name, module) else None
         stem = shorter
     return _COPY
+
+
+def _is_notebook(path: str, text: str) -> bool:
+    return ".ipynb" in path.lower() or re.match(r'\s*\{\s*"(cells|nbformat|metadata)"', text) is not None
 
 
 def source_of(path: str, data: bytes) -> str:
@@ -67,7 +60,7 @@ def source_of(path: str, data: bytes) -> str:
     if data.startswith((b"PK\x03\x04", b"%PDF", b"{\\rtf", b"Rar!", b"\xd0\xcf\x11\xe0")):
         raise ValueError("is not plain text, but a document or archive under another name")
     text = decode_text(data)
-    if ".ipynb" in path.lower() or re.match(r'\s*\{\s*"(cells|nbformat|metadata)"', text):
+    if _is_notebook(path, text):
         from grader.submission.notebook import notebook_source
 
         text = notebook_source(text)
@@ -110,7 +103,21 @@ def locate(
         raise NotFound(f"{path} {error}.", was_attempted=True) from None
     # A file named for its student may lie among other students' files.
     is_alone = bundle.only is not None and (ranked[path] == _MENTION or _LMS_PREFIX.match(path.lower()))
-    return gather({path: b""} if is_alone else bundle.files, path, text)
+    files = {} if is_alone else dict(bundle.files)
+    if is_notebook := _is_notebook(path, notebook := decode_text(bundle.files[path])):
+        from grader.submission.notebook import written_files
+
+        folder = posixpath.dirname(path)
+        files |= {
+            posixpath.join(folder, name): data.encode() for name, data in written_files(notebook).items()
+        }
+    work = gather(files, path, text)
+    if is_notebook and f"{module}.py" in work.sources and not work.main.endswith(".py"):
+        # The notebook writes the module and then tries it out.
+        work.main = f"{module}.py"
+    work.is_notebook, work.folder_name = is_notebook, bundle.folder_name
+    work.left_out = {} if is_alone else bundle.left_out()
+    return work
 
 
 def _share_defined(bundle: Bundle, path: str, names: list[str]) -> float:
@@ -155,7 +162,7 @@ def _absence(bundle: Bundle, module: str) -> NotFound:
     everything = bundle.handed_in()
     for path in everything:
         stem, ending = posixpath.splitext(posixpath.basename(path))
-        is_in_its_place = _letters(_COPY_MARK.sub("", _LMS_PREFIX.sub("", stem.lower()))) == _letters(module)
+        is_in_its_place = _letters(COPY_MARK.sub("", _LMS_PREFIX.sub("", stem.lower()))) == _letters(module)
         if is_in_its_place and not is_code(path) and ending.lower() not in (".mp4", ".ppt", ".pptx"):
             return NotFound(f"{module}.py was not found. {_what_is(bundle, path)}", was_attempted=False)
     return NotFound(f"{module}.py was not found. {contents(bundle)}", was_attempted=False)
@@ -182,37 +189,6 @@ def contents(bundle: Bundle) -> str:
         if bundle.unread.get(p) or (not has_code and p.lower().endswith(_LIKELY_MISTAKEN))
     ]
     return " ".join([f"Found: {_some(everything)}.", *(_what_is(bundle, path) for path in odd[:3])])
-
-
-def gather(files: dict[str, bytes], path: str, text: str) -> Work:
-    """The main file, with the files in its folder or below that the code mentions by name."""
-    folder, main = posixpath.split(path)
-    prefix = f"{folder}/" if folder else ""
-    nearby = {p.removeprefix(prefix): data for p, data in files.items() if p.startswith(prefix) and p != path}
-    # An LMS or a browser renames a helper as it does the main file. The highest number is the latest.
-    for name in sorted(nearby, key=lambda name: (len(name), name), reverse=True):
-        plain = _COPY_MARK.sub("", name.removesuffix(".py")) + ".py"
-        if (
-            name.endswith(".py")
-            and plain not in nearby
-            and not name.removesuffix(".py").replace("/", "").isidentifier()
-        ):
-            nearby[plain] = nearby.pop(name)
-    work = Work(path, main, {main: text}, {})
-    unsearched = [text]
-    while unsearched and nearby:
-        code = unsearched.pop()
-        words = set(re.findall(r"\w+", code))
-        for name in list(nearby):
-            stem = posixpath.splitext(posixpath.basename(name))[0]
-            if name.endswith(".py") and (
-                stem in words or (stem == "__init__" and name.split("/")[0] in words)
-            ):
-                work.sources[name] = decode_text(nearby.pop(name))
-                unsearched.append(work.sources[name])
-            elif not is_code(name) and posixpath.basename(name) in code:
-                work.data[name] = nearby.pop(name)
-    return work
 
 
 def find_extra(bundle: Bundle, patterns: list[str], module: str, others: list[str]) -> str | None:

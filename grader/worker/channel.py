@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 EXIT_CHANNEL_CLOSED = 113
+EXIT_OUT_OF_MEMORY = 114
 
 # Bound now, so that student code which patches these modules does not cut its own line.
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode

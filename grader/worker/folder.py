@@ -1,8 +1,11 @@
-"""A worker's scratch folder: its data files, and emptying it whatever was left there."""
+"""A worker's scratch folder: the submission's files, and emptying it whatever was left there."""
 
 from __future__ import annotations
 
+import errno
 import os
+
+_UNUSABLE_NAME = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.EINVAL)
 
 
 def empty(folder: str) -> None:
@@ -31,27 +34,36 @@ def _open_up(folder: str) -> None:
 
 
 class Folder:
-    def __init__(self, path: str, files: dict[str, str]) -> None:
-        self._path = path
-        self._files = {name: text.encode("latin-1") for name, text in files.items()}
-        self._clean: object = None if files else []
+    def __init__(self, path: str, working_folder: str, files: dict[str, bytes]) -> None:
+        """`files` are keyed by their full paths."""
+        self._path, self._working_folder, self._files = path, working_folder, files
+        self._folders = sorted({path, working_folder, *map(os.path.dirname, files)})
+        self._clean: object = None if files or working_folder != path else ([[]], [])
 
-    def restore(self) -> None:
-        os.chdir(self._path)
-        if self._snapshot() == self._clean:
-            return
+    def restore(self) -> bool:
+        """Whether anything had to be done."""
+        if is_changed := self._clean is None or self._snapshot() != self._clean:
+            self._write()
+        os.chdir(self._working_folder)
+        return is_changed
+
+    def _write(self) -> None:
         empty(self._path)
-        for name, data in self._files.items():
-            os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
-            with open(name, "wb") as file:
-                file.write(data)
+        os.makedirs(self._working_folder, exist_ok=True)
+        for path, data in list(self._files.items()):
+            try:
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+                with open(path, "wb") as file:
+                    file.write(data)
+            except OSError as error:
+                if error.errno not in _UNUSABLE_NAME:  # Only a zip can hold such a name.
+                    raise
+                del self._files[path]
         self._clean = self._snapshot()
 
     def _snapshot(self) -> object:
-        names = os.listdir(self._path)
-        if not self._files:
-            return names
         try:
-            return names, [(s.st_size, s.st_mtime_ns) for s in map(os.stat, self._files)]
+            names = list(map(os.listdir, self._folders))
+            return names, [(each.st_size, each.st_mtime_ns) for each in map(os.stat, self._files)]
         except OSError:
-            return names
+            return None

@@ -78,6 +78,46 @@ class Objects:
     def from_data(self, data: Any, restyle: Callable[[tuple[Any, ...]], Any] = tuple) -> Any:
         return decode(data, lambda value: restyle(value) if type(value) is tuple else self._revive(value))
 
+    def is_record(self, name: str) -> bool:
+        return name in self._records
+
+    def as_record(self, value: Any) -> Record | None:
+        if not (name := self._record_name(value)):
+            return None
+        found = {field: attribute(value, field, self) for field in self._records[name]}
+        return Record(name, **{field: item for field, item in found.items() if item is not self})
+
+    def build(self, name: str, fields: dict[str, Any]) -> Any:
+        """A record as an object of this side's class, where that works."""
+        for create in (_by_constructor, _bare):
+            with contextlib.suppress(Exception):
+                return _filled(create(self._find(name), fields), fields)
+        return plain_class(name, dict.fromkeys(fields))(**fields)
+
+    def blank(self, name: str) -> Any:
+        """An object for `fill` and `initialise` to complete. None for a tuple, which `build` must make."""
+        if name not in self._records:
+            raise ValueError(f"{name} is not a record")
+        with contextlib.suppress(Exception):
+            cls = self._find(name)
+            return None if issubclass(cls, tuple) else object.__new__(cls)
+        return plain_class(name, self._records[name])()
+
+    def fill(self, instance: Any, fields: dict[str, Any]) -> None:
+        declared = self._records.get(self._record_name(instance) or "", ())
+        with contextlib.suppress(Exception):  # A property may need what the constructor sets up.
+            _filled(instance, {field: value for field, value in fields.items() if field in declared})
+
+    def initialise(self, instance: Any, fields: dict[str, Any]) -> None:
+        """Run the constructor, which may add attributes of its own, and spell the fields as it does."""
+        if isinstance(instance, tuple):
+            return
+        with contextlib.suppress(TypeError):
+            vars(instance).clear()
+        with contextlib.suppress(Exception):
+            _by_constructor(instance.__init__, fields)
+        self.fill(instance, fields)
+
     def _as_handle(self, value: Any) -> Any:
         data = simplify(value)
         if type(data) is not Opaque:
@@ -88,9 +128,8 @@ class Objects:
         return Opaque(data.kind, self._handles[id(value)])
 
     def _as_data(self, value: Any) -> Any:
-        if name := self._record_name(value):
-            found = {field: attribute(value, field, self) for field in self._records[name]}
-            return Record(name, **{field: item for field, item in found.items() if item is not self})
+        if record := self.as_record(value):
+            return record
         if isinstance(value, (Iterator, MappingView)):
             return Yielded(islice(value, MAX_ITEMS + 1))  # type: ignore[arg-type]
         return simplify(value)
@@ -114,14 +153,10 @@ class Objects:
             return function(*value.args)
         if isinstance(value, Opaque):
             return value if value.handle is None else self._held[value.handle]
-        fields = vars(value)
-        for create in (_by_constructor, _bare):
-            with contextlib.suppress(Exception):
-                return _filled(create(self._find(value._kind), fields), fields)
-        return plain_class(value._kind, dict.fromkeys(fields))(**fields)
+        return self.build(value._kind, vars(value))
 
 
-def _by_constructor(cls: type, fields: dict[str, Any]) -> Any:
+def _by_constructor(cls: Callable[..., Any], fields: dict[str, Any]) -> Any:
     """The student may have rewritten the class, so offer it the fields by name, then fewer by position."""
     try:
         return cls(**fields)

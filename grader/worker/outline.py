@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from grader.names import spellings
 from grader.worker.source import Source
 
 TYPE_CHECKING = False
@@ -16,6 +15,36 @@ TOP_LEVEL = "<top>"
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SCOPES = (*_FUNCTIONS, ast.ClassDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+def outline_of_all(setup: dict[str, Any], sources: dict[str, Source]) -> dict[str, dict[str, Any]]:
+    """A helper is known by its bare name, since packages and `sys.path` give it many longer ones."""
+    names = {key: setup["name"] if key == setup["main"] else module_name(key) for key in sources}
+    folders = {part for key in sources for part in key.split("/")[:-1]}
+    folders |= {*setup["home"].split("/"), setup["folder_name"]}
+    found: dict[str, dict[str, Any]] = {}
+    for key, source in sorted(sources.items(), key=lambda item: item[0] != setup["main"]):
+        if key != setup["main"] and names[key] == setup["name"]:  # An older copy.
+            continue
+        for name, definition in outline(names[key], source).items():
+            uses = [
+                (_without_folders(used, folders, names.values()), line) for used, line in definition["uses"]
+            ]
+            found.setdefault(name, definition | {"uses": []})["uses"] += uses
+    return found
+
+
+def module_name(key: str) -> str:
+    return key.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
+
+
+def _without_folders(dotted: str, folders: set[str], modules: Collection[str]) -> str:
+    parts = dotted.split(".")
+    depth = 0
+    while depth + 1 < len(parts) and parts[depth] and parts[depth] in folders:
+        depth += 1
+    start = next((at for at in range(depth, 0, -1) if parts[at] in modules), 0)
+    return ".".join(parts[start:])
 
 
 def outline(module: str, source: Source) -> dict[str, dict[str, Any]]:
@@ -55,21 +84,6 @@ def outline(module: str, source: Source) -> dict[str, dict[str, Any]]:
         "inner": {},
     }
     return found
-
-
-def trial_lines(source: Source, callables: list[str], procedures: list[str]) -> list[int]:
-    """The top-level statements that try out a problem's function or class, directly or through another."""
-    inert = {each for name in procedures for each in spellings(name)}  # They do nothing during a load.
-    tried = {each for name in callables for each in spellings(name)} - inert
-    lines = []
-    for statement in source.statements:
-        called = {getattr(n.func, "id", "") for n in ast.walk(statement) if isinstance(n, ast.Call)}
-        is_guard = isinstance(statement, ast.If) and "__name__" in ast.dump(statement.test)
-        if isinstance(statement, _DEFINITIONS):
-            tried |= {statement.name} - inert if called & tried else set()
-        elif called & tried and not is_guard:
-            lines.append(statement.lineno)
-    return lines
 
 
 def _own_attributes(tree: ast.AST) -> Iterator[str]:
@@ -134,7 +148,7 @@ def _uses(node: ast.AST, scope: dict[str, str], starred: list[str]) -> Iterator[
         if name := _dotted(node, scope):
             yield name.removeprefix("builtins."), node.lineno
         if isinstance(node, ast.Attribute) and f".{node.attr}" not in scope:
-            yield f".{node.attr}", node.lineno
+            yield f".{node.attr}", node.end_lineno or node.lineno
         elif isinstance(node, ast.Name) and node.id not in scope:
             yield from ((f"{star}.{node.id}", node.lineno) for star in starred)
     elif isinstance(node, (ast.Import, ast.ImportFrom)):
@@ -142,7 +156,7 @@ def _uses(node: ast.AST, scope: dict[str, str], starred: list[str]) -> Iterator[
     elif isinstance(node, ast.Call):
         yield from ((name, node.lineno) for name in _named_in_text(node, scope))
         if isinstance(node.func, ast.Attribute):
-            yield f".{node.func.attr}", node.lineno
+            yield f".{node.func.attr}", node.func.end_lineno or node.lineno
     annotations = (getattr(node, "annotation", None), getattr(node, "returns", None))
     for child in (child for child in ast.iter_child_nodes(node) if child not in annotations):
         # Default values belong to the scope around the function.

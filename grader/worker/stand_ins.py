@@ -1,32 +1,44 @@
-"""Functions that call back out of the worker, so that the reference can do a helper's job from afar."""
+"""The student's side of a stand-in: functions that call out, so that the reference does a helper's job."""
 
 from __future__ import annotations
 
+import _thread
 import builtins
-import contextlib
 import sys
 from collections.abc import Callable
 
-from grader.values import overwrite
 from grader.worker.channel import Channel
-from grader.worker.faults import Missing
+from grader.worker.console import Console
 from grader.worker.loader import Loader
 from grader.worker.objects import Objects
+from grader.worker.peer import Peer
+from grader.worker.remote import perform
 from grader.worker.variables import Variables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from grader.worker.peer import Effects
 
-class StandIns:
+
+class StandIns(Peer):
     def __init__(
-        self, channel: Channel, loader: Loader, objects: Objects, variables: Variables, setup: dict[str, Any]
+        self,
+        loader: Loader,
+        objects: Objects,
+        variables: Variables,
+        channel: Channel,
+        console: Console,
+        prefers_lists: bool,
     ) -> None:
-        self._channel, self._loader, self._objects, self._variables = channel, loader, objects, variables
-        self._variable_names, self._records = list(setup["variables"]), setup["records"]
+        super().__init__(loader, objects, variables)
+        self._channel, self._console = channel, console
+        self._prefers_lists = prefers_lists
+        self._turn = _thread.RLock()
+        self._name = ""
 
-    def replacing(self, name: str, prefers_lists: bool) -> Callable[[Any], Any]:
+    def replacing(self, name: str) -> Callable[[Any], Any]:
         def replace(original: Any) -> Callable[..., Any]:
             code = getattr(original, "__code__", None)
             own_parameters = code.co_varnames[: code.co_argcount] if code else ()
@@ -35,55 +47,40 @@ class StandIns:
                 # The student's names for the parameters need not be the reference's.
                 while len(args) < len(own_parameters) and own_parameters[len(args)] in kwargs:
                     args += (kwargs.pop(own_parameters[len(args)]),)
-                return self._call(name, args, kwargs, list if prefers_lists else self._own_tuples())
+                with self._turn:
+                    self._name = name
+                    return self.call("stand_in", *args, **kwargs)
 
             return stand_in
 
         return replace
 
-    def _own_tuples(self) -> Callable[[Any], Any]:
-        """The student's code expects the form that their own helper gave, such as a named tuple."""
-        members = vars(self._loader.module).items()
-        kinds = [
-            each
-            for key, each in members
-            if type(each) is type and issubclass(each, tuple) and key not in self._records
-        ]
-        by_length = {len(each._fields): each for each in kinds if hasattr(each, "_fields")}
-        return lambda items: tuple.__new__(by_length.get(len(items), tuple), items)
+    def call(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
+        with self._turn:  # Threads share one line to the grader.
+            return super().call(operation, *args, **kwargs)
 
-    def _own_error(self, names: list[str], message: str) -> BaseException:
-        """The reference's exception as the student's class of that name, so that their `except` meets it."""
-        known = vars(builtins) | vars(self._loader.module)
-        for kind in map(known.get, names):
-            if isinstance(kind, type) and issubclass(kind, BaseException):
-                try:
-                    return kind(message)
-                except TypeError:
-                    return kind.__new__(kind, message)
-        return RuntimeError(message)
+    def _exchange(self, effects: Effects) -> Effects:
+        name, self._name = self._name, ""
+        self._channel.send({"kind": "stand_in", "name": name, "effects": effects})
+        reply: Effects = self._channel.receive()
+        return reply
 
-    def _call(
-        self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], restyle: Callable[[Any], Any]
-    ) -> Any:
-        to_data, from_data = self._objects.to_data, self._objects.from_data
-        variables = {}
-        for variable in self._variable_names:
-            with contextlib.suppress(Missing):
-                variables[variable] = to_data(self._variables.get(variable))
-        sent = [to_data(value) for value in args]
-        named = {key: to_data(value) for key, value in kwargs.items()}
-        self._channel.send(
-            {"kind": "stand_in", "name": name, "args": sent, "kwargs": named, "left": variables}
-        )
-        reply = self._channel.receive()
-        sys.stdout.write(reply["printed"])
-        if reply["raises"]:
-            raise self._own_error(reply["raises"], reply["message"])
-        for variable, data in reply["left"].items():
-            if variable in variables and data != variables[variable]:
-                self._variables.set(variable, from_data(data))
-        for value, before, after in zip(args, sent, reply["args"], strict=False):
-            if before != after:
-                overwrite(value, from_data(after))
-        return from_data(reply["value"], restyle)
+    def _perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        if operation == "stdin":
+            return sys.stdin
+        if operation != "input":
+            return perform(operation, args[0], args[1:], kwargs)
+        prompt, place, is_pause = args
+        if getattr(builtins.input, "__self__", None) is not self._console:
+            return input(prompt)
+        return self._console.read_line(prompt, place, lambda: bool(is_pause))
+
+    def _restyle(self, items: tuple[Any, ...]) -> Any:
+        """The student's code expects the form that their own helper gave: a list, or a named tuple."""
+        if self._prefers_lists:
+            return list(items)
+        for name, kind in reversed(vars(self._loader.module).items()):
+            is_named_tuple = type(kind) is type and issubclass(kind, tuple) and hasattr(kind, "_fields")
+            if is_named_tuple and len(kind._fields) == len(items) and not self._objects.is_record(name):
+                return tuple.__new__(kind, items)
+        return items

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import sys
+from collections.abc import Callable, Container
 
 from grader.values import overwrite
 from grader.worker.faults import Missing
@@ -17,8 +18,9 @@ if TYPE_CHECKING:
 class Variables:
     """A variable may live in a helper module too, and a function there may rebind it."""
 
-    def __init__(self, loader: Loader) -> None:
-        self._loader = loader
+    def __init__(self, loader: Loader, starting_values: dict[str, Any]) -> None:
+        self._loader, self._starting_values = loader, starting_values
+        self.names = list(starting_values)
         self._homes: dict[str, tuple[str, list[dict[str, Any]], Any]] = {}
 
     def forget(self) -> None:
@@ -42,7 +44,12 @@ class Variables:
             home[spelling] = value
         self._homes[name] = (spelling, homes, value)
 
-    def reset(self, name: str, value: Any) -> None:
+    def reset_all_but(self, given: Container[str], decode: Callable[[Any], Any]) -> None:
+        for name, data in self._starting_values.items():
+            if name not in given:
+                self._reset(name, decode(data))
+
+    def _reset(self, name: str, value: Any) -> None:
         """Restore a starting value, but keep the student's choice of container, such as a Counter."""
         spelling = self._loader.spelling(name)
         own = vars(self._loader.module)[spelling] if spelling else value

@@ -1,0 +1,35 @@
+"""A worker's resource limits, and where the limits that it inherited fall short of them."""
+
+from __future__ import annotations
+
+import contextlib
+import resource
+
+MAX_FILE_BYTES = 16 << 20
+_MAX_OPEN_FILES = 64
+_STACK_BYTES = 8 << 20
+_ENOUGH_THREADS = 256
+
+
+def set_limits(memory: int, seconds: float) -> tuple[bool, list[str]]:
+    """Whether any is in force, and the `ulimit` flag of each that allows less than the handout promises."""
+    is_limited, shortfalls = False, []
+    for kind, flag, wanted, is_cap in (
+        (resource.RLIMIT_AS, "-v", memory, True),
+        (resource.RLIMIT_FSIZE, "-f", MAX_FILE_BYTES, True),
+        (resource.RLIMIT_NOFILE, "-n", _MAX_OPEN_FILES, True),
+        (resource.RLIMIT_CORE, "-c", 0, True),
+        (resource.RLIMIT_DATA, "-d", memory, False),
+        (resource.RLIMIT_STACK, "-s", _STACK_BYTES, False),
+        (resource.RLIMIT_NPROC, "-u", _ENOUGH_THREADS, False),
+        (resource.RLIMIT_CPU, "-t", int(seconds) + 1, False),
+    ):
+        most = resource.getrlimit(kind)[1]
+        if most != resource.RLIM_INFINITY and most < wanted:
+            shortfalls.append(flag)
+            wanted = most
+        soft = wanted if is_cap or kind == resource.RLIMIT_STACK else most
+        with contextlib.suppress(ValueError, OSError):  # macOS refuses a memory limit.
+            resource.setrlimit(kind, (soft, wanted if is_cap else most))
+            is_limited = True
+    return is_limited, shortfalls

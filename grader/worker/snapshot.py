@@ -1,0 +1,83 @@
+"""Tell whether a call has changed anything that the loaded modules hold."""
+
+from __future__ import annotations
+
+import gc
+import sys
+from collections.abc import Container
+from operator import is_
+from types import BuiltinFunctionType, CellType, FunctionType, MappingProxyType, MethodType, ModuleType
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_MAX_OBJECTS = 300_000
+_ATOMS = frozenset((int, float, complex, str, bytes, bool, type(None), range, object, ModuleType))
+# All that one of these holds is seen by the garbage collector.
+_CONTAINERS = (dict, list, tuple, set, frozenset, CellType, MethodType, property, staticmethod, classmethod)
+_LIBRARY_CONTAINERS = ("deque", "defaultdict", "OrderedDict", "partial", "_lru_cache_wrapper")
+_CONSTANT_KINDS = ("getset_descriptor", "member_descriptor", "_tuplegetter", "method_descriptor")
+_CONSTANT_MODULES = "typing types dataclasses _abc re decimal fractions pathlib __future__".split()  # noqa: SIM905
+_WRITTEN_IN_PYTHON = 1 << 9
+
+
+class Snapshot:
+    """Every object that the modules can reach, apart from the `variables` that each case sets anew."""
+
+    def __init__(self, modules: list[ModuleType], variables: Container[str]) -> None:
+        self._namespaces, self._variables = list(map(vars, modules)), variables
+        self._own = {namespace.get("__name__") for namespace in self._namespaces}
+        self._objects = self._reachable()
+
+    def is_current(self) -> bool:
+        """False as well where it cannot be told, as of an open file or an array."""
+        now = self._objects and self._reachable()
+        return bool(now) and len(now) == len(self._objects) and all(map(is_, now, self._objects))
+
+    def _reachable(self) -> list[Any]:
+        found: list[Any] = []
+        for namespace in self._namespaces:
+            for name, value in namespace.items():
+                if name not in self._variables and not name.startswith("__"):
+                    found += (name, value)
+        seen = set(map(id, self._namespaces))
+        for item in found:
+            if type(item) in _ATOMS or id(item) in seen:
+                continue
+            seen.add(id(item))
+            members = self._members(item)
+            if members is None or len(found) > _MAX_OBJECTS:
+                return []
+            found += members
+            found.append(None)  # Or an item could move unseen from one list to the next.
+        return found
+
+    def _members(self, item: Any) -> list[Any] | None:
+        kind = type(item)
+        if kind is FunctionType:
+            if str(item.__globals__.get("__name__")).startswith("grader."):
+                return []
+            return [item.__defaults__, item.__kwdefaults__, item.__closure__, *_pairs(vars(item))]
+        if isinstance(item, type):
+            return _pairs(vars(item)) if item.__module__ in self._own else []
+        if kind is BuiltinFunctionType or kind is MethodType:
+            is_from_random = item.__self__ is getattr(sys.modules.get("random"), "_inst", self)
+            return [] if is_from_random else [item.__self__, getattr(item, "__func__", None)]
+        if kind is dict or kind is MappingProxyType:
+            return _pairs(item)
+        if kind.__name__ in _CONSTANT_KINDS or kind.__module__.partition(".")[0] in _CONSTANT_MODULES:
+            return []
+        return gc.get_referents(item) if all(map(_hides_nothing, kind.__mro__)) else None
+
+
+def _pairs(mapping: Any) -> list[Any]:
+    return [*mapping, *mapping.values()]
+
+
+def _hides_nothing(kind: type) -> bool:
+    if kind in _ATOMS or kind in _CONTAINERS or kind.__name__ in _LIBRARY_CONTAINERS:
+        return True
+    # Some classes of C modules live on the heap too, but those bring their own C constructor.
+    constructor = vars(kind).get("__new__")
+    return bool(kind.__flags__ & _WRITTEN_IN_PYTHON) and type(constructor) is not BuiltinFunctionType
