@@ -16,7 +16,6 @@ from support import (
     ROOT,
     TREE,
     edited,
-    grade,
     life_with,
     mark,
     mark_life,
@@ -92,15 +91,13 @@ def test_a_fault_that_needs_a_second_step(tmp_path):
     assert result.feedback("main") == "right once go_next_state is right"
 
 
-def test_a_right_helper_never_pays_for_its_caller(tmp_path):
+def test_a_helper_that_passes_pays_if_that_costs_less(tmp_path):
     source = edited(
         edited(LIFE, "return True", "return 1"), "if check_state_str(s):", "if check_state_str(s) is True:"
     )
     result = mark_life(tmp_path, source)
-    assert result.lost == [] and "reference's check_state_str; with yours it fails" in result.feedback("main")
-    write(tmp_path, {"class/7/life.py": source})
-    said = grade("class", tmp_path / "class", "--spec", "life", "--out", tmp_path / "out").out
-    assert "7: main is right only with the reference's" in said
+    assert result.lost == ["check_state_str"]
+    assert "reference's check_state_str; with yours it fails" in result.feedback("main")
 
 
 def test_times_in_an_example(course):

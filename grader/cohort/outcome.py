@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from grader.cohort.intake import Intake
-from grader.cohort.publish import Publisher
+from grader.cohort.publish import Publisher, Remarking
 from grader.display import plural, visible
 from grader.reports.json import ascii_json
 
@@ -27,6 +27,7 @@ def as_text(intake: Intake, publisher: Publisher, marked: int, kept: list[str], 
         *_list(
             "Marks that moved", [f"{who}: {before} -> {now}" for who, before, now in publisher.moved], None
         ),
+        *_list("Problems marked differently", list(map(_remarking, sorted(publisher.remarked))), None),
         *_list("No submission", [f"{s.id} {s.name}".strip() for s in intake.students if not s.hand_in]),
         *_list("Needs a look", summary.concerns + concerns),
         "",
@@ -35,6 +36,11 @@ def as_text(intake: Intake, publisher: Publisher, marked: int, kept: list[str], 
     if intake.roster and intake.mark_column is not None:
         lines.append(f'The import fills the column "{intake.roster.sheet.header[intake.mark_column]}".')
     return visible("\n".join(lines))
+
+
+def _remarking(change: Remarking) -> str:
+    before, now = ("no mark" if each is None else each for each in (change.before, change.now))
+    return f"{change.student}: {change.problem} {before} -> {now}"
 
 
 def _list(heading: str, items: list[str], most: int | None = _MOST_LISTED) -> list[str]:
@@ -53,4 +59,7 @@ def as_json(intake: Intake, publisher: Publisher, marked: int) -> str:
     ]
     figures = {"format": 1, "seed": intake.settings.seed, "max": summary.max, "marked": marked}
     moved = [move._asdict() for move in publisher.moved]
-    return ascii_json(figures | {"moved": moved, "concerns": summary.concerns, "students": students})
+    remarked = [change._asdict() for change in sorted(publisher.remarked)]
+    return ascii_json(
+        figures | {"moved": moved, "remarked": remarked, "concerns": summary.concerns, "students": students}
+    )

@@ -13,7 +13,7 @@ from grader.cohort.similarity import Pair, similar_pairs
 from grader.cohort.store import Store
 from grader.cohort.summary import Summary
 from grader.reports.wording import marked_against
-from grader.results import Report
+from grader.results import Marks, Report
 
 _MOODLE_FEEDBACK = "moodle-feedback.zip"
 OUTPUT_NAMES = ("index.html", "grades.csv", "students", *gradebooks.FILE_NAMES, _MOODLE_FEEDBACK)
@@ -23,6 +23,13 @@ class Move(NamedTuple):
     student: str
     before: str
     now: str
+
+
+class Remarking(NamedTuple):
+    student: str
+    problem: str
+    before: Marks | None
+    now: Marks | None
 
 
 class Publisher:
@@ -38,7 +45,22 @@ class Publisher:
         self.summary = Summary(columns, selection.marks(course))
         self.written: list[str] = []
         self.moved: list[Move] = []
+        self.remarked: list[Remarking] = []
         self._pages.mkdir(exist_ok=True)
+
+    def note_remarking(self, student: str, before: Report, now: Report) -> None:
+        """A total can hide these: it is blank while a manual mark is awaited, and two moves may cancel."""
+        old, new = (
+            {
+                f"{section.id}.{each.id}": each.score
+                for section in report.sections
+                for each in section.problems
+            }
+            for report in (before, now)
+        )
+        self.remarked += [
+            Remarking(student, key, old.get(key), new[key]) for key in new if old.get(key) != new[key]
+        ]
 
     def add(self, student: Student, report: Report, has_marks: bool) -> None:
         intake, name = self._intake, self._names[student.id]

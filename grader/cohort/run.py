@@ -52,6 +52,8 @@ class ClassRun:
             for job, result in results:
                 report = self._voided(job.student, result) if isinstance(result, GraderError) else result
                 report.course = self._course.title
+                if self._marks_again and (before := self._store.report(job.student)):
+                    self._publisher.note_remarking(job.student, before, report)
                 # A grader error is kept under no fingerprint, so the next run tries again.
                 self._store.save_report(job.student, "" if report.score is None else job.fingerprint, report)
                 self.marked += 1

@@ -114,8 +114,8 @@ class _Session:
         with self._imports_for(collector.path):
             report = yield
         error = getattr(getattr(report, "call", None), "excinfo", None)
-        if error and isinstance(error.value, StudentError) and error.value.link is self._student:
-            failure = self._describe(error.value, "collect")
+        if error and report.failed and self._student.uses and not takes_our_fixtures(collector.path):
+            failure = self._describe(error.value, "collect", collector.path)
             failure.test, failure.purpose = collector.nodeid, "the tests can use your file"
             self._unimportable[collector.nodeid.partition("::")[0]] = failure
         self._student.forgive()
@@ -168,7 +168,7 @@ class _Session:
         if not call.excinfo or item.nodeid in self._failed:
             return {}
         self._failed.add(item.nodeid)
-        failure = self._describe(call.excinfo.value, call.when)
+        failure = self._describe(call.excinfo.value, call.when, item.path)
         own_frames = [entry for entry in call.excinfo.traceback if entry.path == item.path]
         failure.test, failure.line = item.nodeid, own_frames[-1].lineno + 1 if own_frames else 0
         purpose = (getattr(item, "obj", None).__doc__ or "").strip().partition("\n")[0]
@@ -177,7 +177,7 @@ class _Session:
             failure.message = f"the check {item.nodeid} is broken (line {failure.line}): {failure.message}"
         return {"failure": msgspec.to_builtins(failure)}
 
-    def _describe(self, error: BaseException, stage: str | None) -> CheckFailure:
+    def _describe(self, error: BaseException, stage: str | None, file: Path) -> CheckFailure:
         text = str(error).encode(errors="backslashreplace").decode()
         if isinstance(error, WorkerLost):
             return CheckFailure("lost", message=text)
@@ -187,6 +187,11 @@ class _Session:
         is_skip = isinstance(error, (pytest.skip.Exception, pytest.xfail.Exception))
         if isinstance(error, (AssertionError, pytest.fail.Exception)) and not is_skip and stage != "teardown":
             return CheckFailure("check", message=text.partition("\nassert ")[0], call=self._student.last_call)
+        if not (is_skip or isinstance(error, GraderError) or takes_our_fixtures(file)):
+            # Under plain pytest any error fails a test. One that the reference meets too is caught later.
+            return CheckFailure(
+                "check", message=f"{type(error).__name__}: {text}", call=self._student.last_call
+            )
         if is_ours or is_skip or stage == "teardown" or not self._student.last_call:
             return CheckFailure("broken", message=f"{type(error).__name__}: {text}")
         if isinstance(

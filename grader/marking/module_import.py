@@ -89,11 +89,9 @@ class _Imported(Proxy):
         object.__setattr__(self, "_link", link)
         object.__setattr__(self, "_label", name)
 
-    @property
-    def _remote(self) -> Any:  # type: ignore[override]
-        return getattr(self._link.loaded_module(), self._label)._remote
-
     def __getattr__(self, name: str) -> Any:
+        if name == "_remote":
+            return getattr(self._link.loaded_module(), self._label)._remote
         if name.startswith("_") and name not in _PROTOCOL_METHODS:  # pytest probes all that a file holds.
             raise AttributeError(name)
         return getattr(getattr(self._link.loaded_module(), self._label), name)

@@ -41,7 +41,7 @@ _ALLOWED_WHEN: list[tuple[str, list[tuple[int, int, int]]]] = [
     ("socketpair", [(0, _WORD, _AF_UNIX), (1, 0xF, _SOCK_STREAM)]),  # asyncio wakes itself with one.
     *((name, [(1, _WORD, command)]) for name in ("fcntl", "fcntl64") for command in _FCNTL_COMMANDS),
     *(("ioctl", [(1, _WORD, request)]) for request in _IOCTL_REQUESTS),
-    # A worker may crash or signal itself as a real program can. Other signals would pass for a kill from outside.
+    # A worker may crash or signal itself. Other signals would pass for a kill from outside.
     *(
         (name, [(0, _WORD, _OWN_PID), (at, _WORD, each)])
         for name, at in (("kill", 1), ("tgkill", 2))

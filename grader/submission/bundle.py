@@ -145,7 +145,7 @@ def folder_entries(root: Path, leave_out: Iterable[Path] = ()) -> Iterator[Entry
             if child.path in closed or (is_litter(child.name) and not _may_be_data(child)):
                 continue
             if not child.is_dir(follow_symlinks=False):
-                yield _file_entry(from_disk(prefix + child.name), child.path, top, closed)
+                yield from _file_entries(from_disk(prefix + child.name), child.path, top, closed)
             elif prefix.count("/") < MAX_FOLDER_DEPTH:
                 waiting.append(f"{prefix}{child.name}/")
             else:
@@ -160,15 +160,16 @@ def _is_hidden_file(name: str) -> bool:
     return name.startswith(".") and not name.startswith("._") and bool(name.strip(".")) and not is_code(name)
 
 
-def _file_entry(name: str, path: str, top: str, closed: Iterable[str] = ()) -> Entry:
+def _file_entries(name: str, path: str, top: str, closed: Iterable[str] = ()) -> list[Entry]:
+    """None if the file is gone by now, as an editor's temporary one may be."""
     real = os.path.realpath(path) if os.path.islink(path) else path
     is_inside = real.startswith(os.path.join(top, "")) and not real.startswith(
         tuple(each + os.sep for each in closed)
     )
-    with contextlib.suppress(OSError):  # An editor's temporary file may be gone by now.
+    with contextlib.suppress(OSError):
         if is_inside and stat.S_ISREG((status := os.stat(real)).st_mode):
-            return Entry(name, status.st_size, opener(real))
-    return Entry(name, 0, None)
+            return [Entry(name, status.st_size, opener(real))]
+    return [Entry(name, 0, None)] if os.path.lexists(path) else []
 
 
 def _add_neighbours(bundle: Bundle, folder: Path) -> None:
@@ -197,7 +198,7 @@ def _add_neighbours(bundle: Bundle, folder: Path) -> None:
             ):
                 continue
             if os.path.isfile(path):
-                reader.add([_file_entry(name, path, top)], nesting=MAX_ZIP_NESTING, opens_zips=False)
+                reader.add(_file_entries(name, path, top), nesting=MAX_ZIP_NESTING, opens_zips=False)
             elif os.path.isdir(path) and not os.path.islink(path):
                 inside = (each for each in folder_entries(Path(path)) if name in quoted or is_code(each.path))
                 reader.add(

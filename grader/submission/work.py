@@ -33,6 +33,11 @@ def gather(files: dict[str, bytes], path: str, text: str) -> Work:
         posixpath.relpath(f"/{name}", f"/{folder}"): data for name, data in files.items() if name != path
     }
     _undo_renaming(others)
+    for archive in [name for name in others if name.lower().endswith(".zip")]:
+        # The code names it, so it is wanted whole and not as a folder.
+        others = {name: data for name, data in others.items() if not name.startswith(f"{archive}/")}
+        if f"/{posixpath.basename(archive)}/" in f"/{path}":
+            others.pop(archive, None)
     work = Work(path, main, {main: text}, {}, home=folder if others else "")
     unsearched = [text]
     while unsearched and others:

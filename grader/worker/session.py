@@ -195,6 +195,7 @@ class Session:
         seed_random(request["seed"])
         reply["effects"], reply["is_settled"] = self._lender.serve(request)
         reply["drew"] = _has_drawn(request["seed"])
+        reply["effects"]["repeats"] = reply["is_settled"] and not reply["drew"]
 
     def _wait(self, effects: Message) -> Message:
         spent = cpu_time() - self._cpu_began

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
     from grader.worker.peer import Effects
 
+_REMEMBERED_CHARACTERS = 500_000
+
 
 class StandIns(Peer):
     def __init__(
@@ -37,6 +39,9 @@ class StandIns(Peer):
         self._prefers_lists = prefers_lists
         self._turn = _thread.RLock()
         self._name = ""
+        self._is_settled = True
+        self._answers: dict[str, Effects] = {}  # Saves a trip when a call is made again just as before.
+        self._room = _REMEMBERED_CHARACTERS
 
     def replacing(self, name: str) -> Callable[[Any], Any]:
         def replace(original: Any) -> Callable[..., Any]:
@@ -61,8 +66,14 @@ class StandIns(Peer):
 
     def _exchange(self, effects: Effects) -> Effects:
         name, self._name = self._name, ""
-        self._channel.send({"kind": "stand_in", "name": name, "effects": effects})
-        reply: Effects = self._channel.receive()
+        question = repr((name, effects)) if self._is_settled else ""
+        if not (reply := self._answers.get(question)):
+            self._channel.send({"kind": "stand_in", "name": name, "effects": effects})
+            reply = self._channel.receive()
+            if question and reply.get("repeats") and len(question) < self._room:
+                self._answers[question] = reply
+                self._room -= len(question) + len(repr(reply))
+        self._is_settled = "settled" in reply
         return reply
 
     def _perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> Any:

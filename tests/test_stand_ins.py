@@ -1,0 +1,237 @@
+"""A stand-in behaves as a local call would, gives nothing away, and never hides a wrong file."""
+
+import textwrap
+
+import pytest
+
+from support import edited, grade, life_with, mark_life, write
+
+BROKEN = "def helper(*args):\n    raise NotImplementedError\n"
+CHECK = "def test_helper(submission):\n    assert submission.IS_REFERENCE\n"
+
+
+def with_helper(course, helper, caller, top="", keys="", **helpers):
+    """`helper` is marked by a check that only the reference passes."""
+    spec = f"format: 1\n{top}\nproblems:\n"
+    spec += '  helper: {marks: 1, signature: "helper()", checks: checks.py}\n'
+    spec += f'  f: {{marks: 4, signature: "f(x: int)", uses: [helper], cases: 6, {keys}}}\n'
+    reference = "IS_REFERENCE = True\n" + textwrap.dedent(helper) + "\n" + textwrap.dedent(caller)
+    return course.make(spec, reference, checks=CHECK, **helpers)
+
+
+NODE = "class Node:\n    def __init__(self, value, next=None):\n        self.value, self.next = value, next\n"
+CALLS = {
+    "changes a row that is held elsewhere": (
+        "def helper(grid):\n    grid[0].append(1)",
+        "def f(x):\n    row = [x]\n    helper([row])\n    return row",
+    ),
+    "returns what it was given": (
+        "def helper(rows):\n    return rows[1]",
+        "def f(x):\n    rows = [[], []]\n    helper(rows).append(x)\n    return rows",
+    ),
+    "closes a ring": (
+        "def helper(head):\n    head.next = Node(0, head)",
+        f"{NODE}def f(x):\n    head = Node(x)\n    helper(head)\n    return head.next.next is head and x",
+    ),
+    "takes a function that calls it": (
+        "def helper(step, n):\n    return step(n) + 1",
+        "def f(x):\n    return helper(lambda n: helper(abs, n), x)",
+    ),
+    "returns a closure": (
+        "def helper(items):\n    return lambda: sum(items)",
+        "def f(x):\n    items = []\n    total = helper(items)\n    items.append(x)\n    return total()",
+    ),
+    "yields without end": (
+        "def helper(n):\n    while True:\n        print('at', n)\n        yield n\n        n += 1",
+        "def f(x):\n    steps = helper(x)\n    print('made')\n"
+        "    return [next(steps), print('a'), next(steps)]",
+    ),
+    "takes a generator": (
+        "def helper(items):\n    return next(items)",
+        "def f(x):\n    items = iter([1, x])\n    helper(items)\n    return list(items)",
+    ),
+    "keeps a count": (
+        "calls = 0\ndef helper():\n    global calls\n    calls += 1\n    return calls",
+        "def f(x):\n    return x + helper() + helper()",
+    ),
+    "uses the caller's own object": (
+        "def helper(box):\n    box.size = box.twice()",
+        "class Box:\n    def twice(self):\n        return 2 * self.size\n"
+        "def f(x):\n    box = Box()\n    box.size = x\n    helper(box)\n    return box.size",
+    ),
+    "is a class": (
+        "class helper:\n    def __init__(self, n):\n"
+        "        self.n = n\n    def __len__(self):\n        return 3",
+        "def f(x):\n    made = helper(x)\n    return made.n + len(made)",
+    ),
+    "keeps the kind of container": (
+        "def helper(tally, line):\n    tally['new'] += line.popleft()",
+        "from collections import defaultdict, deque\n"
+        "def f(x):\n    tally, line = defaultdict(int), deque([x, 1])\n"
+        "    helper(tally, line)\n    return tally, line",
+    ),
+    "raises through a callback": (
+        "def helper(call):\n    return call()",
+        "def f(x):\n    try:\n        helper(lambda: {}[x])\n"
+        "    except KeyError as error:\n        return error.args",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_a_stand_in(course, name):
+    helper, caller = CALLS[name]
+    with_helper(course, helper, caller, 'records: ["Node(value, next=None)"]', "observe: [returns, prints]")
+    result = course.mark(BROKEN + caller + "\n")
+    assert result.lost == ["helper"], result.feedback("f")
+
+
+@pytest.mark.parametrize("reading", ["input('Number: ')", "__import__('sys').stdin.readline()"])
+def test_a_stand_in_shares_the_keyboard(course, reading):
+    caller = "def f(x):\n    return [input(), helper(), input()]\n"
+    cases = "from grader import Case\ndef three(rng):\n    return Case(0, input=rng.sample(range(99), 3))\n"
+    with_helper(
+        course,
+        f"def helper():\n    return int({reading})",
+        caller,
+        keys="generator: cases.three",
+        cases=cases,
+    )
+    assert course.mark(BROKEN + caller).lost == ["helper"]
+    assert course.mark(BROKEN + caller.replace("input(), helper()", "helper(), input()")).score == 0
+
+
+LENDER = """
+    SECRET = 7
+    class Made:
+        def __init__(self):
+            self.size, self._secret = SECRET, SECRET
+    def steps():
+        yield SECRET
+    def helper():
+        return Made(), steps(), lambda: SECRET
+    def answer():
+        return SECRET
+"""
+PRYING = {
+    "a private attribute": "made._secret",
+    "a private attribute, asked for directly": "made._forward('get', made, '__dict__')['_secret']",
+    "a generator's frame": "steps.gi_frame.f_globals['SECRET']",
+    "a function's globals": "function._forward('get', function, '__globals__')['SECRET']",
+    "a method of plain text": "made._forward('get', '{0._secret}', 'format')(made) and 7",
+    "a function that is not stood in for": "made._forward('stand_in')",
+}
+
+
+@pytest.mark.parametrize(
+    ("expression", "score"),
+    [("made.size", 4), ("next(steps)", 4), ("function()", 4), *((each, 0) for each in PRYING.values())],
+    ids=["data", "next", "call", *PRYING],
+)
+def test_a_handle_allows_calls_and_public_data_only(course, expression, score):
+    caller = "def f(x):\n    made, steps, function = helper()\n    return x + {}\n"
+    with_helper(course, LENDER, caller.format("SECRET"))
+    assert course.mark(BROKEN + caller.format(expression)).score == score
+
+
+@pytest.mark.parametrize(("on_refusal", "score"), [("x + 7", 4), ("None", 0)])
+def test_a_handle_ends_with_its_case(course, on_refusal, score):
+    """After the first case, which is f(0), the answer is right only if that case's handle is refused."""
+    keys = "observe: [returns, prints], generator: cases.digit"
+    cases = "def digit(rng):\n    return (rng.randrange(4),)\n"
+    with_helper(course, LENDER, "def f(x):\n    return x + SECRET\n", keys=keys, cases=cases)
+    source = f"""
+        import sys
+        def f(x):
+            first = vars(sys).setdefault("kept", helper()[2])
+            try:
+                return first()
+            except RuntimeError:
+                return {on_refusal}
+    """
+    assert course.mark(BROKEN + textwrap.dedent(source)).score == score
+
+
+COUNTS_TOO = "count[state_str] = count.get(state_str, 0) + 1"
+
+
+@pytest.mark.parametrize("debugging", ["", "; print('checking')"])
+def test_a_fault_between_two_functions_costs_the_cheaper(tmp_path, debugging):
+    source = life_with(COUNTS_TOO + debugging)
+    result = mark_life(tmp_path, source)
+    assert (result.score, result.lost) == (28, ["check_state_str"])
+    assert "lies between check_state_str and main" in result.feedback("check_state_str")
+    assert "call      main()" in result.feedback("check_state_str")
+    write(tmp_path, {"class/7/life.py": source})
+    said = grade("class", tmp_path / "class", "--spec", "life", "--out", tmp_path / "out").out
+    assert "7: main is right only with the reference's check_state_str" in said
+    assert "lies between the two" in (tmp_path / "out/index.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("helper_marks", "lost"), [(3, ["odd"]), (4, ["one", "two"]), (5, ["one", "two"]), (0, ["one", "two"])]
+)
+def test_the_smaller_loss_is_taken_and_the_callers_pay_on_a_tie(course, helper_marks, lost):
+    spec = f'format: 1\nproblems:\n  odd: {{marks: {helper_marks}, signature: "odd(x: int)", cases: 8}}\n'
+    callers = ""
+    for name in ("one", "two"):
+        spec += f'  {name}: {{marks: 2, signature: "{name}(x: int)", uses: [odd], cases: 8}}\n'
+        callers += f"def {name}(x):\n    return x if odd(x) is True else 0\n"
+    course.make(spec, "def odd(x):\n    return x % 2 == 1\n" + callers)
+    result = course.mark("def odd(x):\n    return x % 2\n" + callers)
+    assert result.lost == lost and "lies between the two" in result.feedback("one")
+
+
+TREE = """
+class Bag:
+    def __init__(self):
+        self.items, self.rest = [], None
+    def insert(self, x):
+        {}
+        return len(self.items) + x
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "score"),
+    [
+        ("self.items.append(x); x > 0 and Bag().insert(-1)", 4),
+        ("self.items.append(x); self.rest = Bag(); x > 0 and self.rest.insert(-1)", 4),
+        ("self.items.insert(0, x)", 0),
+        ("list(map(list.insert, [self.items], [0], [x]))", 0),
+    ],
+)
+def test_a_method_of_the_same_name_does_not_lift_a_ban(course, body, score):
+    keys = 'signature: Bag()\nmethods: ["insert(x: int) -> int"]\nforbid: [.insert]\ncases: 10'
+    result = course.problem(keys, TREE.format("self.items.append(x)")).mark(TREE.format(body))
+    assert result.score == score and ("uses .insert" in result.feedback("f")) == (not score)
+
+
+DOUBLE = "LIMIT = 3\ndef f(x):\n    return 2 * x\n"
+ORDINARY = {
+    "from": "from stats import f, LIMIT\ndef test_f():\n    assert f(LIMIT) == 6\n",
+    "star": "from stats import *\ndef test_f():\n    assert f(LIMIT) == 6\n",
+    "module": "import stats\ndef test_f(capsys):\n    assert stats.f(3) == 6\n",
+    "inside": "def test_f():\n    import stats\n    assert stats.f(3) == 6\n",
+    "at the top": "import stats\nGOT = stats.f(3)\ndef test_f():\n    assert GOT == 6\n",
+    "unittest": "import unittest\nfrom stats import f\nclass T(unittest.TestCase):\n"
+    "    def test_f(self):\n        self.assertEqual(f(3), 6)\n",
+}
+
+
+@pytest.mark.parametrize("name", ORDINARY)
+def test_an_ordinary_test_file_imports_the_students_module(course, name):
+    course.problem("checks: test_stats.py", DOUBLE, test_stats=ORDINARY[name])
+    assert course.mark(DOUBLE).score == 4
+    for wrong in (edited(DOUBLE, "2 * x", "2 + x"), edited(DOUBLE, "2 * x", "exit()"), "x = 1\n"):
+        assert course.mark(wrong).score == 0
+
+
+def test_a_check_with_fixtures_imports_the_reference_and_must_use_the_student(course):
+    check = "import stats\ndef test_f(submission):\n    assert {}.f(5) == stats.f(5)\n"
+    course.problem("checks: checks.py", DOUBLE, checks=check.format("submission"))
+    assert course.mark(edited(DOUBLE, "2 * x", "2 + x")).score == 0
+    assert "never the student's code" not in course.run("verify").out
+    for idle in (check.format("stats"), "def test_f(reference):\n    assert reference.f(1) == 2\n"):
+        result = course.problem("checks: checks.py", DOUBLE, checks=idle).run("verify")
+        assert result.code == 1 and "never the student's code" in result.out
