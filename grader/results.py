@@ -46,9 +46,6 @@ class CriterionResult(Struct):
     failure: Failure | None = None
 
 
-UNEXPLAINED_RESCUE = "right only with the reference's"
-
-
 class ProblemResult(Struct):
     id: str
     score: Marks | None  # None while manual, and after a grader error.
@@ -59,6 +56,7 @@ class ProblemResult(Struct):
     note: str = ""
     error: str = ""  # Why there is a grader error. It can quote the reference, so it is for the instructor.
     criteria: list[CriterionResult] = []
+    between: list[str] | UnsetType = UNSET  # Helpers that pass, yet with which this problem fails.
 
     def failures(self) -> list[Failure]:
         """The failures worth reading: one of each kind."""

@@ -93,6 +93,16 @@ PROGRAMS = {
     """,
     "os._exit": "import os\nprint(int(input()) + int(input()), flush=True)\nos._exit(0)",
     "a farewell": f"import sys\n{SUM}sys.exit('Bye')",
+    "C's printf": "import ctypes\nctypes.CDLL(None).printf(b'%d', int(input()) + int(input()))",
+    "reading past the end": """
+        total = 0
+        for _ in range(9):
+            try:
+                total += int(input())
+            except EOFError:
+                pass
+        print(total)
+    """,
     "fileinput": "import fileinput\nprint(sum(map(int, fileinput.input())))",
     "characters": "import sys\nprint(sum(map(int, ''.join(iter(lambda: sys.stdin.read(1), '')).split())))",
     "input and bytes": "import sys\nprint(int(input()) + int(sys.stdin.buffer.readline()))",
@@ -178,6 +188,22 @@ LAYOUTS = {
         ".one": "1",
         "one.key": "1",
     },
+    "data in a hidden folder": {
+        "stats.py": "TWO = int(open('.config/k').read())" + USES_TWO,
+        ".config/k": "2",
+    },
+    "a package's own data": {
+        "stats.py": "import importlib.resources as r\nTWO = int(r.files('dat').joinpath('k').read_text())"
+        + USES_TWO,
+        "dat/__init__.py": "",
+        "dat/k": "2",
+    },
+    "a folder for output": {
+        "stats.py": "TWO = open('logs/a', 'w').write('ab')" + USES_TWO,
+        "logs/.gitkeep": "",
+    },
+    "the answer is a package": {"stats/__init__.py": "from .core import f", "stats/core.py": DOUBLE},
+    "names made on demand": {"stats.py": "def __getattr__(name):\n    return lambda x: 2 * x\n"},
     "set up as a script": {"stats.py": USES_TWO + "if __name__ == '__main__':\n    TWO = 2\n"},
     "a standard name": {"stats.py": "from random import TWO" + USES_TWO, "random.py": "TWO = 2"},
 }
@@ -197,6 +223,19 @@ def test_a_named_file_finds_its_data_and_a_zip_can_be_data(doubler):
     for path in (doubler.work, doubler.work / "stats.py"):
         result = mark(path, "--course", doubler.root)
         assert (result.score, result.notes) == (4, "")
+
+
+def test_a_program_that_is_a_package(course):
+    files = {"stats/__main__.py": "from . import add\nadd()", "stats/__init__.py": f"def add():\n    {SUM}"}
+    assert mark_files(program(course), files).score == 4
+
+
+def test_an_empty_folder_is_there_too(doubler):
+    source = "TWO = open('logs/a', 'w').write('ab')" + USES_TWO
+    (write(doubler.work, {"stats.py": source}) / "logs").mkdir()
+    packed = write_zip(doubler.root.parent / "work.zip", {"stats.py": source, "logs/": ""})
+    for path in (doubler.work, doubler.work / "stats.py", packed):
+        assert mark(path, "--course", doubler.root).score == 4
 
 
 def test_a_file_past_a_limit_is_named_and_a_needed_one_comes_first(doubler):

@@ -101,6 +101,12 @@ def test_a_stand_in_shares_the_keyboard(course, reading):
     assert course.mark(BROKEN + caller.replace("input(), helper()", "helper(), input()")).score == 0
 
 
+def test_a_stand_in_keeps_the_methods_of_a_cache(course):
+    with_helper(course, "def helper(n):\n    return n", "def f(x):\n    return x")
+    caller = "def f(x):\n    helper.cache_clear()\n    return helper(x)\n"
+    assert course.mark(f"import functools\n@functools.cache\n{BROKEN}{caller}").lost == ["helper"]
+
+
 LENDER = """
     SECRET = 7
     class Made:
@@ -198,6 +204,7 @@ class Bag:
         ("self.items.append(x); x > 0 and Bag().insert(-1)", 4),
         ("self.items.append(x); self.rest = Bag(); x > 0 and self.rest.insert(-1)", 4),
         ("self.items.insert(0, x)", 0),
+        ("put = self.items.insert\n        put(0, x)", 0),
         ("list(map(list.insert, [self.items], [0], [x]))", 0),
     ],
 )

@@ -4,7 +4,7 @@ from grader.cohort.intake import Intake
 from grader.cohort.roster import Student
 from grader.display import listed
 from grader.reports.wording import problems_of
-from grader.results import UNEXPLAINED_RESCUE, Report
+from grader.results import Report
 
 
 def student_concerns(intake: Intake, student: Student, report: Report) -> list[str]:
@@ -17,7 +17,7 @@ def student_concerns(intake: Intake, student: Student, report: Report) -> list[s
     concerns += student.hand_in.remarks
     concerns += dict.fromkeys(f"grader error: {each.error}" for each in problems if each.error)
     concerns += [note for section in report.sections if not section.file for note in section.notes[:1]]
-    concerns += [f"{each.id} is {each.note}" for each in problems if each.note.startswith(UNEXPLAINED_RESCUE)]
+    concerns += [f"{each.id} is {each.note}" for each in problems if each.between]
     if waiting := [each.id for each in problems if each.status == "manual" and report.score is None]:
         concerns.append(f"awaits a manual mark for {listed(waiting)}")
     concerns += _doubts_about_lateness(intake, student, student.hand_in.is_late)

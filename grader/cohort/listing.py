@@ -77,12 +77,14 @@ def _grouped(entries: list[Entry]) -> list[Item]:
         top, _, rest = entry.path.lstrip("/").removeprefix("./").partition("/")
         if is_litter(top):
             continue
-        if rest:
+        if rest or entry.is_folder:
             folders.setdefault(top, []).append(entry._replace(path=rest))
         else:
             items.append(Item(_clean(top), entry))
     items += [
-        Item(_clean(top), None, partial(_grouped, inside), inside.copy) for top, inside in folders.items()
+        Item(_clean(top), None, partial(_grouped, inside), inside.copy)
+        for top, inside in folders.items()
+        if not all(entry.is_folder for entry in inside)
     ]
     return sorted(items, key=lambda item: item.name)
 

@@ -1,6 +1,7 @@
 """A class's results in SQLite, written as they come."""
 
 import contextlib
+import re
 import sqlite3
 from collections.abc import Iterator
 from datetime import datetime
@@ -27,6 +28,7 @@ COMMIT;
 """
 # Which code marked each result. Results stored before this table was added have no row in it.
 _MARKERS = "CREATE TABLE IF NOT EXISTS markers (student TEXT PRIMARY KEY, code TEXT NOT NULL);"
+_FIRST_BETWEEN = r"right only with the reference's (.*); with yours it fails"
 
 
 class Settings(msgspec.Struct, kw_only=True, omit_defaults=True):
@@ -61,7 +63,7 @@ class Store:
     def report(self, student: str, fingerprint: str | None = None) -> Report | None:
         query = "SELECT report FROM results WHERE student = ? AND fingerprint = coalesce(?, fingerprint)"
         row = self._db.execute(query, [student, fingerprint]).fetchone()
-        return msgspec.json.decode(row[0], type=Report) if row else None
+        return _migrated(msgspec.json.decode(row[0], type=Report)) if row else None
 
     def save_report(self, student: str, fingerprint: str, report: Report) -> None:
         with self._db:
@@ -92,6 +94,14 @@ class Store:
         with self._db:
             self._db.execute("DELETE FROM published")
             self._db.executemany("INSERT INTO published VALUES (?, ?, ?)", rows)
+
+
+def _migrated(report: Report) -> Report:
+    """The first release stored `between` only as words."""
+    for problem in (each for section in report.sections for each in section.problems):
+        if not problem.between and (found := re.fullmatch(_FIRST_BETWEEN, problem.note)):
+            problem.between = re.split(", | and ", found[1])
+    return report
 
 
 @contextlib.contextmanager

@@ -11,7 +11,7 @@ from grader.oracle.key import Entry
 from grader.oracle.oracle import Oracle
 from grader.oracle.question import Question
 from grader.results import Marks, total
-from grader.sandbox.messages import Frame, Message
+from grader.sandbox.messages import Ban, Message
 from grader.sandbox.runner import Runner
 from grader.values import has_tuples
 
@@ -32,7 +32,7 @@ class Attempt:
         mistake: str | None = None,
         lists: bool = False,
         muted: tuple[str, ...] = (),
-        bans: tuple[Frame, ...] = (),
+        bans: tuple[Ban, ...] = (),
         confirms: bool = True,
     ) -> None:
         self.oracle, self.question, self.runner, self.stood_in = oracle, question, runner, stood_in

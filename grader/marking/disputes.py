@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader.display import listed
 from grader.marking.section import SectionMarker
-from grader.results import UNEXPLAINED_RESCUE, Marks, ProblemResult, total
+from grader.results import Marks, ProblemResult, total
 
 _MOST_HELPERS_WEIGHED = 10
 
@@ -27,12 +27,28 @@ def settle(
     changed: dict[str, ProblemResult] = {}
     for key, marker in callers.items():
         remedy = next((each for each in remedies[key] if set(each) <= blamed), None)
-        helpers = listed([marker.attempts.name_of(each) for each in remedy or remedies[key][0]])
-        note = f"{UNEXPLAINED_RESCUE} {helpers}; with yours it fails. The fault lies between the two, and "
+        between = list(remedy or remedies[key][0])
+        helpers = listed(list(map(marker.attempts.name_of, between)))
+        note = (
+            f"right only with the reference's {helpers}; "
+            "with yours it fails. The fault lies between the two, and "
+        )
         if not remedy:
-            changed.setdefault(key, replace(unaided[key], note=note + "costs no more here than there"))
+            changed.setdefault(
+                key,
+                replace(
+                    unaided[key], between=between, note=note + "is charged here, which is the smaller loss"
+                ),
+            )
             continue
-        changed.setdefault(key, replace(results[key], note=note + f"costs less in {helpers}"))
+        changed.setdefault(
+            key,
+            replace(
+                results[key],
+                between=between,
+                note=note + f"is charged to {helpers}, which is the smaller loss",
+            ),
+        )
         for helper in set(remedy) & results.keys():
             changed[helper] = _charged(results[helper], marker.attempts.name_of(helper), unaided[key])
     return changed
@@ -61,5 +77,5 @@ def _charged(helper: ProblemResult, name: str, caller: ProblemResult) -> Problem
     shown = next(iter(caller.failures()), None)
     failure = shown and replace(shown, kind="between", summary=summary, hint=hint)
     criteria = [replace(each, score=0, status="failed", failure=failure) for each in helper.criteria]
-    note = f"the fault lies between {name} and {caller.id}, and is charged here, where it costs less"
+    note = f"the fault lies between {name} and {caller.id}, and is charged here, which is the smaller loss"
     return replace(helper, score=0, status="failed", note=note, criteria=criteria)

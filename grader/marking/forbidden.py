@@ -51,33 +51,39 @@ def broken_ban(attempt: Attempt) -> Use | None:
         attempt.oracle.question(question.spec_id, key) for key in question.problem.uses if key in problems
     )
     excused = [
-        helper.id
-        for helper in helpers
-        if question.id not in helper.problem.uses and _uses(helper, outline, ())[0]
+        each.id for each in helpers if question.id not in each.problem.uses and _use(each, outline, ())
     ]
-    certain, doubtful = _uses(question, outline, (*attempt.stood_in, *excused))
-    return certain[0] if certain else _use_seen_running(attempt, doubtful) if doubtful else None
+    stood_in = (*attempt.stood_in, *excused)
+    return _use(question, outline, stood_in) or _use_seen_running(attempt, outline, stood_in)
 
 
-def _uses(question: Question, outline: Outline, stood_in: tuple[str, ...]) -> tuple[list[Use], list[Use]]:
-    """The certain ones; and those that are doubtful, as the student has a method of the same name."""
-    own_methods = {f".{name}" for each in outline.values() for name in each.methods}
-    certain: list[Use] = []
-    doubtful: list[Use] = []
+def _own_methods(outline: Outline) -> set[str]:
+    return {f".{name}" for each in outline.values() for name in each.methods}
+
+
+def _use(question: Question, outline: Outline, stood_in: tuple[str, ...]) -> Use | None:
+    """One that the source alone proves."""
+    own_methods = _own_methods(outline)
     for name in reachable(question, outline, stood_in):
         for used, line in outline[name].uses:
             if f"{used.rpartition('.')[0]}.*" in outline:
                 continue
             for ban in question.problem.forbid:
-                if f"{used}.".startswith(f"{ban}."):
-                    (doubtful if ban in own_methods else certain).append(Use(ban, outline[name].file, line))
-                elif ban in own_methods and used in (kind + ban for kind in _BUILT_IN_TYPES):
-                    certain.append(Use(ban, outline[name].file, line))
-    return certain, doubtful
+                spelt = [kind + ban for kind in _BUILT_IN_TYPES] if ban in own_methods else [ban]
+                if any(f"{used}.".startswith(f"{each}.") for each in spelt):
+                    return Use(ban, outline[name].file, line)
+    return None
 
 
-def _use_seen_running(attempt: Attempt, doubtful: list[Use]) -> Use | None:
-    bans = tuple((use.file, use.line, use.name.removeprefix(".")) for use in doubtful)
+def _use_seen_running(attempt: Attempt, outline: Outline, stood_in: tuple[str, ...]) -> Use | None:
+    """Where the student has a method of a banned name, only a run shows whose method a call reaches."""
+    shared = [
+        ban.removeprefix(".") for ban in attempt.question.problem.forbid if ban in _own_methods(outline)
+    ]
+    if not shared:
+        return None
+    definitions = (outline[name] for name in reachable(attempt.question, outline, stood_in))
+    bans = tuple((each.file, each.line, each.last_line, name) for each in definitions for name in shared)
     watched = Attempt(
         attempt.oracle,
         attempt.question,

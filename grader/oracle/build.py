@@ -151,8 +151,7 @@ class KeyBuilder:
                 )
             entry.answers = [answer, *(other for other in entry.answers if other != answer)]
         if question.plan.prints:
-            readings = (answer | {"prints": tidy_output(reading)} for reading in outcome.readings)
-            entry.answers += [reading for reading in readings if reading not in entry.answers]
+            entry.readings = sorted(set(map(tidy_output, outcome.readings)) - {answer["prints"]})
         if criterion.accept and accepts(question, criterion.accept, entry, answer[aspect]) is not True:
             raise GraderError(
                 f"{criterion.accept} refuses the reference's answer to {question.call_text(case)}"

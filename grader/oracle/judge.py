@@ -86,7 +86,9 @@ def judge_answer(
         found = (_compare(question, entry, outcome, right, answer, each) for each in answer if each != judged)
         return next(filter(None, found), None)
 
-    wrongs = list(map(first_difference, entry.answers))
+    wrongs = list(
+        map(first_difference, [*entry.answers, *(expected | {"prints": each} for each in entry.readings)])
+    )
     if all(wrongs):
         return wrongs[0]
     if judged in answer and criterion.accept:

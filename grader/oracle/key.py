@@ -11,6 +11,7 @@ from grader.sandbox.runner import CaseData
 class Entry(Struct, omit_defaults=True):
     case: CaseData
     answers: list[Answer]  # The reference's own comes first.
+    readings: list[str] = []  # Other ways to read the reference's output, which are as right.
     draw: int | None = None  # Which run of the generator made the case; None for an example.
     once: bool = False  # The reference itself answers differently when called again.
     unrounded: bool = False  # In this criterion the reference prints floats with all their digits.

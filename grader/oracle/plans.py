@@ -39,6 +39,7 @@ def program_for(course: Course, spec_id: str, work: Work) -> Program:
         sources=sources,
         files={name: content.decode("latin-1") for name, content in data.items()},
         unmentioned={name: content.decode("latin-1") for name, content in work.unmentioned.items()},
+        folders=work.folders,
         variables=spec.variables,
         records=spec.record_fields(),
         callables=[each.name for each in signatures if not each.is_variable],

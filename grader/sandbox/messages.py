@@ -8,6 +8,9 @@ from msgspec import Struct, field
 from grader.values import is_well_formed
 
 Frame = tuple[str, int, str]
+Ban = tuple[
+    str, int, int, str
+]  # In this file, between these lines, only own methods of this name may be called.
 FaultKind = Literal[
     "missing",
     "syntax",
@@ -44,9 +47,7 @@ class Plan(Struct, frozen=True):
     stand_ins: tuple[str, ...] = ()
     muted: tuple[str, ...] = ()  # Helpers whose output is thrown away.
     lists: bool = False  # Stand-ins give lists where the reference gives tuples.
-    bans: tuple[
-        Frame, ...
-    ] = ()  # Calls, by file, line and name, that may reach only the student's own methods.
+    bans: tuple[Ban, ...] = ()
     replace: dict[str, str] = {}
     mistake: tuple[str, str] | None = None
 
@@ -66,6 +67,7 @@ class Definition(Struct):
     uses: list[tuple[str, int]]
     inner: dict[str, int]
     methods: list[str] = []
+    last_line: int = 0
 
 
 class TopLevel(Struct):

@@ -27,6 +27,7 @@ class Program(Struct, kw_only=True):
     sources: dict[str, str]
     files: dict[str, str]  # Bytes as Latin-1, which JSON can carry.
     unmentioned: dict[str, str]  # More files, which only a worker that runs alone is given.
+    folders: list[str]  # Some that may hold no file, and are likewise made only there.
     variables: dict[str, Any]
     records: dict[str, dict[str, Any]]
     callables: list[str]

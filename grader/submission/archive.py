@@ -80,7 +80,9 @@ def _copy_of(member: zipfile.ZipExtFile, entry: Entry, stack: contextlib.ExitSta
 def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
     for member in archive.infolist():
         name = member_name(member)
-        if not name.endswith("/"):
+        if name.endswith("/"):
+            yield Entry(name, 0, None, is_folder=True)
+        else:
             is_link = stat.S_ISLNK(member.external_attr >> 16)
             yield Entry(name, member.file_size, None if is_link else partial(_open_member, archive, member))
 

@@ -8,6 +8,7 @@ import re
 import stat
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -55,6 +56,8 @@ class Entry(NamedTuple):
     path: str
     size: int
     open: Callable[[], IO[bytes]] | None
+    is_folder: bool = False  # Only those are listed that no file's path shows: empty and hidden ones.
+    inside: Callable[[], Iterable["Entry"]] = tuple  # Of a hidden folder, which is read only if it is needed.
 
 
 class Bundle(Struct):
@@ -65,6 +68,7 @@ class Bundle(Struct):
     refusal: str = ""  # Why nothing of it was read.
     oversized: dict[str, str] = {}  # The data files among `unread` that are past a limit, and which.
     folder_name: str = ""
+    folders: list[str] = []  # Some that may hold none of `files`.
 
     def digest(self) -> str:
         return cache.digest(sorted(self.files.items()), sorted(self.unread.items()), self.only, self.refusal)
@@ -141,7 +145,16 @@ def folder_entries(root: Path, leave_out: Iterable[Path] = ()) -> Iterator[Entry
             continue
         if (seen := seen + len(children)) > MAX_FILES:
             raise Refused(f"it holds more than {MAX_FILES:,} files")
+        if prefix and not children:
+            yield Entry(from_disk(prefix), 0, None, is_folder=True)
         for child in sorted(children, key=lambda child: child.name):
+            if (
+                child.name.startswith(".")
+                and child.is_dir(follow_symlinks=False)
+                and child.path not in closed
+            ):
+                inside = partial(folder_entries, Path(child.path), list(map(Path, closed)))
+                yield Entry(from_disk(prefix + child.name), 0, None, True, inside)
             if child.path in closed or (is_litter(child.name) and not _may_be_data(child)):
                 continue
             if not child.is_dir(follow_symlinks=False):
@@ -187,6 +200,8 @@ def _add_neighbours(bundle: Bundle, folder: Path) -> None:
         imported = re.findall(r"\w+", " ".join(re.findall(r"\b(?:import|from) [\w., ]+", text)))
         quoted = re.findall(r"[\"']([\w ./-]{1,200}?)\\?[\"']", text)
         names = {*imported, *(f"{word}.py" for word in imported), *quoted, *(f"{word}.py" for word in quoted)}
+        folders = re.findall(r"[\"'](?:\./)?([\w -]+)/", text)
+        quoted, names = quoted + folders, names | set(folders)
         names |= {name for name in beside if not is_code(name) and is_mentioned(name, text)}
         for name in sorted({posixpath.normpath(name) for name in names} - seen):
             seen.add(name)
@@ -200,6 +215,7 @@ def _add_neighbours(bundle: Bundle, folder: Path) -> None:
             if os.path.isfile(path):
                 reader.add(_file_entries(name, path, top), nesting=MAX_ZIP_NESTING, opens_zips=False)
             elif os.path.isdir(path) and not os.path.islink(path):
+                bundle.folders.append(name)
                 inside = (each for each in folder_entries(Path(path)) if name in quoted or is_code(each.path))
                 reader.add(
                     (entry._replace(path=f"{name}/{entry.path}") for entry in inside), 0, opens_zips=False
@@ -224,6 +240,20 @@ def _clean_path(path: str) -> str | None:
     return "/".join(one_line(part, 255) for part in parts)
 
 
+def _hidden_folder_of(entry: Entry) -> str:
+    parts = entry.path.replace("\\", "/").split("/")
+    folders = parts if entry.is_folder else parts[:-1]
+    return next((each for each in folders if each.startswith(".") and each.strip(".")), "")
+
+
+def _files_in_hidden(entry: Entry) -> Iterator[tuple[str, Entry]]:
+    inside = (each._replace(path=f"{entry.path}/{each.path}") for each in entry.inside())
+    for file in inside if entry.is_folder else [entry]:
+        path = posixpath.normpath(file.path.replace("\\", "/"))
+        if file.open and not is_code(path) and not path.startswith(("/", "../")) and path.isprintable():
+            yield path, file
+
+
 class _Reader:
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
@@ -231,8 +261,16 @@ class _Reader:
 
     def add(self, entries: Iterable[Entry], nesting: int, prefix: str = "", opens_zips: bool = True) -> None:
         data: dict[str, Entry] = {}
+        hidden: list[tuple[str, Entry]] = []
         for entry in entries:
+            if folder := _hidden_folder_of(entry):
+                hidden.append((folder, entry))
+                continue
             if not (path := _clean_path(entry.path)):
+                continue
+            if entry.is_folder or _is_hidden_file(posixpath.basename(path)):
+                self.bundle.folders.append(prefix + (path if entry.is_folder else posixpath.dirname(path)))
+            if entry.is_folder:
                 continue
             self._count += 1
             if self._count > MAX_FILES:
@@ -248,18 +286,24 @@ class _Reader:
                 data[path] = entry
                 if opens_zips and _is_zip(path):
                     self._add_zip(path, entry, nesting)
-        if data:
-            self._add_data(data)
+        if data or hidden:
+            code = self._quoted_in_code()
+            for folder, entry in hidden:
+                if re.search(rf"[\"'/]{re.escape(folder)}[\"'/]", code):
+                    data |= {prefix + path: file for path, file in _files_in_hidden(entry)}
+            self._add_data(data, code)
 
-    def _add_data(self, entries: dict[str, Entry]) -> None:
-        """What the code mentions comes first. Videos, zips, hidden files and the like come only then."""
+    def _quoted_in_code(self) -> str:
         files = self.bundle.files
         strings = (_STRING.findall(data.replace(b"\0", b"")) for path, data in files.items() if is_code(path))
-        code = (
+        return (
             b" ".join({each for found in strings for each in found})
             .decode(errors="replace")
             .replace("\\", "")
         )
+
+    def _add_data(self, entries: dict[str, Entry], code: str) -> None:
+        """What the code mentions comes first. Videos, zips, hidden files and the like come only then."""
         mentioned = {path for path in entries if is_mentioned(path, code)}
         for path, entry in sorted(entries.items(), key=lambda item: item[0] not in mentioned):
             if path not in mentioned and (_is_zip(path) or _is_hidden_file(posixpath.basename(path))):

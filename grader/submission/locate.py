@@ -81,6 +81,10 @@ def locate(
         closeness = _closeness(path, module, others)
         if closeness is not None and (closeness < _MENTION or _share_defined(bundle, path, defines()) > 0):
             ranked[path] = closeness
+    if not ranked:  # The answer may be a package, to import or to run with -m.
+        entries = ("__init__.py", "__main__.py") if defines() else ("__main__.py", "__init__.py")
+        packages = ([path for path in code if f"/{path}".endswith(f"/{module}/{each}")] for each in entries)
+        ranked = dict.fromkeys(next(filter(None, packages), []), _EXACT)
     if not ranked:  # A file that is named for no section may still plainly be this one.
         unclaimed = [
             path for path in code if all(_closeness(path, other, others) is None for other in others)
@@ -115,6 +119,9 @@ def locate(
     if is_notebook and f"{module}.py" in work.sources and not work.main.endswith(".py"):
         # The notebook writes the module and then tries it out.
         work.main = f"{module}.py"
+    if bundle.folders and not is_alone:
+        work.home = posixpath.dirname(path)
+        work.folders = sorted({posixpath.relpath(f"/{each}", f"/{work.home}") for each in bundle.folders})
     work.is_notebook, work.folder_name = is_notebook, bundle.folder_name
     work.left_out = {} if is_alone else bundle.left_out()
     return work

@@ -21,6 +21,7 @@ class Work(Struct):
     sources: dict[str, str]  # It and the modules that it may import.
     data: dict[str, bytes]  # Other files that those mention.
     unmentioned: dict[str, bytes] = {}
+    folders: list[str] = []  # Some that may hold no file.
     home: str = ""  # The main file's folder, from the top of the submission.
     folder_name: str = ""
     is_notebook: bool = False

@@ -12,10 +12,10 @@ if TYPE_CHECKING:
 
 
 def watch_for(
-    places: list[list[Any]], files: Mapping[str, str], stop: Callable[[FrameType, str], None]
+    bans: list[list[Any]], files: Mapping[str, str], stop: Callable[[FrameType, str], None]
 ) -> None:
-    """Stop where one of `places`, each a file, line and name, calls a method that is not the student's."""
-    watched = set(map(tuple, places))
+    """Stop at a call of a banned name that reaches a method which is not the student's."""
+    names = {name for *_, name in bans}
 
     def inspect_call(frame: FrameType, event: str, called: Any) -> None:
         caller: FrameType | None = frame
@@ -25,7 +25,9 @@ def watch_for(
             name, caller = frame.f_code.co_name, frame.f_back
         else:
             return
-        if caller and (files.get(caller.f_code.co_filename), caller.f_lineno, name) in watched:
-            stop(caller, name)
+        if caller and name in names:
+            file, line = files.get(caller.f_code.co_filename), caller.f_lineno
+            if any(ban[0] == file and ban[1] <= line <= ban[2] and ban[3] == name for ban in bans):
+                stop(caller, name)
 
-    sys.setprofile(inspect_call if watched else None)
+    sys.setprofile(inspect_call if bans else None)

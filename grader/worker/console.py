@@ -22,6 +22,7 @@ if sys.platform != "win32":
 MAX_OUTPUT_BYTES = 1 << 20
 MAX_DEBUG_BYTES = 2000
 _MAX_PAUSES = 5000
+_MAX_ENDINGS = 100
 
 
 def _unnamed_file() -> int:
@@ -85,8 +86,8 @@ class Console:
         self._answered: set[object] = set()  # The places of the calls of input() that have taken a line.
         self._transcript = Transcript()
         self._errors = b""
-        self._room = self._pauses = self._mutings = 0
-        self._marked = self._has_ended = self._is_in_input = False
+        self._room = self._endings = self._pauses = self._mutings = 0
+        self._marked = self._is_in_input = False
 
     def connect(self, line_buffered: bool) -> None:
         """Undo whatever an earlier case did to the standard streams."""
@@ -109,7 +110,7 @@ class Console:
         self._marked = False
         self._collect()
         self._transcript, self._errors, self._room = Transcript(), b"", MAX_OUTPUT_BYTES
-        self._marked, self._ask, self._has_ended = marked, ask, False
+        self._marked, self._ask, self._endings = marked, ask, 0
         self._answered, self._pauses = set(), 0
         if typed is None and self._typed is None:
             return
@@ -147,9 +148,9 @@ class Console:
             self._transcript.echo("\n")
             return ""
         # Reading until EOFError is right, but a loop that swallows it must not go on.
-        if self._has_ended or (self._typed is None and sys.stdin is sys.__stdin__):
+        if self._endings >= _MAX_ENDINGS or (self._typed is None and sys.stdin is sys.__stdin__):
             self._stop("input")
-        self._has_ended = True
+        self._endings += 1
         raise EOFError("EOF when reading a line")
 
     def muting(self, function: Any) -> Callable[..., Any]:

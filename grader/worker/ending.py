@@ -21,6 +21,8 @@ def end_program(loader: Loader) -> None:
     gc.collect()
     for module in filter(None, [each() for each in modules]):
         vars(module).clear()
+    if sys.platform == "linux" and (ctypes := sys.modules.get("ctypes")):
+        ctypes.pythonapi.fflush(None)  # What C's printf still holds.
 
 
 def _join_threads() -> None:

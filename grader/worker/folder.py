@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import errno
 import os
 
@@ -34,11 +35,11 @@ def _open_up(folder: str) -> None:
 
 
 class Folder:
-    def __init__(self, path: str, working_folder: str, files: dict[str, bytes]) -> None:
+    def __init__(self, path: str, working_folder: str, files: dict[str, bytes], folders: list[str]) -> None:
         """`files` are keyed by their full paths."""
         self._path, self._working_folder, self._files = path, working_folder, files
-        self._folders = sorted({path, working_folder, *map(os.path.dirname, files)})
-        self._clean: object = None if files or working_folder != path else ([[]], [])
+        self._folders = sorted({path, working_folder, *folders, *map(os.path.dirname, files)})
+        self._clean: object = None if files or self._folders[1:] else ([[]], [])
 
     def restore(self) -> bool:
         """Whether anything had to be done."""
@@ -49,7 +50,9 @@ class Folder:
 
     def _write(self) -> None:
         empty(self._path)
-        os.makedirs(self._working_folder, exist_ok=True)
+        for folder in self._folders:
+            with contextlib.suppress(OSError):  # If it matters, writing a file in it fails below.
+                os.makedirs(folder, exist_ok=True)
         for path, data in list(self._files.items()):
             try:
                 os.makedirs(os.path.dirname(path), exist_ok=True)

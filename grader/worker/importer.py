@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable
-from importlib.machinery import ModuleSpec, PathFinder
+from functools import partial
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
 from grader.worker.layout import Layout
@@ -39,8 +40,12 @@ class Importer:
         sys.path[:] = self._layout.search_path
 
     def spec(self, name: str, key: str) -> ModuleSpec:
-        spec = ModuleSpec(name, self, origin=self._layout.path(key), loader_state=key)  # type: ignore[arg-type]
+        path = self._layout.path(key)
+        loader = _TextLoader(name, path, self._sources[key], partial(self._execute, key))
+        spec = ModuleSpec(name, loader, origin=path)
         spec.has_location = True
+        if os.path.basename(key) == "__init__.py":
+            spec.submodule_search_locations = [os.path.dirname(path)]
         return spec
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
@@ -55,20 +60,22 @@ class Importer:
         if spec and any(map(self._layout.holds, [spec.origin] if spec.origin else _folders_of(spec))):
             self._names.add(name)
             if key := self._layout.keys.get(os.path.abspath(spec.origin or "")):
-                spec.loader, spec.loader_state, spec.has_location = self, key, True  # type: ignore[assignment]
+                return self.spec(name, key)
         return spec
 
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
+
+class _TextLoader(SourceFileLoader):
+    """The text has been decoded already, and the main file's need not be on the disk."""
+
+    def __init__(self, name: str, path: str, text: str, execute: Callable[[ModuleType], None]) -> None:
+        super().__init__(name, path)
+        self._text, self._execute = text, execute
 
     def exec_module(self, module: ModuleType) -> None:
-        assert module.__spec__
-        self._execute(module.__spec__.loader_state, module)
+        self._execute(module)
 
-    def get_source(self, name: str) -> str | None:
-        """For `inspect`, `doctest` and `traceback`."""
-        spec = getattr(sys.modules.get(name), "__spec__", None)
-        return self._sources.get(spec.loader_state if spec else self._main)
+    def get_source(self, fullname: str) -> str:
+        return self._text
 
 
 def _folders_of(spec: ModuleSpec) -> list[str]:

@@ -26,7 +26,14 @@ class Layout:
         self.keys = {name: key for key in setup["sources"] for name in (key, self.path(key))}
         self.search_path = [self.folders[0], *sys.path, *self.folders[1:]]
         self.packages = {setup["folder_name"]: scratch} if _can_name_a_package(setup["folder_name"]) else {}
-        self.package = self._package_of_main(setup)
+        name = self.main_name = setup["name"] + ("_" if setup["name"] in sys.stdlib_module_names else "")
+        if setup["main"] in ("__init__.py", "__main__.py"):  # The answer is a whole package.
+            self.package, self.packages[name] = name, self.folders[0]
+            self.main_name += ".__main__" if setup["main"] == "__main__.py" else ""
+        elif package := self._package_of_main(setup):
+            self.package, self.main_name = package, f"{package}.{setup['name']}"
+        else:
+            self.package = ""
 
     def path(self, key: str) -> str:
         return os.path.normpath(os.path.join(self.folders[0], key))

@@ -101,18 +101,17 @@ class Loader:
         return [main, *(each for each in others if name in main and each.get(name, self) is main[name])]
 
     def _start_main(self) -> None:
-        name, package = self._setup["name"], self._layout.package
-        name = f"{package}.{name}" if package else f"{name}_" if name in sys.stdlib_module_names else name
+        name, package = self._layout.main_name, self._layout.package
         self._importer.reset(name)
-        if package:
-            __import__(package)
-        if not self._is_script and package:
-            __import__(name)  # The package may have imported it already.
+        if package and not self._is_script:
+            __import__(name)  # The package may import it first.
             return
+        if package and package != name:
+            __import__(package)
+        spec = self._importer.spec(name, self.main)
         module = ModuleType("__main__" if self._is_script else name)
-        module.__spec__ = None if self._is_script else self._importer.spec(name, self.main)
-        module.__file__, module.__package__ = self._layout.path(self.main), package or None
-        module.__loader__ = self._importer  # type: ignore[assignment]
+        module.__spec__, module.__loader__ = None if self._is_script else spec, spec.loader
+        module.__file__, module.__package__ = spec.origin, package or None
         sys.modules[module.__name__] = module
         self._execute(self.main, module)
 

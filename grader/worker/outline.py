@@ -73,6 +73,7 @@ def outline(module: str, source: Source) -> dict[str, dict[str, Any]]:
             is_alias = is_import and name != TOP_LEVEL
             entry["uses"] += [(defined[name], statement.lineno)] if is_alias else [] if is_import else uses
             entry["inner"] |= inner
+            entry["last_line"] = statement.end_lineno
             if isinstance(statement, ast.ClassDef):
                 entry["methods"] = [
                     member.name for member in statement.body if isinstance(member, _DEFINITIONS)

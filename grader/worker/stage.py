@@ -37,7 +37,8 @@ class Stage:
         self.loader = Loader(setup, self.layout)
         self.variables = Variables(self.loader, setup["variables"])
         self.objects = Objects(setup["records"], self.variables.get)
-        self._folder = Folder(scratch, self.layout.working_folder, self._files())
+        bare_folders = list(map(self.layout.path, setup["folders"])) if setup["alone"] else []
+        self._folder = Folder(scratch, self.layout.working_folder, self._files(), bare_folders)
         self._builtins = dict(vars(builtins))
         self._stand_ins: StandIns | None = None
         self._kept: _KeptLoad | None = None

@@ -56,6 +56,9 @@ class StandIns(Peer):
                     self._name = name
                     return self.call("stand_in", *args, **kwargs)
 
+            for helper in ("cache_clear", "cache_info"):  # Of a function that the student has cached.
+                if hasattr(original, helper):
+                    setattr(stand_in, helper, getattr(original, helper))
             return stand_in
 
         return replace

@@ -6,6 +6,7 @@ import contextlib
 import sys
 from collections.abc import Callable, Container
 
+from grader.names import spellings
 from grader.values import overwrite
 from grader.worker.faults import Missing
 from grader.worker.loader import Loader
@@ -34,6 +35,10 @@ class Variables:
                 return next((value for value in values if value is not given), given)
         elif found := self._loader.spelling(name):
             return vars(self._loader.module)[found]
+        module = sys.modules.get(self._loader.module.__name__)  # It may make its names on demand.
+        for each in spellings(name):
+            with contextlib.suppress(AttributeError):
+                return getattr(module, each)
         raise Missing(name)
 
     def set(self, name: str, value: Any) -> None:
