@@ -5,7 +5,8 @@ import io
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from grader.marking.proxy import Proxy, Stopped
+from grader.marking.evidence.checks.proxy import Proxy, Stopped
+from grader.protocol.requests import ReadFile, Reseed
 
 __all__ = ["Description", "Run", "Stopped", "describe", "read", "reload", "reseed", "run"]
 
@@ -51,12 +52,12 @@ def run(function: Any, *args: Any, input: Iterable[str] | Callable[[str], str | 
 
 def read(module: Any, name: str) -> str:
     """The text of a file that the submission or the reference has written."""
-    return str(module._link.request(f"reading {name}", op="read", name=name).value)
+    return str(module._link.request(f"reading {name}", ReadFile(name)).value)
 
 
 def reseed(module: Any, seed: int) -> None:
     """Seed the `random` module beside the submission or the reference."""
-    module._link.request("seeding", op="seed", seed=seed)
+    module._link.request("seeding", Reseed(seed))
 
 
 def reload(module: Any) -> None:

@@ -15,8 +15,9 @@ from typing import NamedTuple
 
 from grader.course.course import Course
 from grader.course.selection import Selection
-from grader.marking.marker import Marker
-from grader.submission.bundle import read_submission
+from grader.grading.marker import Marker
+from grader.languages.registry import ANY_CODE
+from grader.submission.paths import read_submission
 from support import write
 
 INPUTS = (-3, 0, 2, 7)
@@ -155,7 +156,7 @@ def disagreement(marker: Marker, seed: int) -> str:
     folder = Path(tempfile.mkdtemp())
     try:
         (section,) = marker.mark(
-            read_submission(write(folder, work.files)), Selection(((work.kind,),))
+            read_submission(write(folder, work.files), ANY_CODE), Selection(((work.kind,),))
         ).sections
     finally:
         shutil.rmtree(folder)

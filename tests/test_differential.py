@@ -12,6 +12,6 @@ def marker():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", [*range(40), 122, 484])
 def test_marks_agree_with_plain_python(marker, seed):
     assert habits.disagreement(marker, seed) == ""

@@ -10,10 +10,12 @@ import sys
 import pytest
 
 from grader.errors import GraderError
-from grader.sandbox import usage
+from grader.protocol.requests import Program
 from grader.sandbox.confine import c_library_folders
-from grader.sandbox.pool import Needs, Sandbox
-from grader.submission.bundle import folder_entries
+from grader.sandbox.linux import usage
+from grader.sandbox.pool import Sandbox
+from grader.sandbox.runner import Runner
+from grader.submission.folder import folder_entries
 from support import MEDIAN, ROOT, edited, eventually, grade, scores, write
 
 DOUBLE = "def f(x):\n    return 2 * x\n"
@@ -59,7 +61,12 @@ def test_a_full_disk_is_a_grader_error_however_the_code_takes_it(doubler, tmp_pa
 def test_a_disk_without_room_is_noticed(monkeypatch):
     sandbox = Sandbox([])
     try:
-        sandbox.start(Needs(1 << 28)).stop()
+        Runner(
+            sandbox,
+            Program(
+                language="python", name="m", main="m.py", sources={"m.py": ""}, seconds=1, memory=1 << 28
+            ),
+        ).outline()
         sandbox.require_disk_space()
         monkeypatch.setattr(os, "statvfs", lambda path: os.statvfs_result((4096,) * 2 + (9, 0, 0) + (0,) * 5))
         with pytest.raises(GraderError, match="is full"):

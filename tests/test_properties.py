@@ -9,29 +9,31 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.cohort.enrol import enrol
-from grader.cohort.files import file_names
-from grader.cohort.handins import Download
-from grader.cohort.layouts import recognise
-from grader.cohort.listing import list_zip
-from grader.cohort.roster import ID_HEADINGS, Roster, Student
+from grader.cohort.lms.registry import recognise, roster_of
+from grader.cohort.people.enrol import enrol
+from grader.cohort.people.handins import Download
+from grader.cohort.people.listing import list_zip
+from grader.cohort.people.roster import ID_HEADINGS, Student
+from grader.cohort.publish.files import file_names
 from grader.cohort.sheets import csv_text, parse_sheet
 from grader.cohort.times import parse_time
-from grader.compare import Comparer
 from grader.course.reader import read_spec
-from grader.display import literal
 from grader.errors import InputError
-from grader.marking.causes import table
-from grader.marking.contrast import contrast
-from grader.marking.drawing import Painter
-from grader.sandbox.messages import parse
-from grader.submission.bundle import Entry, read_entries
-from grader.submission.locate import NotFound, locate
-from grader.submission.notebook import notebook_source
+from grader.languages.python.locate import locate
+from grader.languages.python.notebook import notebook_source
+from grader.languages.python.worker.outline import outline
+from grader.languages.python.worker.source import Source
+from grader.languages.registry import ANY_CODE, DEFAULT
+from grader.protocol.compare import Comparer
+from grader.protocol.notation import literal
+from grader.protocol.replies import parse
+from grader.protocol.values import Record, decode, encode
+from grader.reports.contrast import contrast
+from grader.reports.drawing import Painter, table
+from grader.submission.entries import FileEntry
+from grader.submission.reader import read_entries
+from grader.submission.work import NotFound
 from grader.text import decode_text
-from grader.values import Record, decode, encode
-from grader.worker.outline import outline
-from grader.worker.source import Source
 from support import LIFE, ROOT, write_zip
 
 scalars = (
@@ -86,13 +88,13 @@ def garbled(original, pieces):
 def shown(expected, got):
     difference = Comparer(1e-9, ["next"]).difference(expected, got)
     return difference and table(
-        contrast(Painter({}, ["next"]), "result", expected, got, difference, ("expected", "got"))
+        contrast(Painter({}, ["next"], DEFAULT), "result", expected, got, difference, ("expected", "got"))
     )
 
 
 @given(values)
 def test_values_cross_the_pipe_unchanged(value):
-    message = parse(json.dumps({"kind": "reply", "value": encode(value)}).encode())
+    message = parse(json.dumps({"kind": "value", "value": encode(value)}).encode())
     assert not shown(value, decode(message.value)) and type(decode(message.value)) is type(value)
 
 
@@ -103,7 +105,7 @@ def test_any_difference_can_be_shown_as_plain_text(expected, got):
 
 @given(json_data | st.lists(tokens | json_data, max_size=4).map(lambda flat: {"flat": flat}))
 def test_forged_value_is_refused_or_harmless(data):
-    if message := parse(json.dumps({"kind": "reply", "value": data}).encode()):
+    if message := parse(json.dumps({"kind": "value", "value": data}).encode()):
         assert shown([12345], decode(message.value)) and literal(decode(message.value))
 
 
@@ -203,7 +205,7 @@ names = st.lists(st.sampled_from(NAME_PIECES), min_size=1, max_size=8).map("".jo
 
 
 def entry_of(data):
-    return Entry("download.zip", len(data), lambda: io.BytesIO(data))
+    return FileEntry("download.zip", len(data), lambda: io.BytesIO(data))
 
 
 @given(st.sets(names, min_size=1, max_size=5))
@@ -226,7 +228,7 @@ def test_any_download_gives_distinct_safe_students(paths):
 def test_damaged_zip_gives_the_true_file_or_none(data):
     with contextlib.suppress(InputError):
         assert (
-            read_entries("x", [entry_of(data)]).files.get("download.zip/a/life.py", LIFE.encode())
+            read_entries("x", [entry_of(data)], ANY_CODE).files.get("download.zip/a/life.py", LIFE.encode())
             == LIFE.encode()
         )
 
@@ -252,7 +254,7 @@ def test_sheets_round_trip(rows, delimiter):
 def test_garbled_roster_is_read_or_refused(text):
     with contextlib.suppress(InputError):
         students = enrol(
-            Download("canvas", [], []), Roster(parse_sheet("roster", text.encode(), ID_HEADINGS))
+            Download("canvas", [], []), roster_of(parse_sheet("roster", text.encode(), ID_HEADINGS))
         )
         assert len({each.id for each in students}) == len(students)
 

@@ -9,8 +9,8 @@ import yaml
 from grader.course.course import Course
 from grader.course.model import Assignment
 from grader.errors import persistently
-from grader.handout.template import student_files
-from grader.marking.marker import Marker
+from grader.grading.marker import Marker
+from grader.handout import student_files
 from grader.oracle.key import KitKey
 from grader.text import decode_text
 
@@ -31,7 +31,7 @@ def kit_files(course: Course, spec_ids: list[str], seed: int) -> dict[str, bytes
     files |= {f"submission/{name}": data for name, data in student_files(course, spec_ids).items()}
     with Marker(course, seed) as marker:
         for spec_id in spec_ids:
-            questions = [marker.oracle.question(spec_id, key) for key in course.spec(spec_id).problems]
+            questions = [marker.oracle.questions(spec_id)[key] for key in course.spec(spec_id).problems]
             keys = {question.id: persistently(partial(marker.oracle.key, question)) for question in questions}
             files[f"keys/{spec_id}.json"] = msgspec.json.encode(KitKey(1, seed, keys))
             files[f"specs/{spec_id}.yaml"] = _public_spec(decode_text(course.spec_path(spec_id).read_bytes()))

@@ -8,21 +8,23 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.authoring.mutants import Mutant, mutants_of
-from grader.authoring.yaml_text import example_text, flow
+from grader.authoring.live import live
+from grader.course.yaml_text import example_text, flow
 from grader.errors import GraderError, InputError
-from grader.marking.attempt import Attempt
+from grader.grading.marker import Marker
+from grader.languages.registry import REFERENCE
+from grader.marking.attempt import Aids, Attempt
 from grader.marking.forbidden import reachable
-from grader.marking.marker import Marker
-from grader.marking.rescue import Attempts
-from grader.oracle.build import KeyBuilder
+from grader.marking.stand_in_rule import StandInRule
+from grader.oracle.course_code import CourseCode
+from grader.oracle.generate.mutants import Mutant, mutants_of
 from grader.oracle.key import Entry, size_of
 from grader.oracle.question import Question
 from grader.oracle.reference import reference_work
+from grader.protocol.limits import TOP_LEVEL
+from grader.protocol.values import decode
 from grader.results import indented
 from grader.sandbox.runner import Runner
-from grader.values import decode
-from grader.worker.outline import TOP_LEVEL, module_name
 
 SEARCH_CASES = 5000
 SEARCH_SECONDS = 4.0
@@ -44,10 +46,10 @@ def plan_trials(marker: Marker, spec_ids: list[str]) -> list[Trial]:
         with contextlib.closing(marker.runner(spec_id, work)) as runner:
             outline = runner.outline()
         marked = [key for key, problem in spec.problems.items() if not problem.manual]
-        reach = {key: reachable(marker.oracle.question(spec_id, key), outline) for key in marked}
+        reach = {key: reachable(marker.oracle.questions(spec_id)[key], outline) for key in marked}
         for file, source in work.sources.items():
             for mutant in mutants_of(file, source, TOP_LEVEL):
-                name = f"{module_name(file)}.{mutant.owner}"
+                name = f"{REFERENCE.module_name(file)}.{mutant.owner}"
                 problems = sorted(
                     (key for key in marked if name in reach[key]), key=lambda key: reach[key].index(name)
                 )
@@ -72,14 +74,14 @@ def run_trial(marker: Marker, trial: Trial) -> str | None:
                 replace(loading, mends=marker.course.settings.lenient)
             )
             runner = runners[spec_id] = stack.enter_context(contextlib.closing(mutant))
-            attempts = Attempts(marker.oracle, spec_id, runner, confirms=False)
+            attempts = StandInRule.for_file(marker.oracle, runner, confirms=False)
             for key in problems:
                 is_unaided = (spec_id, key) in trial.unaided
                 if not (attempts.attempt(key).is_right() if is_unaided else attempts.right(key)):
                     return None
         deadline = time.monotonic() + SEARCH_SECONDS
         questions = [
-            (marker.oracle.question(key, each), runners[key])
+            (marker.oracle.questions(key)[each], runners[key])
             for key in runners
             for each in trial.problems[key]
         ]
@@ -99,7 +101,7 @@ def run_trial(marker: Marker, trial: Trial) -> str | None:
 
 def _search(marker: Marker, question: Question, runner: Runner, deadline: float) -> str | None:
     """Try far more cases than the key holds: from each generator, and from the annotations."""
-    attempt = Attempt(marker.oracle, question, runner)
+    attempt = Attempt(marker.oracle, question, runner, Aids())
     sources = [
         (index, _entries(marker, question, index, generator))
         for index, criterion in enumerate(question.criteria)
@@ -109,10 +111,10 @@ def _search(marker: Marker, question: Question, runner: Runner, deadline: float)
     for _ in range(SEARCH_CASES // _BATCH):
         for index, entries in sources:
             for entry in sorted(filter(None, islice(entries, _BATCH)), key=lambda entry: size_of(entry.case)):
-                if attempt.try_entry(index, entry):
+                if attempt.cases.try_entry(index, entry):
                     return (
                         f"This input exposes it. Add it to the examples of {question.id}:\n"
-                        f"  {_as_example(question, entry)}"
+                        f"  {_as_example(live(marker).code(question), entry)}"
                     )
             if time.monotonic() > deadline:
                 return None
@@ -126,17 +128,17 @@ def _entries(marker: Marker, question: Question, index: int, generator: str | No
         "set" in entry.case for entry in marker.oracle.key(question)[index]
     ):
         return
-    builder = KeyBuilder(question, marker.oracle.references)
+    builder = live(marker).builder(question)
     with contextlib.suppress(GraderError, InputError):  # The annotations may not be enough to make inputs.
         for number in count():
             started = time.monotonic()
-            yield builder.solve(criterion, question.generate(criterion, question.draws(criterion, number)))
+            yield builder.solve(criterion, builder.inputs.drawn(criterion, number).case)
             if time.monotonic() - started > question.spec.time_limit:
                 return
 
 
-def _as_example(question: Question, entry: Entry) -> str:
-    case, answer = question.case(entry.case), entry.answers[0]
+def _as_example(code: CourseCode, entry: Entry) -> str:
+    case, answer = code.case(entry.case), entry.answers[0]
     given = {"set": {name: case.set[name] for name in entry.case.get("set", ())}, "args": list(case.args)}
     rest = {"input": case.input, "calls": case.calls, "times": entry.case.get("times")}
     parts = {key: value for key, value in (given | rest).items() if value}

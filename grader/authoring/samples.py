@@ -8,8 +8,8 @@ from grader.course.document import Document
 from grader.course.model import Samples
 from grader.course.reader import read
 from grader.course.selection import Selection
-from grader.marking.marker import Marker
-from grader.marking.request import read_for
+from grader.grading.marker import Marker
+from grader.grading.request import read_for
 from grader.names import suggest
 from grader.reports.wording import breakdown
 
@@ -31,7 +31,8 @@ def samples_of(course: Course, spec_ids: list[str]) -> list[Sample]:
             if spec_id not in course.spec_ids:
                 message = f'there is no spec "{spec_id}"; {suggest(spec_id, course.spec_ids)}'
                 Document(path).fail(("samples", name, spec_id), message, at_key=True)
-            found += [Sample(name, spec_id, str(marks).replace(" ", ""))] * (spec_id in spec_ids)
+            if spec_id in spec_ids:
+                found.append(Sample(name, spec_id, str(marks).replace(" ", "")))
     return found
 
 

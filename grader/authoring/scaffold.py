@@ -1,19 +1,16 @@
 """`grade init`: a new course that works from the start."""
 
-import ast
 import re
 from pathlib import Path
 
-from grader.authoring.draft import draft_spec
 from grader.authoring.files import write_missing, write_new_folder
-from grader.authoring.schema import SCHEMA_PATH, schema_file
+from grader.authoring.schema import MODELINE, SCHEMA_PATH, schema_file
 from grader.authoring.wheel import wheel
 from grader.course.course import Course
 from grader.errors import InputError
-from grader.handout.template import student_files
-from grader.submission.bundle import read_submission
-from grader.submission.locate import source_of
-from grader.submission.work import gather
+from grader.handout import student_files
+from grader.languages.registry import REFERENCE
+from grader.submission.paths import read_submission
 
 _EXAMPLE = '''"""Statistics.
 
@@ -65,14 +62,14 @@ jobs:
 
 def create_course(folder: Path, solution: Path | None) -> list[str]:
     """Returns what the author still has to do."""
-    spec_id, sources = _read_solution(solution) if solution else ("stats", {"stats.py": _EXAMPLE.encode()})
+    example = "stats", {REFERENCE.file_name("stats"): _EXAMPLE.encode()}
+    spec_id, sources = _read_solution(solution) if solution else example
     try:
-        tree = ast.parse(sources[f"{spec_id}.py"].decode())
-    except (SyntaxError, ValueError) as error:
+        draft = REFERENCE.draft_spec(spec_id, sources)
+    except ValueError as error:
         raise InputError(f"{solution} is not valid Python: {error}") from None
-    draft = draft_spec(spec_id, tree, {name.partition("/")[0].removesuffix(".py") for name in sources})
     files = {f"reference/{name}": data for name, data in sources.items()}
-    write_new_folder(folder, files | {f"specs/{spec_id}.yaml": draft.text.encode()})
+    write_new_folder(folder, files | {f"specs/{spec_id}.yaml": f"{MODELINE}\n{draft.text}".encode()})
     course = Course(folder)
     wheel_name, wheel_data = wheel()
     packages = "".join(
@@ -93,17 +90,20 @@ def create_course(folder: Path, solution: Path | None) -> list[str]:
 
 
 def _read_solution(path: Path) -> tuple[str, dict[str, bytes]]:
-    bundle = read_submission(path)
+    bundle = read_submission(path, REFERENCE)
     if not bundle.only:
         raise InputError(f"{path} is not a Python file")
     try:
-        work = gather(bundle.files, bundle.only, source_of(bundle.only, bundle.files[bundle.only]))
+        work = REFERENCE.gather(
+            bundle.files, bundle.only, REFERENCE.source_of(bundle.only, bundle.files[bundle.only])
+        )
     except ValueError as error:
         raise InputError(f"{path} {error}") from None
     spec_id = re.sub(r"\W+|^(?=\d)", "_", path.stem)
     if spec_id == "course":
         raise InputError(f"course.yaml holds a course's settings, so rename {path}")
     renamed = {
-        (f"{spec_id}.py" if name == work.main else name): text.encode() for name, text in work.sources.items()
+        (REFERENCE.file_name(spec_id) if name == work.main else name): text.encode()
+        for name, text in work.sources.items()
     }
     return spec_id, renamed | work.data

@@ -12,46 +12,41 @@ import msgspec
 from msgspec.structs import replace
 
 from grader import cache
-from grader.compare import family
+from grader.authoring.live import live, marked_questions
 from grader.course.course import Course
 from grader.course.model import Problem
 from grader.course.selection import Selection
 from grader.course.signature import Signature, parse_signature
-from grader.display import literal
 from grader.errors import GraderError
-from grader.handout.template import student_files, template
-from grader.marking.check_results import CheckJob
-from grader.marking.check_runs import run_checks
-from grader.marking.diagnose import diagnose
-from grader.marking.file_marker import FileMarker
-from grader.marking.marker import Marker
-from grader.marking.mistakes import mistaken
+from grader.feedback.diagnose import diagnose
+from grader.feedback.known_mistakes import mistaken
+from grader.grading.marker import Marker
+from grader.grading.problem_results import painter_for
+from grader.handout import student_files
+from grader.languages.registry import REFERENCE
+from grader.marking.evidence.checks.runs import job_for, run_checks
 from grader.names import spellings
-from grader.oracle.build import identity
-from grader.oracle.judge import judge_answer
+from grader.oracle.key import identity
 from grader.oracle.question import Question
 from grader.oracle.reference import reference_work
+from grader.protocol.compare import family
+from grader.protocol.notation import literal
+from grader.protocol.replies import Outcome
+from grader.protocol.types import Type
+from grader.protocol.values import decode
 from grader.results import Marks, ProblemResult, indented
 from grader.sandbox.launch import trusted_command
-from grader.sandbox.messages import Message
 from grader.submission.bundle import Bundle
-from grader.submission.work import Work
 from grader.text import decode_text
-from grader.values import decode
 
 _CONSTANTS = ("None", "0", "1", "''", "[]")
 _FAMILIES = {"int": "number", "float": "number", "bool": "number", "str": "str", "None": "NoneType"}
 _FAMILIES |= {"list": "list", "tuple": "list", "dict": "dict", "set": "set"}
 
 
-def _questions(marker: Marker, spec_id: str) -> list[Question]:
-    problems = marker.course.spec(spec_id).problems
-    return [marker.oracle.question(spec_id, key) for key, problem in problems.items() if not problem.manual]
-
-
 def _marks(marker: Marker, spec_id: str, source: str, problems: list[str]) -> list[ProblemResult]:
-    work = Work(f"{spec_id}.py", f"{spec_id}.py", {f"{spec_id}.py": source}, {})
-    return FileMarker(marker.oracle, spec_id, marker.runner(spec_id, work), explains=False).mark(problems)[0]
+    work = REFERENCE.gather({}, REFERENCE.file_name(spec_id), source)
+    return marker.mark_work(spec_id, work, problems, explains=False)[0]
 
 
 def _earned(what: str, results: list[ProblemResult]) -> Iterator[str]:
@@ -80,7 +75,7 @@ def reference_gets_full_marks(marker: Marker, spec_id: str) -> Iterator[str]:
 def signatures_agree(marker: Marker, spec_id: str) -> Iterator[str]:
     work = reference_work(marker.course, spec_id)
     definitions = {getattr(node, "name", ""): node for node in ast.parse(work.sources[work.main]).body}
-    for question in _questions(marker, spec_id):
+    for question in marked_questions(marker, spec_id):
         for signature in question.problem.signatures():
             node = next(
                 (definitions[name] for name in spellings(signature.name) if name in definitions), None
@@ -107,9 +102,7 @@ def _fits(stated: Signature, actual: ast.FunctionDef) -> bool:
     """The reference may take further parameters, if they have defaults."""
     names = [arg.arg for arg in actual.args.posonlyargs + actual.args.args if arg.arg != "self"]
     defaults = dict(zip(reversed(names), map(ast.unparse, reversed(actual.args.defaults)), strict=False))
-    same_defaults = all(
-        defaults.get(each.name) == ast.unparse(each.default) for each in stated.parameters if each.default
-    )
+    same_defaults = all(defaults.get(each.name) == each.default for each in stated.parameters if each.default)
     same_names = names[: len(stated.parameters)] == [each.name for each in stated.parameters]
     return bool(actual.args.vararg) or (
         same_names and same_defaults and all(name in defaults for name in names[len(stated.parameters) :])
@@ -117,13 +110,15 @@ def _fits(stated: Signature, actual: ast.FunctionDef) -> bool:
 
 
 def _results_agree(marker: Marker, question: Question) -> Iterator[str]:
-    signature = next(iter(question.problem.signatures()), None)
-    if not signature or not signature.returns or not question.plan.returns or question.plan.methods:
+    signature = question.signature
+    if (
+        not signature
+        or not signature.returns
+        or not question.plan.observes("result")
+        or question.plan.methods
+    ):
         return
-    names = [
-        ast.unparse(getattr(part, "value", part) if isinstance(part, ast.Subscript) else part)
-        for part in _alternatives(signature.returns)
-    ]
+    names = [each.name for each in _alternatives(signature.returns)]
     if not all(name in _FAMILIES for name in names):
         return
     for entry in (
@@ -134,24 +129,28 @@ def _results_agree(marker: Marker, question: Question) -> Iterator[str]:
         if is_fraction or family(value) not in [_FAMILIES[name] for name in names]:
             yield (
                 f"{question.id}: the signature is {signature.text}, "
-                f"but {question.call_text(entry.case)} gives {literal(value, 80)}"
+                f"but {live(marker).code(question).call_text(entry.case)} gives {literal(value, 80)}"
             )
             return
 
 
-def _alternatives(node: ast.expr) -> list[ast.expr]:
-    return [*_alternatives(node.left), *_alternatives(node.right)] if isinstance(node, ast.BinOp) else [node]
+def _alternatives(kind: Type) -> list[Type]:
+    return (
+        [each for member in kind.members for each in _alternatives(member)]
+        if kind.kind == "union"
+        else [kind]
+    )
 
 
 def nothing_goes_unmarked(marker: Marker, spec_id: str) -> Iterator[str]:
     """What the reference prints or remembers is part of the exercise, unless the spec has `observe`."""
-    for question in _questions(marker, spec_id):
+    for question in marked_questions(marker, spec_id):
         if question.problem.observe or any(each.checks for each in question.criteria):
             continue
         cases = [entry.case for entries in marker.oracle.key(question) for entry in entries]
         outcomes = list(marker.oracle.references.runner(spec_id).cases(question.plan, cases))
-        otherwise = f"or write observe: [{', '.join(question.observed)}] if that is meant"
-        if not question.plan.prints and any(each.printed for each in outcomes):
+        otherwise = f"or write observe: [{', '.join(question.problem.observed())}] if that is meant"
+        if not question.plan.observes("output") and any(each.printed for each in outcomes):
             yield (
                 f"{question.id}: the reference prints, and that is not marked; "
                 f"add prints to observe, {otherwise}"
@@ -164,15 +163,11 @@ def nothing_goes_unmarked(marker: Marker, spec_id: str) -> Iterator[str]:
 
 
 def checks_reach_the_student(marker: Marker, spec_id: str) -> Iterator[str]:
-    for question in _questions(marker, spec_id):
-        if checks := {index: each.checks for index, each in enumerate(question.criteria) if each.checks}:
-            program = marker.oracle.references.runner(spec_id).surveyed_program()
-            plan = replace(question.plan, prints=True)
-            job = CheckJob(
-                str(marker.course.root), spec_id, str(question.seed), checks, plan, program, audits=True
-            )
+    for question in marked_questions(marker, spec_id):
+        if marker.oracle.checks(question):
+            job = job_for(marker.oracle, question, marker.oracle.references.runner(spec_id), question.plan)
             try:
-                run_checks(marker.oracle, job)
+                run_checks(marker.oracle, replace(job, audits=True))
             except GraderError as error:
                 yield f"{question.id}: {error}"
 
@@ -188,7 +183,7 @@ def key_is_repeatable(marker: Marker, spec_id: str) -> Iterator[str]:
         )
         return
     again = msgspec.json.decode(done.stdout)
-    for question in _questions(marker, spec_id):
+    for question in marked_questions(marker, spec_id):
         if again[question.id] != _fingerprint(marker.oracle.key(question)):
             yield (
                 f"{question.id}: two builds give different keys; "
@@ -204,8 +199,8 @@ def main() -> None:
     root, spec_id, seed = msgspec.json.decode(sys.stdin.buffer.read())
     with Marker(Course(Path(root)), seed) as marker:
         keys = {
-            question.id: _fingerprint(marker.oracle.build(question))
-            for question in _questions(marker, spec_id)
+            question.id: _fingerprint(live(marker).builder(question).key())
+            for question in marked_questions(marker, spec_id)
         }
     sys.stdout.buffer.write(msgspec.json.encode(keys))
 
@@ -216,15 +211,15 @@ def template_is_current_and_earns_nothing(marker: Marker, spec_id: str) -> Itera
     for name, data in student_files(course, [spec_id]).items() if folder.is_dir() else ():
         if not (folder / name).is_file() or decode_text((folder / name).read_bytes()) != decode_text(data):
             yield f"student_template/{name} does not match the spec; run grade verify --update"
-    problems = [question.id for question in _questions(marker, spec_id)]
+    problems = [question.id for question in marked_questions(marker, spec_id)]
     yield from _earned(
-        "the template", _marks(marker, spec_id, template(spec_id, course.spec(spec_id)), problems)
+        "the template", _marks(marker, spec_id, REFERENCE.template(spec_id, course.spec(spec_id)), problems)
     )
 
 
 def shortcuts_earn_nothing(marker: Marker, spec_id: str) -> Iterator[str]:
     """Cases are tried against every constant that could pass them; checks against a few plain ones."""
-    for question in _questions(marker, spec_id):
+    for question in marked_questions(marker, spec_id):
         yield from _case_shortcuts(marker, question)
         checked = [each.name for each in question.criteria if each.checks]
         for constant in _CONSTANTS if checked and question.problem.signatures() else ():
@@ -244,7 +239,7 @@ def _case_shortcuts(marker: Marker, question: Question) -> Iterator[str]:
     for criterion, entries in zip(question.criteria, marker.oracle.key(question), strict=True):
         if not entries or question.is_constant(criterion):
             continue
-        nothing = {aspect: "" if aspect == "prints" else None for aspect in question.observed}
+        nothing = {channel.name: channel.nothing for channel in question.channels}
         unseen = [entry for entry in entries if identity(entry.case) not in shown]
         constants = [answer for entry in entries for answer in entry.answers]
         shortcuts = [("a table of the examples", nothing, unseen)]
@@ -253,21 +248,26 @@ def _case_shortcuts(marker: Marker, question: Question) -> Iterator[str]:
             for each in constants
         ]
         for what, answer, cases in shortcuts:
-            if not any(judge_answer(question, criterion, entry, answer, Message("reply")) for entry in cases):
+            if not any(
+                marker.oracle.judge(question, criterion).answer(entry, answer, Outcome()) for entry in cases
+            ):
                 yield _earns(question.id, what, criterion.marks, criterion.name)
                 break
 
 
 def mistakes_get_their_hints(marker: Marker, spec_id: str) -> Iterator[str]:
-    for question in _questions(marker, spec_id):
-        for name, hint in question.problem.mistakes.items():
+    for question in marked_questions(marker, spec_id):
+        for name, hint in marker.oracle.known_mistakes(question):
             attempt = mistaken(marker.oracle, question, name)
             index = next((index for index in range(len(question.criteria)) if attempt.verdict(index)), None)
-            if index is None or not (verdict := attempt.verdict(index)):
+            if index is None:
                 yield f"{question.id}: the known mistake {name} keeps full marks"
                 continue
-            failure = diagnose(attempt, index, verdict, in_depth=True)
-            if failure.hint != hint.strip() or "NameError" in failure.summary:
+            failure = diagnose(attempt, index, in_depth=True).worded(
+                painter_for(attempt), attempt.runner.program.sources
+            )
+            fault = (verdict := attempt.verdict(index)) and verdict.fault
+            if failure.hint != hint.strip() or (fault and "undefined name" in REFERENCE.signs(fault)):
                 yield (
                     f"{question.id}: the known mistake {name} does not get its own hint, "
                     f"but this:\n{indented(failure.text(), 2)}"

@@ -10,9 +10,9 @@ from grader.authoring.schema import SCHEMA_PATH, schema_file
 from grader.course.course import Course
 from grader.display import plural
 from grader.errors import GraderError, InputError
-from grader.handout.template import student_files
-from grader.marking.marker import Marker
-from grader.marking.workforce import share_out
+from grader.grading.marker import Marker
+from grader.grading.processes import share_out
+from grader.handout import student_files
 
 Check = Callable[[Marker, Any], Iterator[str]]
 _SPEC_CHECKS: dict[str, Check] = {

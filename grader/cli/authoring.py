@@ -71,7 +71,7 @@ def start_command(
 ) -> None:
     """Give a student the templates and handouts."""
     from grader.authoring.files import write_missing
-    from grader.handout.template import student_files
+    from grader.handout import student_files
 
     files = student_files(*_chosen(course_folder, assignment, specs))
     kept = write_missing(folder, files)

@@ -11,11 +11,12 @@ from grader.cli import options
 from grader.cli.output import complain, say, wants_colour
 from grader.course.course import Course, find_course
 from grader.errors import InputError
-from grader.marking.request import NothingToMark, Request, mark_path
+from grader.grading.request import MarkRequest, NothingToMark, mark_path
+from grader.languages.registry import ANY_CODE
 from grader.reports import text
 from grader.reports.wording import problems_of
 from grader.results import Level, Report
-from grader.submission.bundle import read_submission
+from grader.submission.paths import read_submission
 
 _WATCH_SECONDS = 0.3
 
@@ -46,7 +47,7 @@ def check_command(
     watch: bool,
 ) -> int:
     """Mark one folder, file or zip."""
-    request = Request(assignment, specs, problems, seed, feedback)
+    request = MarkRequest(assignment, specs, problems, seed, feedback)
 
     def mark_once() -> Report:
         try:
@@ -84,7 +85,7 @@ def _watch(path: Path, course: Course, mark_once: Callable[[], Report]) -> None:
     seen = None
     while True:
         try:
-            state = read_submission(path).digest() + Course(course.root).hash
+            state = read_submission(path, ANY_CODE).digest() + Course(course.root).hash
         except (InputError, OSError) as error:  # An editor may be between deleting and saving.
             state = str(error)
         if state != seen:

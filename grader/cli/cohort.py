@@ -77,14 +77,14 @@ def class_command(
     DIR remembers the seed, the sheets and the other settings, so the same command resumes or regrades.
     """
     from grader.cohort import store
-    from grader.cohort.adjust import read_adjustments
     from grader.cohort.intake import Intake
+    from grader.cohort.lms.registry import read_roster
     from grader.cohort.memory import recall
-    from grader.cohort.outcome import as_json, as_text
-    from grader.cohort.publish import Publisher
-    from grader.cohort.roster import read_roster
+    from grader.cohort.publish.outcome import as_json, as_text
+    from grader.cohort.publish.publisher import Publisher
+    from grader.cohort.publish.similarity import require_library
     from grader.cohort.run import ClassRun
-    from grader.cohort.similarity import require_library
+    from grader.cohort.terms.adjust import read_adjustments
 
     course = find_course(course_folder, source)
     if course.is_kit:
@@ -131,7 +131,7 @@ def class_command(
 
 
 def _claim(source: Path, out: Path, sheets: list[Path], is_ours: bool) -> None:
-    from grader.cohort.publish import OUTPUT_NAMES
+    from grader.cohort.publish.publisher import OUTPUT_NAMES
 
     if not source.exists():
         raise InputError(f"{source} does not exist")

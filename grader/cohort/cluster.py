@@ -9,7 +9,7 @@ from grader import cache
 from grader.cohort.jobs import Job, mark_job
 from grader.course.course import Course
 from grader.errors import GraderError, InputError
-from grader.marking.marker import Marker
+from grader.grading.marker import Marker
 from grader.results import Report
 
 _CONNECT_SECONDS = 10

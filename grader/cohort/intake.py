@@ -8,20 +8,20 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.cohort.adjust import Adjustments, AdjustmentSheet
-from grader.cohort.enrol import enrol
-from grader.cohort.gradebooks import mark_column
-from grader.cohort.late import late_rule
-from grader.cohort.layouts import recognise
-from grader.cohort.listing import list_download
-from grader.cohort.roster import Roster, Student
+from grader.cohort.lms.registry import recognise, roster_of
+from grader.cohort.people.enrol import enrol
+from grader.cohort.people.listing import list_download
+from grader.cohort.people.roster import Student
 from grader.cohort.store import Settings
+from grader.cohort.terms.adjust import Adjustments, AdjustmentSheet
+from grader.cohort.terms.late import late_rule
 from grader.course.course import Course
 from grader.course.selection import Selection, select
 from grader.display import listed
 from grader.errors import GraderError, InputError
-from grader.marking.marker import find_work
-from grader.submission.bundle import Unreachable
+from grader.grading.marker import find_work
+from grader.languages.registry import DEFAULT
+from grader.submission.entries import Unreachable
 from grader.submission.work import Work
 
 
@@ -32,7 +32,7 @@ class Intake:
         self, course: Course, source: Path, out: Path, settings: Settings, stack: contextlib.ExitStack
     ) -> None:
         self.course = course
-        self.roster = roster = Roster(settings.roster) if settings.roster else None
+        self.roster = roster = roster_of(settings.roster) if settings.roster else None
         known_ids = {each for row in roster.rows for each in roster.ids(row)} if roster else set()
         items = list_download(source, stack, [out, course.root, *course.private_folders])
         self.download = recognise(items, stack, source.is_file(), course.spec_ids, known_ids)
@@ -44,7 +44,7 @@ class Intake:
         self.selection = self._select(source, out, settings)
         self.settings = replace(settings, sections=tuple(self.selection.spec_ids))
         self.late_rule = late_rule(settings.deadline, settings.late_penalty)
-        self.mark_column = mark_column(roster, settings.column)
+        self.mark_column = roster.mark_column(settings.column) if roster else None
         self._adjustments: dict[str, Adjustments] = {}
         if settings.adjust:
             sheet = AdjustmentSheet(settings.adjust, course, self.selection, self.students, self.late_rule)
@@ -93,7 +93,7 @@ class Intake:
             p.manual for key in wanted for p in course.spec(key).problems.values()
         )
         if not (is_by_hand or any(self._handed_in(wanted))):
-            files = listed([f"{key}.py" for key in wanted], "or")
+            files = listed(list(map(DEFAULT.file_name, wanted)), "or")
             advice = f", which {out} is for" if before else ""
             raise InputError(
                 f"nothing to mark in {source} for {course.title}: nobody handed in {files}{advice}"

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from grader.course.selection import Selection
 from grader.errors import GraderError
-from grader.marking.marker import Marker
+from grader.grading.marker import Marker
 from grader.results import Report
 from grader.submission.bundle import Bundle
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from grader.cohort.adjust import read_adjustments
-from grader.cohort.roster import read_roster
+from grader.cohort.lms.registry import read_roster
 from grader.cohort.store import Settings
+from grader.cohort.terms.adjust import read_adjustments
 from grader.errors import InputError
 
 _SHEET_READERS = {"roster": read_roster, "adjust": read_adjustments}

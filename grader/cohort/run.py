@@ -7,21 +7,24 @@ from functools import partial
 from msgspec.structs import replace
 
 from grader import cache
-from grader.cohort.adjust import adjusted
 from grader.cohort.intake import Intake
 from grader.cohort.jobs import Job, mark_job
-from grader.cohort.publish import Publisher
-from grader.cohort.roster import Student
+from grader.cohort.people.roster import Student
+from grader.cohort.publish.publisher import Publisher
 from grader.cohort.store import Store
+from grader.cohort.terms.adjust import adjusted
 from grader.course.selection import Selection
 from grader.display import plural
 from grader.errors import GraderError, persistently
-from grader.marking.marker import Marker
-from grader.marking.section import APOLOGY
-from grader.marking.workforce import share_out
+from grader.grading.marker import Marker
+from grader.grading.processes import share_out
+from grader.languages.registry import DEFAULT
+from grader.protocol.requests import Program
+from grader.reports.notes import Note
 from grader.results import Report, summed, summed_section
 from grader.sandbox.pool import Needs
-from grader.submission.bundle import Bundle, Unreachable
+from grader.submission.bundle import Bundle
+from grader.submission.entries import Unreachable
 
 _PROBE_MEMORY_BYTES = 1 << 28
 _FINGERPRINT_VERSION = "1.0.0"  # Never to change: stored marks would be silently replaced.
@@ -67,12 +70,19 @@ class ClassRun:
 
     def _prepare(self) -> list[str]:
         """Build the keys once for all processes, and learn which protections this machine has."""
+        probe = Program(
+            language=DEFAULT.name, name="", main="", sources={}, seconds=1, memory=_PROBE_MEMORY_BYTES
+        )
         with self._marker as marker:
-            persistently(lambda: marker.sandbox.start(Needs(_PROBE_MEMORY_BYTES)).stop())
+            persistently(
+                lambda: marker.sandbox.start(
+                    Needs(DEFAULT.launch(probe), probe.memory, probe.seconds, 0)
+                ).stop()
+            )
             for key in self._selection.spec_ids:
                 for problem in self._course.spec(key).problems:
                     with contextlib.suppress(GraderError):  # Each report will carry it.
-                        persistently(partial(marker.oracle.key, marker.oracle.question(key, problem)))
+                        persistently(partial(marker.oracle.key, marker.oracle.questions(key)[problem]))
         return marker.sandbox.isolation
 
     def _jobs(self, on_done: Callable[[], None]) -> Iterator[Job]:
@@ -100,7 +110,7 @@ class ClassRun:
 
     def _voided(self, student: str, error: Exception) -> Report:
         report = self._empty(student, self._selection)
-        void = {"score": None, "status": "grader_error", "note": APOLOGY, "error": str(error)}
+        void = {"score": None, "status": "grader_error", "note": Note.APOLOGY().words(), "error": str(error)}
         for section in report.sections:
             section.notes = []
             section.problems = [replace(each, **void).with_feedback() for each in section.problems]

@@ -41,6 +41,9 @@ class Sheet(Struct):
     is_utf16: bool
     path: str = ""  # Absolute, so that a later run can tell whether the file has changed.
 
+    def has(self, heading: str) -> bool:
+        return self.column([heading]) is not None
+
     def column(self, names: Iterable[str]) -> int | None:
         """The column with the earliest of these headings."""
         keys = [heading_key(each) for each in self.header]

@@ -12,6 +12,7 @@ from grader.errors import InputError
 from grader.names import suggest
 
 PACKAGE_FOLDER = Path(__file__).resolve().parent.parent
+CODE_SUFFIX = ".py"  # A course's own code is Python, whatever its students write.
 _SETTINGS = "course"
 
 

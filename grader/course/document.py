@@ -7,18 +7,19 @@ from typing import Any, NoReturn
 
 import yaml
 
+from grader.course.model import Where
 from grader.display import visible
 from grader.errors import InputError
+from grader.protocol.values import MAKE_ARRAY, Call, Record
 from grader.text import decode_text
-from grader.values import NUMPY_ARRAY, Call, Record
 
-Where = tuple[Any, ...]
 MAX_BYTES = 1 << 20
 MAX_VALUES = 200_000
 MAX_DEPTH = 60
 YAML_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS: dict[str, Any] = {"true": True, "false": False, "null": None, "~": None, "": None}
 _WORDS |= {".inf": float("inf"), "-.inf": float("-inf"), ".nan": float("nan")}
+_ARRAY_SPELLINGS = ("np.array", MAKE_ARRAY)
 _INTEGER = r"[-+]?(0|[1-9]\d{0,3999})"
 _FLOAT = r"[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?"
 _AMBIGUOUS = (
@@ -186,12 +187,8 @@ class Document:
             return {
                 self._literal(k): self._literal(v) for k, v in zip(node.keys, node.values, strict=True) if k
             }
-        if (
-            isinstance(node, ast.Call)
-            and ast.unparse(node.func) in ("np.array", NUMPY_ARRAY)
-            and not node.keywords
-        ):
-            return Call(NUMPY_ARRAY, *map(self._literal, node.args))
+        if isinstance(node, ast.Call) and ast.unparse(node.func) in _ARRAY_SPELLINGS and not node.keywords:
+            return Call(MAKE_ARRAY, *map(self._literal, node.args))
         if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Name)) or node.func.id == "set":
             return ast.literal_eval(node)
         args = [self._literal(arg) for arg in node.args]

@@ -8,7 +8,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from grader.course.course import Course
+from grader.course.course import CODE_SUFFIX, Course
 from grader.errors import GraderError
 from grader.names import suggest
 from grader.text import decode_text
@@ -20,9 +20,9 @@ class Helpers:
     def __init__(self, course: Course) -> None:
         self._course = course
         self._paths = {
-            name.partition("/")[2].removesuffix(".py"): name
+            name.partition("/")[2].removesuffix(CODE_SUFFIX): name
             for name in course.files
-            if name.endswith(".py") and name.count("/") == 1
+            if name.endswith(CODE_SUFFIX) and name.count("/") == 1
         }
         self._modules: dict[str, ModuleType] = {}
 

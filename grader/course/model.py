@@ -1,17 +1,21 @@
 """The keys of a spec and of course.yaml. docs/spec.md describes each."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 from msgspec import UNSET, Meta, Struct
 
 from grader.course.signature import Signature, parse_signature
+from grader.protocol.limits import MAX_TIMES
+from grader.protocol.requests import CaseData
+from grader.protocol.values import Case, encode
 from grader.results import Level, Marks, total
-from grader.values import MAX_TIMES, NUMPY_ARRAY, Call, Case, Opaque, Record, encode, simplify
 
 MarkCount = Annotated[int, Meta(ge=0, le=100_000)] | Annotated[float, Meta(ge=0, le=100_000)]
 Seconds = Annotated[float, Meta(ge=0.01, le=600)]
 CaseCount = Annotated[int, Meta(ge=1, le=10_000)]
 Value = Annotated[Any, Meta(description="Any YAML value, or !python 'a literal'")]  # Held encoded.
+
+Where = tuple[Any, ...]  # The keys and indexes that lead to a place in a spec.
 
 DEFAULT_CASES = 30
 DEFAULT_CASES_FROM_ANNOTATIONS = 150  # These are not aimed, so it takes more to meet each boundary.
@@ -33,10 +37,10 @@ class Example(Keys):
     leaves: dict[str, Value] = {}
     raises: str | None = None
 
-    def case(self) -> dict[str, Any]:
+    def case(self) -> CaseData:
         typed = Case(input=self.input).input
         parts = {"args": self.args, "set": self.set, "input": typed, "calls": self.calls}
-        return _without_blanks(parts | {"times": self.times > 1 and self.times})
+        return without_blanks(parts | {"times": self.times > 1 and self.times})
 
     def answer(self) -> dict[str, Any]:
         stated = {"prints": self.prints, "raises": self.raises}
@@ -175,40 +179,9 @@ class Samples(Keys, kw_only=True):
     samples: dict[str, dict[str, str | MarkCount]]
 
 
-def case_data(case: Case) -> dict[str, Any]:
-    _refuse_shared_records([case.args, case.set, case.calls])
-    return _without_blanks(
-        {
-            "args": [encode(arg, _as_input) for arg in case.args],
-            "set": {name: encode(value, _as_input) for name, value in case.set.items()},
-            "input": case.input,
-            "calls": [[encode(part, _as_input) for part in call] for call in case.calls],
-            "times": case.times > 1 and case.times,
-        }
-    )
+def without_blanks(case: dict[str, Any]) -> CaseData:
+    return cast(CaseData, {key: value for key, value in case.items() if value})
 
 
-def _as_input(value: Any) -> Any:
-    if type(value).__name__ == "ndarray":
-        return Call(NUMPY_ARRAY, value.tolist(), value.dtype.name)
-    if type(data := simplify(value)) is Opaque:
-        raise TypeError(f"a {data.kind} object cannot be an input; use plain data, a Record or a Call")
-    return data
-
-
-def _refuse_shared_records(waiting: list[Any]) -> None:
-    """Inputs travel as copies, so one node that is reached twice would silently become two."""
-    seen: set[int] = set()
-    for value in waiting:
-        if isinstance(value, Record) and id(value) in seen:
-            raise ValueError(
-                "it uses one Record twice, and inputs are copied; build a graph or a cycle in a pytest check"
-            )
-        if isinstance(value, (Record, dict, list, tuple)) and id(value) not in seen:
-            seen.add(id(value))
-            members = vars(value) if isinstance(value, Record) else value
-            waiting += members.values() if isinstance(members, dict) else members
-
-
-def _without_blanks(case: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in case.items() if value}
+def evidence_of(problem: Problem, where: Where) -> list[tuple[Problem | Criterion, Where]]:
+    return [(problem, where), *((each, (*where, "criteria", n)) for n, each in enumerate(problem.criteria))]

@@ -8,13 +8,13 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 import msgspec
 
-from grader.course.document import Document, Where
-from grader.course.model import Keys, Spec, Value
+from grader.course.document import Document
+from grader.course.model import Keys, Spec, Value, Where
 from grader.course.rules import check_spec
 from grader.course.signature import parse_signature
-from grader.display import literal
 from grader.names import suggest
-from grader.values import encode
+from grader.protocol.notation import literal
+from grader.protocol.values import encode
 
 K = TypeVar("K", bound=Keys)
 _PLAIN_WORDS = {

@@ -3,13 +3,13 @@
 import ast
 import re
 
-from grader.course.document import Document, Where
-from grader.course.model import Criterion, Evidence, Example, Problem, Spec
+from grader.course.document import Document
+from grader.course.model import Evidence, Example, Problem, Spec, Where, evidence_of
 from grader.course.signature import Signature, parse_signature
 from grader.display import plural
 from grader.names import suggest
+from grader.protocol.values import decode
 from grader.results import total
-from grader.values import decode
 
 
 def check_spec(document: Document, spec: Spec) -> None:
@@ -29,10 +29,6 @@ def check_spec(document: Document, spec: Spec) -> None:
         _check_names(document, spec, problem_id, where)
         for evidence, place in evidence_of(problem, where):
             _check_evidence(document, spec, problem, evidence, place)
-
-
-def evidence_of(problem: Problem, where: Where) -> list[tuple[Problem | Criterion, Where]]:
-    return [(problem, where), *((each, (*where, "criteria", n)) for n, each in enumerate(problem.criteria))]
 
 
 def _check_python(document: Document, code: str, mode: str, where: Where) -> None:

@@ -1,1 +1,1 @@
-"""Run a submission against the key, award marks, and explain what was lost."""
+"""From runs of a student's code to marks."""

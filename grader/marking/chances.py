@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from grader.sandbox.messages import Plan
-from grader.sandbox.program import Loading, Program
+from grader.languages.registry import is_code
+from grader.protocol.requests import Loading, Plan, Program
 from grader.sandbox.runner import Runner
 
 
@@ -61,6 +61,8 @@ def _other_working_folders(program: Program) -> Iterator[int]:
     for up in range(1, len(folders) + 1):
         depth = len(folders) - up
         inside = [path[depth:] for path in paths if path[:depth] == folders[:depth]]
-        holds_data = any(len(path) == 1 and not path[0].endswith((".py", ".md")) for path in inside)
+        holds_data = any(
+            len(path) == 1 and not is_code(path[0]) and not path[0].endswith(".md") for path in inside
+        )
         if holds_data or any(set(re.findall(r"\w+", path[0])[:1]) & quoted for path in inside):
             yield up

@@ -7,51 +7,38 @@ from itertools import combinations
 
 from msgspec.structs import replace
 
-from grader.display import listed
-from grader.marking.section import SectionMarker
-from grader.results import Marks, ProblemResult, total
+from grader.marking.loading_policy import Standing
+from grader.marking.mark import Mark
+from grader.reports.notes import Note
+from grader.results import Marks, total
 
 _MOST_HELPERS_WEIGHED = 10
 
 
-def settle(
-    callers: dict[str, SectionMarker], results: dict[str, ProblemResult], explains: bool
-) -> dict[str, ProblemResult]:
-    """The results that change."""
-    unaided = {key: marker.result(marker.disputes[key], explains) for key, marker in callers.items()}
-    losses = {key: total([results[key].score or 0, -(unaided[key].score or 0)]) for key in callers}
-    remedies = {key: marker.attempts.remedies(key) for key, marker in callers.items()}
-    spec = next(marker.question(key).spec for key, marker in callers.items())
-    prices = {key: problem.marks for key, problem in spec.problems.items() if problem.marks}
-    blamed = cheapest_blame(losses, remedies, prices)
-    changed: dict[str, ProblemResult] = {}
-    for key, marker in callers.items():
-        remedy = next((each for each in remedies[key] if set(each) <= blamed), None)
+def settled(standings: dict[str, Standing]) -> list[Mark]:
+    marks = {key: each.mark for key, each in standings.items()}
+    unaided = {key: scorer.mark_of(mark.unaided) for key, (scorer, mark) in standings.items() if mark.unaided}
+    if not unaided:
+        return list(marks.values())
+    losses = {key: total([marks[key].score, -each.score]) for key, each in unaided.items()}
+    remedies = {key: standings[key].scorer.rule.remedies(key) for key in unaided}
+    problems = next(iter(marks.values())).question.spec.problems
+    blamed = cheapest_blame(
+        losses, remedies, {key: each.marks for key, each in problems.items() if each.marks}
+    )
+    charged = {}
+    for key, failing in unaided.items():
+        name_of = standings[key].scorer.rule.name_of
+        remedy = next((each for each in remedies[key] if set(each) <= blamed), ())
         between = list(remedy or remedies[key][0])
-        helpers = listed(list(map(marker.attempts.name_of, between)))
-        note = (
-            f"right only with the reference's {helpers}; "
-            "with yours it fails. The fault lies between the two, and "
-        )
-        if not remedy:
-            changed.setdefault(
-                key,
-                replace(
-                    unaided[key], between=between, note=note + "is charged here, which is the smaller loss"
-                ),
+        note = (Note.HELPER_PAYS if remedy else Note.CALLER_PAYS)(helpers=list(map(name_of, between)))
+        marks[key] = replace(marks[key] if remedy else failing, between=between, note=note, unaided=None)
+        for helper in (marks[each].question for each in remedy if each in marks):
+            note = Note.CHARGED_FOR_CALLER(helper=name_of(helper.id), caller=key)
+            charged[helper.id] = Mark(
+                helper, "failed", ["failed"] * len(helper.criteria), note, caller=failing
             )
-            continue
-        changed.setdefault(
-            key,
-            replace(
-                results[key],
-                between=between,
-                note=note + f"is charged to {helpers}, which is the smaller loss",
-            ),
-        )
-        for helper in set(remedy) & results.keys():
-            changed[helper] = _charged(results[helper], marker.attempts.name_of(helper), unaided[key])
-    return changed
+    return list((marks | charged).values())
 
 
 def cheapest_blame(
@@ -69,13 +56,3 @@ def cheapest_blame(
     # Smaller sets come first, so on a tie the callers pay.
     choices = (each for size in range(len(candidates) + 1) for each in combinations(candidates, size))
     return set(min(choices, key=cost))
-
-
-def _charged(helper: ProblemResult, name: str, caller: ProblemResult) -> ProblemResult:
-    summary = f"{name} passes its own cases, but {caller.id} fails with it and is right without it"
-    hint = f"Look for something else that {name} changes or keeps, or that {caller.id} assumes of it."
-    shown = next(iter(caller.failures()), None)
-    failure = shown and replace(shown, kind="between", summary=summary, hint=hint)
-    criteria = [replace(each, score=0, status="failed", failure=failure) for each in helper.criteria]
-    note = f"the fault lies between {name} and {caller.id}, and is charged here, which is the smaller loss"
-    return replace(helper, score=0, status="failed", note=note, criteria=criteria)

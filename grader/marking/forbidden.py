@@ -3,14 +3,11 @@
 from typing import NamedTuple
 
 from grader.marking.attempt import Attempt
-from grader.marking.check_results import CheckFailure
 from grader.names import spellings
 from grader.oracle.question import Question
-from grader.sandbox.messages import Definition
-from grader.worker.outline import TOP_LEVEL
-
-Outline = dict[str, Definition]
-_BUILT_IN_TYPES = ("list", "str", "dict", "set", "tuple")
+from grader.protocol.limits import TOP_LEVEL
+from grader.protocol.replies import Outline
+from grader.sandbox.runner import Runner
 
 
 class Use(NamedTuple):
@@ -44,32 +41,29 @@ def reachable(question: Question, outline: Outline, stood_in: tuple[str, ...] = 
 
 
 def broken_ban(attempt: Attempt) -> Use | None:
-    """A helper that breaks its own ban has paid for it, so its callers do not."""
-    question, outline = attempt.question, attempt.runner.outline()
-    problems = question.spec.problems
-    helpers = (
-        attempt.oracle.question(question.spec_id, key) for key in question.problem.uses if key in problems
-    )
-    excused = [
-        each.id for each in helpers if question.id not in each.problem.uses and _use(each, outline, ())
-    ]
-    stood_in = (*attempt.stood_in, *excused)
-    return _use(question, outline, stood_in) or _use_seen_running(attempt, outline, stood_in)
+    """A helper that breaks its own ban is charged for it, so its callers are excused."""
+    question, runner = attempt.question, attempt.runner
+    questions = attempt.oracle.questions(question.spec_id)
+    helpers = (questions[key] for key in question.problem.uses if key in questions)
+    excused = [each.id for each in helpers if question.id not in each.problem.uses and _use(each, runner, ())]
+    stood_in = (*attempt.aids.stood_in, *excused)
+    return _use(question, runner, stood_in) or _use_seen_running(attempt, runner.outline(), stood_in)
 
 
 def _own_methods(outline: Outline) -> set[str]:
     return {f".{name}" for each in outline.values() for name in each.methods}
 
 
-def _use(question: Question, outline: Outline, stood_in: tuple[str, ...]) -> Use | None:
+def _use(question: Question, runner: Runner, stood_in: tuple[str, ...]) -> Use | None:
     """One that the source alone proves."""
+    outline = runner.outline()
     own_methods = _own_methods(outline)
     for name in reachable(question, outline, stood_in):
         for used, line in outline[name].uses:
             if f"{used.rpartition('.')[0]}.*" in outline:
                 continue
             for ban in question.problem.forbid:
-                spelt = [kind + ban for kind in _BUILT_IN_TYPES] if ban in own_methods else [ban]
+                spelt = runner.language.built_in_methods(ban) if ban in own_methods else [ban]
                 if any(f"{used}.".startswith(f"{each}.") for each in spelt):
                     return Use(ban, outline[name].file, line)
     return None
@@ -84,17 +78,9 @@ def _use_seen_running(attempt: Attempt, outline: Outline, stood_in: tuple[str, .
         return None
     definitions = (outline[name] for name in reachable(attempt.question, outline, stood_in))
     bans = tuple((each.file, each.line, each.last_line, name) for each in definitions for name in shared)
-    watched = Attempt(
-        attempt.oracle,
-        attempt.question,
-        attempt.runner,
-        attempt.stood_in,
-        lists=attempt.plan.lists,
-        bans=bans,
-    )
+    watched = Attempt(attempt.oracle, attempt.question, attempt.runner, attempt.aids._replace(bans=bans))
     for index, verdict in enumerate(attempt.verdicts()):
-        if not verdict and (seen := watched.verdict(index)) and seen.kind == "forbidden":
-            fault = seen.fault if isinstance(seen, CheckFailure) else seen.outcome.fault
-            if fault and fault.frames:
-                return Use(f".{fault.message}", *fault.frames[-1][:2])
+        seen = None if verdict else watched.verdict(index)
+        if seen and seen.kind == "forbidden" and seen.fault and seen.fault.frames:
+            return Use(f".{seen.fault.message}", *seen.fault.frames[-1][:2])
     return None

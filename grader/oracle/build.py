@@ -1,47 +1,61 @@
 """Build one problem's key by running the reference."""
 
 from collections import Counter
+from functools import partial
 from itertools import count, islice
 
 import msgspec
+from msgspec.structs import replace
 
-from grader.compare import has_unrounded_float, tidy_output
-from grader.course.helpers import blamed_on
 from grader.course.model import Criterion, Example
-from grader.display import literal
-from grader.errors import GraderError
-from grader.oracle.judge import accepts, judge, judge_answer
-from grader.oracle.key import Entry, ProblemKey, size_of
-from grader.oracle.question import Question
+from grader.errors import GraderError, WorkerLost
+from grader.oracle.course_code import CourseCode
+from grader.oracle.generate.inputs import Inputs
+from grader.oracle.generate.shrink import shrunk
+from grader.oracle.judge import WrongCase
+from grader.oracle.key import Entry, ProblemKey, identity, seeded, size_of
+from grader.oracle.oracle import Test
 from grader.oracle.reference import References, describe_fault
-from grader.sandbox.messages import Fault, Message
-from grader.sandbox.runner import CaseData
-from grader.values import decode, encode, opaque_kind
+from grader.protocol.notation import literal
+from grader.protocol.replies import Fault, Outcome
+from grader.protocol.requests import CaseData
+from grader.protocol.values import decode, opaque_kind
 
 _TRIES_PER_CASE = 30
 _RARE_ANSWERS = 4
 _MAX_TIMEOUTS = 3
 
 
-def build_key(question: Question, references: References) -> ProblemKey:
-    builder = KeyBuilder(question, references)
-    return [
-        [] if each.checks or question.problem.manual else builder.entries(each) for each in question.criteria
-    ]
-
-
-def identity(case: CaseData) -> bytes:
-    return msgspec.json.encode({part: case[part] for part in case if part != "seed"}, order="sorted")
-
-
 class KeyBuilder:
-    def __init__(self, question: Question, references: References) -> None:
-        self._question, self._references = question, references
-        self._reference = references.runner(question.spec_id)
+    def __init__(self, code: CourseCode, references: References, seed: int) -> None:
+        self._question, self._code, self._references = code.question, code, references
+        self.inputs = Inputs(code, seed)
+
+    def key(self) -> ProblemKey:
+        self._reference = self._references.runner(self._question.spec_id)
         self._timeouts = 0
         self._last_refusal: Fault | None = None
+        is_manual = self._question.problem.manual
+        return [[] if each.checks or is_manual else self._entries(each) for each in self._question.criteria]
 
-    def entries(self, criterion: Criterion) -> list[Entry]:
+    def smaller(self, criterion: Criterion, wrong: WrongCase, test: Test) -> WrongCase:
+        """The student is shown only what also happens alone, to the reference and to their code."""
+
+        def failure(case: CaseData, alone: bool = False) -> WrongCase | None:
+            try:
+                entry = self.solve(criterion, seeded(case, wrong.entry.case.get("seed", 0)), alone)
+                found = entry and test(replace(entry, unrounded=wrong.entry.unrounded), alone)
+            except WorkerLost:
+                raise
+            except GraderError:  # Edited draws can lead where the course's author never looked.
+                return None
+            return found if found and found.way_of_failing() == wrong.way_of_failing() else None
+
+        start = self.inputs.drawn(criterion, wrong.entry.draw or 0)
+        best = shrunk(start, partial(self.inputs.replayed, criterion), lambda case: bool(failure(case)))
+        return wrong if best is start else failure(best.case, alone=True) or wrong
+
+    def _entries(self, criterion: Criterion) -> list[Entry]:
         """Generated cases, smallest first; then the examples."""
         is_constant = self._question.is_constant(criterion)
         stated = criterion.examples or ([Example()] if is_constant else [])
@@ -52,7 +66,10 @@ class KeyBuilder:
         generated = self._generated(criterion)
         self._require_variety(criterion, generated, examples)
         entries = sorted(generated, key=lambda entry: size_of(entry.case)) + examples
-        if any(has_unrounded_float(decode(entry.answers[0].get("prints", ""))) for entry in entries):
+        answers = (entry.answers[0] for entry in entries if "raises" not in entry.answers[0])
+        if any(
+            each.is_unrounded(answer[each.name]) for answer in answers for each in self._question.channels
+        ):
             for entry in entries:
                 entry.unrounded = True
         return entries
@@ -64,7 +81,7 @@ class KeyBuilder:
             criterion, case, self._references.outcome(question.spec_id, question.plan, case, alone)
         )
 
-    def _outcomes(self, cases: list[CaseData]) -> list[Message]:
+    def _outcomes(self, cases: list[CaseData]) -> list[Outcome]:
         """If sharing a worker changes the last outcome, or the first fault, each case gets its own."""
         question = self._question
         outcomes = list(self._reference.cases(question.plan, cases))
@@ -82,18 +99,18 @@ class KeyBuilder:
         return outcomes
 
     def _generated(self, criterion: Criterion) -> list[Entry]:
-        question, wanted = self._question, criterion.cases or 0
+        wanted = criterion.cases or 0
         numbers, seen = count(), set()
         entries: list[Entry] = []
         tally: Counter[bytes] = Counter()
         for _ in range(_TRIES_PER_CASE):
-            batch = {}
+            batch: dict[int, CaseData] = {}
             short = wanted - len(entries)
             for number in islice(numbers, max(short, wanted // 4) if short > 0 else wanted):
-                case = question.generate(criterion, draws := question.draws(criterion, number))
+                draws, case, _ = self.inputs.drawn(criterion, number)
                 if (name := identity(case)) not in seen:
                     seen.add(name)
-                    batch[number] = case | {"seed": draws.getrandbits(31)}
+                    batch[number] = seeded(case, draws.getrandbits(31))
             outcomes = self._outcomes(list(batch.values()))
             for (number, case), outcome in zip(batch.items(), outcomes, strict=True):
                 if not (entry := self._entry(criterion, case, outcome)):
@@ -103,17 +120,17 @@ class KeyBuilder:
                 # Once there are enough, only a rare answer is worth another case.
                 if len(entries) < wanted or answer != tally.most_common(1)[0][0]:
                     tally[answer] += 1
-                    entries.append(msgspec.structs.replace(entry, draw=number))
+                    entries.append(replace(entry, draw=number))
             rare = len(entries) - max(tally.values(), default=0)
             is_varied = rare >= min(_RARE_ANSWERS, wanted // 4 + 1, len(seen) // 4 + 1)
             if is_varied and (len(entries) >= wanted or not batch):
                 break
         return entries
 
-    def _drop(self, criterion: Criterion, case: CaseData, outcome: Message) -> None:
+    def _drop(self, criterion: Criterion, case: CaseData, outcome: Outcome) -> None:
         """An annotation promises less than a generator, so the reference may refuse what it allows."""
         assert outcome.fault
-        self._timeouts += outcome.kind == "stopped"
+        self._timeouts += outcome.was_stopped
         is_refusal = (
             outcome.fault.kind in ("exception", "time", "memory", "unsendable") and not criterion.generator
         )
@@ -122,12 +139,12 @@ class KeyBuilder:
             raise self._failure(case, outcome, advice)
         self._last_refusal = outcome.fault
 
-    def _failure(self, case: CaseData, outcome: Message, advice: str = "") -> GraderError:
+    def _failure(self, case: CaseData, outcome: Outcome, advice: str = "") -> GraderError:
         assert outcome.fault
-        call = self._question.call_text(case)
+        call = self._code.call_text(case)
         return GraderError(f"the reference failed on {call}: {describe_fault(outcome.fault)}{advice}")
 
-    def _entry(self, criterion: Criterion, case: CaseData, outcome: Message) -> Entry | None:
+    def _entry(self, criterion: Criterion, case: CaseData, outcome: Outcome) -> Entry | None:
         question = self._question
         if (answer := question.answer(outcome)) is None:
             return None
@@ -136,45 +153,41 @@ class KeyBuilder:
         entry = Entry(case, [answer])
         if "raises" in answer:
             return entry
-        aspect = question.observed[0]
+        first, code, judge = question.channels[0].name, self._code, self._code.judge(criterion)
         if criterion.answers:
-            function = question.function(criterion.answers)
-            with blamed_on(criterion.answers):
-                others = [
-                    tidy_output(each) if aspect == "prints" else encode(each)
-                    for each in function(question.case(case))
-                ]
-            entry.answers = [answer | {aspect: other} for other in others]
-            if not others or judge_answer(question, criterion, entry, answer, outcome):
+            entry.answers = [answer | {first: other} for other in code.right_answers(criterion.answers, case)]
+            if not entry.answers or judge.answer(entry, answer, outcome):
                 raise GraderError(
-                    f"{criterion.answers} omits the reference's answer to {question.call_text(case)}"
+                    f"{criterion.answers} omits the reference's answer to {code.call_text(case)}"
                 )
             entry.answers = [answer, *(other for other in entry.answers if other != answer)]
-        if question.plan.prints:
-            entry.readings = sorted(set(map(tidy_output, outcome.readings)) - {answer["prints"]})
-        if criterion.accept and accepts(question, criterion.accept, entry, answer[aspect]) is not True:
-            raise GraderError(
-                f"{criterion.accept} refuses the reference's answer to {question.call_text(case)}"
-            )
-        if wrong := judge(question, criterion, entry, outcome):
+        entry.readings = [
+            answer | {each.name: reading}
+            for each in question.channels
+            for reading in each.fair_readings(outcome)
+        ]
+        if criterion.accept and code.accepts(criterion.accept, entry, answer[first]) is not True:
+            raise GraderError(f"{criterion.accept} refuses the reference's answer to {code.call_text(case)}")
+        if wrong := judge.outcome(entry, outcome):
             if wrong.kind == "changed":
-                raise GraderError(f"the reference changes its argument in {question.call_text(case)}")
+                raise GraderError(f"the reference changes its argument in {self._code.call_text(case)}")
             entry.once = True
         return entry
 
-    def _example(self, criterion: Criterion, example: Example, outcome: Message) -> Entry:
+    def _example(self, criterion: Criterion, example: Example, outcome: Outcome) -> Entry:
         question, case = self._question, example.case()
         if not (entry := self._entry(criterion, case, outcome)):
             raise self._failure(case, outcome)
         stated = example.answer()
-        if "prints" in stated:
-            stated["prints"] = tidy_output(stated["prints"])
-        if stated and judge_answer(question, criterion, entry, stated, outcome):
+        stated |= {
+            each.name: each.tidied(stated[each.name]) for each in question.channels if each.name in stated
+        }
+        if stated and self._code.judge(criterion).answer(entry, stated, outcome):
             gives = ", ".join(
                 f"{aspect}: {literal(decode(data))}" for aspect, data in entry.answers[0].items()
             )
             message = f"this example contradicts the reference, which gives {gives}; correct one of them"
-            question.fail_at_example(example, message)
+            self._code.fail_at_example(example, message)
         return entry
 
     def _require_variety(self, criterion: Criterion, generated: list[Entry], examples: list[Entry]) -> None:

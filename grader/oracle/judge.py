@@ -1,141 +1,124 @@
 """Decide whether one outcome is right."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from grader.compare import Comparer, Difference, family
-from grader.course.helpers import blamed_on
-from grader.course.model import Criterion
+from grader.channels.argument import KeptArgument
+from grader.channels.channel import Channel
 from grader.course.signature import parse_signature
 from grader.errors import GraderError
-from grader.oracle.key import Entry
-from grader.oracle.plans import Answer
+from grader.oracle.key import Answer, Entry
 from grader.oracle.question import Question
-from grader.sandbox.messages import Message
-from grader.values import NUMPY_ARRAY, Call, Record, decode, opaque_kind
+from grader.protocol.compare import Mismatch, family
+from grader.protocol.replies import Outcome, VerdictKind
+from grader.protocol.values import Record, opaque_kind
+
+# True, False or the reason why not; None where only the reference could tell.
+Acceptor = Callable[[Entry, Any], bool | str | None]
 
 
-class Wrong(NamedTuple):
-    """`kind` is a fault's kind, or wrong, raised, silent, changed or unchecked."""
-
-    kind: str
+class WrongCase(NamedTuple):
+    kind: VerdictKind
     entry: Entry
-    outcome: Message
-    aspect: str = ""
-    expected: Any = None
-    got: Any = None
-    difference: Difference | None = None
-    reason: str = ""
+    outcome: Outcome
+    channel: Channel | None = None  # With `mismatch`, where there was an answer to compare.
+    mismatch: Mismatch | None = None
+    reason: str = ""  # The acceptor's.
     on_second_call: bool = False
 
-    def manner(self) -> tuple[object, ...]:
+    def way_of_failing(self) -> tuple[object, ...]:
         fault = self.outcome.fault
-        return self.kind, self.aspect, self.on_second_call, fault and fault.types[:1]
+        return self.kind, self.channel and self.channel.name, self.on_second_call, fault and fault.types[:1]
 
 
-def judge(question: Question, criterion: Criterion, entry: Entry, outcome: Message) -> Wrong | None:
-    wrong = _judge_call(question, criterion, entry, outcome)
-    if not wrong and question.problem.keeps_arguments and not outcome.fault:
-        wrong = _changed_argument(question, entry, outcome)
-    if not wrong and outcome.again and not entry.once:
-        wrong = _judge_call(question, criterion, entry, outcome.again)
-        return wrong and wrong._replace(on_second_call=not outcome.drew)
-    return wrong
+class Judge:
+    """For one criterion. An acceptor, if it has one, rules on the first channel."""
 
+    def __init__(self, question: Question, acceptor: Acceptor | None = None) -> None:
+        self._question, self._acceptor = question, acceptor
 
-def _judge_call(question: Question, criterion: Criterion, entry: Entry, outcome: Message) -> Wrong | None:
-    """Output is right if any fair reading of it is."""
-    wrong = _judge_reading(question, criterion, entry, outcome)
-    readings = [*outcome.readings, *([] if outcome.unspaced is None else [outcome.unspaced])]
-    for reading in readings if wrong and question.plan.prints else ():
-        if not _judge_reading(question, criterion, entry, replace(outcome, printed=reading)):
-            return None
-    return wrong
+    def outcome(self, entry: Entry, outcome: Outcome) -> WrongCase | None:
+        wrong = self._call(entry, outcome)
+        if not wrong and self._question.problem.keeps_arguments and not outcome.fault:
+            wrong = self._changed_argument(entry, outcome)
+        if not wrong and outcome.again and not entry.once:
+            wrong = self._call(entry, outcome.again)
+            return wrong and wrong._replace(on_second_call=not outcome.drew)
+        return wrong
 
-
-def _judge_reading(question: Question, criterion: Criterion, entry: Entry, outcome: Message) -> Wrong | None:
-    answer = question.answer(outcome)
-    if answer is None:
-        assert outcome.fault
-        return Wrong(outcome.fault.kind, entry, outcome)
-    if answer in entry.answers:
+    def answer(self, entry: Entry, answer: Answer, outcome: Outcome) -> WrongCase | None:
+        """`answer` may be partial, as an example's is."""
+        expected, channels = entry.answers[0], self._question.channels
+        if "raises" in answer or "raises" in expected:
+            if answer.get("raises") == expected.get("raises"):
+                return None
+            return WrongCase("exception" if "raises" in answer else "silent", entry, outcome)
+        compared = [each for each in channels[1 if self._acceptor else 0 :] if each.name in answer]
+        wrongs = [
+            next(filter(None, (_compare(each, entry, outcome, right, answer) for each in compared)), None)
+            for right in (*entry.answers, *entry.readings)
+        ]
+        if all(wrongs):
+            return wrongs[0]
+        if self._acceptor and channels[0].name in answer:
+            return _ask(self._acceptor, channels[0], entry, outcome, answer)
         return None
-    wrong = judge_answer(question, criterion, entry, answer, outcome)
-    if wrong and wrong.aspect == "prints" and outcome.fault:  # It may exit, but not before it is done.
-        is_cut_short = wrong.expected.startswith(wrong.got)
-        return (
-            Wrong("exit", entry, outcome)
-            if is_cut_short
-            else wrong._replace(outcome=replace(outcome, fault=None))
-        )
-    return wrong
 
-
-def judge_answer(
-    question: Question, criterion: Criterion, entry: Entry, answer: Answer, outcome: Message
-) -> Wrong | None:
-    expected = entry.answers[0]
-    if "raises" in answer or "raises" in expected:
-        if answer.get("raises") == expected.get("raises"):
+    def _call(self, entry: Entry, outcome: Outcome) -> WrongCase | None:
+        answer = self._question.answer(outcome)
+        if answer is None:
+            assert outcome.fault
+            return WrongCase(outcome.fault.kind, entry, outcome)
+        if answer in entry.answers or not (wrong := self.answer(entry, answer, outcome)):
             return None
-        return Wrong("exception" if "raises" in answer else "silent", entry, outcome)
-    judged = question.observed[0] if criterion.accept else None
+        for channel in self._question.channels if "raises" not in answer else ():
+            for reading in channel.generous_readings(outcome):
+                if not self.answer(entry, answer | {channel.name: reading}, outcome):
+                    return None
+        if outcome.fault and wrong.channel and wrong.mismatch:  # It may exit, but not before it is done.
+            if wrong.channel.is_cut_short(wrong.mismatch):
+                return WrongCase("exit", entry, outcome)
+            return wrong._replace(outcome=replace(outcome, fault=None))
+        return wrong
 
-    def first_difference(right: Answer) -> Wrong | None:
-        found = (_compare(question, entry, outcome, right, answer, each) for each in answer if each != judged)
-        return next(filter(None, found), None)
-
-    wrongs = list(
-        map(first_difference, [*entry.answers, *(expected | {"prints": each} for each in entry.readings)])
-    )
-    if all(wrongs):
-        return wrongs[0]
-    if judged in answer and criterion.accept:
-        return _ask_acceptor(question, criterion.accept, entry, outcome, answer, judged)
-    return None
+    def _changed_argument(self, entry: Entry, outcome: Outcome) -> WrongCase | None:
+        question = self._question
+        arguments = list(zip(question.parameters, entry.case.get("args", ()), strict=False))
+        methods = {each.name: each.parameters for each in map(parse_signature, question.problem.methods)}
+        for method, *args in entry.case.get("calls", ()):
+            arguments += zip([each.name for each in methods[method]], args, strict=False)
+        observed = [channel.name for channel in question.channels]
+        for (name, before), after in zip(arguments, outcome.args, strict=False):
+            if name not in observed and (mismatch := (kept := KeptArgument(name)).compare(before, after)):
+                return WrongCase("changed", entry, outcome, kept, mismatch)
+        return None
 
 
 def _compare(
-    question: Question, entry: Entry, outcome: Message, right: Answer, answer: Answer, aspect: str
-) -> Wrong | None:
-    expected, got = decode(right[aspect]), decode(answer[aspect])
-    if aspect == "prints" and entry.unrounded:
-        got = question.comparer.without_rounding_errors(expected, got)
-    any_order = aspect in question.problem.any_order
-    if aspect == "prints" and any_order and sorted(expected.split("\n")) == sorted(got.split("\n")):
-        return None
-    difference = question.comparer.difference(expected, got, any_order)
-    return difference and Wrong("wrong", entry, outcome, aspect, expected, got, difference)
+    channel: Channel, entry: Entry, outcome: Outcome, right: Answer, answer: Answer
+) -> WrongCase | None:
+    mismatch = channel.compare(right[channel.name], answer[channel.name], entry.unrounded)
+    return mismatch and WrongCase("wrong", entry, outcome, channel, mismatch)
 
 
-def _ask_acceptor(
-    question: Question, acceptor: str, entry: Entry, outcome: Message, answer: Answer, aspect: str
-) -> Wrong | None:
-    plainly = _compare(question, entry, outcome, entry.answers[0], answer, aspect)
-    if not plainly or opaque_kind(answer[aspect]):
+def _ask(
+    acceptor: Acceptor, channel: Channel, entry: Entry, outcome: Outcome, answer: Answer
+) -> WrongCase | None:
+    plainly = _compare(channel, entry, outcome, entry.answers[0], answer)
+    if not plainly or not plainly.mismatch or opaque_kind(answer[channel.name]):
         return plainly
-    if question.course.is_kit:
-        return plainly._replace(kind="unchecked")
     try:
-        verdict = accepts(question, acceptor, entry, answer[aspect])
+        verdict = acceptor(entry, answer[channel.name])
     except GraderError as error:
         is_surprise = isinstance(error.__cause__, (AttributeError, LookupError, TypeError, ValueError))
-        if not is_surprise or _same_shape(plainly.expected, plainly.got):
+        if not is_surprise or _same_shape(plainly.mismatch.expected, plainly.mismatch.got):
             raise
         return plainly  # An acceptor need not expect None where a list was asked for.
+    if verdict is None:
+        return plainly._replace(kind="unchecked")
     return None if verdict is True else plainly._replace(reason=verdict or "")
-
-
-def accepts(question: Question, acceptor: str, entry: Entry, got: Any) -> bool | str:
-    function = question.function(acceptor)
-    with blamed_on(f"the acceptor {acceptor}"):
-        verdict = function(
-            question.case(entry.case), decode(entry.answers[0][question.observed[0]]), decode(got)
-        )
-        if not isinstance(verdict, str) and type(verdict).__name__ not in ("bool", "bool_"):
-            raise TypeError(f"it must return True, False or a reason, not {verdict!r}")
-    return verdict if isinstance(verdict, str) else bool(verdict)
 
 
 def _same_shape(expected: Any, got: Any) -> bool:
@@ -156,24 +139,3 @@ def _same_shape(expected: Any, got: Any) -> bool:
                 return False
             waiting += zip(wanted, given, strict=True)
     return True
-
-
-def _array_as_list(value: Any) -> Any:
-    return value.args[0] if isinstance(value, Call) and value.function == NUMPY_ARRAY else value
-
-
-def _changed_argument(question: Question, entry: Entry, outcome: Message) -> Wrong | None:
-    arguments = list(zip(question.parameters, entry.case.get("args", ()), strict=False))
-    methods = {each.name: each.parameters for each in map(parse_signature, question.problem.methods)}
-    for method, *args in entry.case.get("calls", ()):
-        arguments += zip([each.name for each in methods[method]], args, strict=False)
-    for (name, before), after in zip(arguments, outcome.args, strict=False):
-        if (
-            before == after
-            or name in question.observed
-            or isinstance(given := decode(before, _array_as_list), Call)
-        ):
-            continue
-        if difference := Comparer().difference(given, left := decode(after)):
-            return Wrong("changed", entry, outcome, name, given, left, difference)
-    return None

@@ -2,16 +2,18 @@
 
 from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
 
-from grader.oracle.plans import Answer
-from grader.sandbox.runner import CaseData
+from grader.protocol.requests import CaseData
+
+Answer = dict[str, Any]  # What was observed, encoded, by channel; or only "raises", with an exception's name.
 
 
 class Entry(Struct, omit_defaults=True):
     case: CaseData
     answers: list[Answer]  # The reference's own comes first.
-    readings: list[str] = []  # Other ways to read the reference's output, which are as right.
+    readings: list[Answer] = []  # Other ways to read the reference's, which are as right.
     draw: int | None = None  # Which run of the generator made the case; None for an example.
     once: bool = False  # The reference itself answers differently when called again.
     unrounded: bool = False  # In this criterion the reference prints floats with all their digits.
@@ -42,3 +44,13 @@ def size_of(data: Any) -> tuple[int, float]:
         elif item:
             weight += abs(item) + (item < 0) / 2 + (len(repr(item)) if type(item) is float else 0)
     return parts, weight
+
+
+def identity(case: CaseData) -> bytes:
+    return msgspec.json.encode({part: data for part, data in case.items() if part != "seed"}, order="sorted")
+
+
+def seeded(case: CaseData, seed: int) -> CaseData:
+    copy = case.copy()
+    copy["seed"] = seed
+    return copy

@@ -1,38 +1,39 @@
-"""A course's questions and keys for one seed."""
+"""The one face of what knows the right answers: the live reference, or a kit's recorded key."""
 
-import msgspec
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 
-from grader import cache
 from grader.course.course import Course
-from grader.course.helpers import Helpers
+from grader.course.model import Criterion
 from grader.errors import GraderError, WorkerLost
-from grader.oracle.key import KitKey, ProblemKey
+from grader.oracle.judge import Judge, WrongCase
+from grader.oracle.key import Entry, ProblemKey
 from grader.oracle.question import Question
 from grader.oracle.reference import References
 from grader.sandbox.pool import Sandbox
 
+Test = Callable[[Entry, bool], WrongCase | None]  # Runs the student's code on an entry, alone or not.
 
-class Oracle:
+
+class Oracle(ABC):
+    """For one course and seed. The defaults are what is left when the reference cannot be run."""
+
     def __init__(self, course: Course, seed: int, sandbox: Sandbox) -> None:
         self.course, self.seed, self.sandbox = course, seed, sandbox
-        self.helpers = Helpers(course)
         self.references = References(course, sandbox)
-        self._questions: dict[tuple[str, str], Question] = {}
+        self._questions: dict[str, dict[str, Question]] = {}
         self._keys: dict[Question, ProblemKey | str] = {}
 
-    def question(self, spec_id: str, problem_id: str) -> Question:
-        if (spec_id, problem_id) not in self._questions:
-            self._questions[spec_id, problem_id] = Question(
-                self.course, self.helpers, spec_id, problem_id, self.seed
-            )
-        return self._questions[spec_id, problem_id]
+    def questions(self, spec_id: str) -> dict[str, Question]:
+        if spec_id not in self._questions:
+            spec = self.course.spec(spec_id)
+            self._questions[spec_id] = {key: Question(spec_id, spec, key) for key in spec.problems}
+        return self._questions[spec_id]
 
     def key(self, question: Question) -> ProblemKey:
         if question not in self._keys:
             try:
-                self._keys[question] = (
-                    self._recorded(question) if self.course.is_kit else self._cached(question)
-                )
+                self._keys[question] = self._fetch_key(question)
             except WorkerLost:
                 raise
             except GraderError as error:  # It would fail as slowly for each student of a class.
@@ -41,26 +42,23 @@ class Oracle:
             raise GraderError(key)
         return key
 
-    def build(self, question: Question) -> ProblemKey:
-        from grader.oracle.build import build_key
+    @abstractmethod
+    def _fetch_key(self, question: Question) -> ProblemKey: ...
 
-        return build_key(question, self.references)
+    def judge(self, question: Question, criterion: Criterion) -> Judge:
+        return Judge(question, (lambda entry, got: None) if criterion.accept else None)
 
-    def _cached(self, question: Question) -> ProblemKey:
-        depends_on = ("key", self.course.hash, str(self.seed), question.spec_id, question.id)
-        return cache.remember(depends_on, ProblemKey, lambda: self.build(question))
+    def stand_ins(self, question: Question) -> tuple[str, ...]:
+        """Those of the problem's `uses` whose job the reference can do."""
+        return ()
 
-    def _recorded(self, question: Question) -> ProblemKey:
-        key = read_kit_key(self.course, question.spec_id).problems.get(question.id)
-        if key is None or len(key) != len(question.criteria):
-            raise GraderError(
-                f"the kit's key does not match specs/{question.spec_id}.yaml; fetch the kit again"
-            )
-        return key
+    def checks(self, question: Question) -> dict[int, list[str]]:
+        """Those that can be run, by criterion."""
+        return {}
 
+    def known_mistakes(self, question: Question) -> Iterator[tuple[str, str]]:
+        """Each one's name and hint."""
+        return iter(())
 
-def read_kit_key(course: Course, spec_id: str) -> KitKey:
-    try:
-        return msgspec.json.decode(course.files[f"keys/{spec_id}.json"], type=KitKey)
-    except (KeyError, msgspec.MsgspecError):
-        raise GraderError(f"keys/{spec_id}.json is missing, damaged or from a newer Marksheet") from None
+    def smaller(self, question: Question, criterion: Criterion, wrong: WrongCase, test: Test) -> WrongCase:
+        return wrong

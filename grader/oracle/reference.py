@@ -1,41 +1,43 @@
 """The reference solution, run in the sandbox under the same limits as a student's."""
 
-from typing import Any
-
 from msgspec.structs import replace
 
 from grader.cache import Memo
 from grader.course.course import Course
 from grader.errors import GraderError
-from grader.oracle.plans import program_for
+from grader.languages.registry import REFERENCE
 from grader.oracle.stand_in import StandIn, is_worth_keeping
-from grader.sandbox.messages import Fault, Message, Plan
+from grader.protocol.replies import Fault, Outcome, Served
+from grader.protocol.requests import CaseData, Loading, Plan, Program
 from grader.sandbox.pool import Sandbox
-from grader.sandbox.program import Loading, Program
 from grader.sandbox.runner import Runner
-from grader.submission.work import Work, gather
+from grader.submission.work import Work
 from grader.text import decode_text
 
-_REMEMBERED_OUTCOMES = 20_000
+_REMEMBERED = 20_000
 
 
 def reference_work(course: Course, spec_id: str) -> Work:
-    files, main = course.files_under("reference"), f"{spec_id}.py"
+    files, main = course.files_under("reference"), REFERENCE.file_name(spec_id)
     if main not in files:
         raise GraderError(f"the course has no reference/{main}")
-    return gather(files, main, decode_text(files[main]))
+    return REFERENCE.gather(files, main, decode_text(files[main]))
 
 
 def reference_program(course: Course, spec_id: str) -> Program:
     """With the files of known mistakes, which only ever enter the reference's own workers."""
     problems = course.spec(spec_id).problems.values()
     has_program = any(problem.program for problem in problems)  # Its top level asks for input by design.
-    program = program_for(course, spec_id, reference_work(course, spec_id))
+    program = REFERENCE.program(course, spec_id, reference_work(course, spec_id))
     program.loading = Loading(mends=has_program)
     helpers = course.files_under("specs")
-    for name in {f"{name.partition('.')[0]}.py" for problem in problems for name in problem.mistakes}:
+    for name in {
+        REFERENCE.file_name(name.partition(".")[0]) for problem in problems for name in problem.mistakes
+    }:
         if name in helpers:
-            program.sources = gather(helpers, name, decode_text(helpers[name])).sources | program.sources
+            program.sources = (
+                REFERENCE.gather(helpers, name, decode_text(helpers[name])).sources | program.sources
+            )
     return program
 
 
@@ -55,7 +57,8 @@ class References:
         self._course, self._sandbox = course, sandbox
         self._runners: dict[str, Runner] = {}
         self._lenders: dict[tuple[str, ...], Runner] = {}
-        self._outcomes: Memo[Message] = Memo(_REMEMBERED_OUTCOMES)
+        self._outcomes: Memo[Outcome] = Memo(_REMEMBERED)
+        self._served: Memo[Served] = Memo(_REMEMBERED)
 
     def runner(self, spec_id: str) -> Runner:
         """As it is written, unless it calls `main` or the like as it loads, and so prints or fails."""
@@ -68,10 +71,10 @@ class References:
             self._runners[spec_id] = runner
         return self._runners[spec_id]
 
-    def outcome(self, spec_id: str, plan: Plan, case: dict[str, Any], alone: bool = False) -> Message:
+    def outcome(self, spec_id: str, plan: Plan, case: CaseData, alone: bool = False) -> Outcome:
         """Students of one class put the same questions, so small answers are remembered."""
 
-        def run() -> Message:
+        def run() -> Outcome:
             runner = self.runner(spec_id)
             return (runner.alone() if alone else runner).one(plan, case)
 
@@ -83,4 +86,4 @@ class References:
         key = (spec_id, *plan.replace, *plan.replace.values())
         if key not in self._lenders:
             self._lenders[key] = self.runner(spec_id).loaded(self.runner(spec_id).program.loading)
-        return StandIn(self._lenders[key], plan, self._outcomes)
+        return StandIn(self._lenders[key], plan, self._served)

@@ -4,7 +4,8 @@ import msgspec
 
 from grader.cache import Memo
 from grader.errors import GraderError
-from grader.sandbox.messages import Message, Plan
+from grader.protocol.replies import Outcome, Served, StandInCall, WantsInput
+from grader.protocol.requests import Plan, Serve, StandInAnswer
 from grader.sandbox.runner import Runner
 from grader.sandbox.worker import Ended
 
@@ -12,16 +13,17 @@ _TIME_FACTOR = 3
 _LARGEST_REMEMBERED = 1500
 
 
-def is_worth_keeping(outcome: Message) -> bool:
-    size = len(outcome.effects) if outcome.is_settled else len(msgspec.json.encode(outcome))
-    return not outcome.drew and size < _LARGEST_REMEMBERED
+def is_worth_keeping(reply: Outcome | Served) -> bool:
+    if isinstance(reply, Served):
+        return reply.is_settled and not reply.drew and len(reply.effects) < _LARGEST_REMEMBERED
+    return not reply.drew and len(msgspec.json.encode(reply)) < _LARGEST_REMEMBERED
 
 
 class StandIn:
     """A call is *settled* if it leaves nothing in the reference's worker. The next then depends on its own
     message alone, so if that is settled at once too, its answer is remembered for the next student."""
 
-    def __init__(self, reference: Runner, plan: Plan, memo: Memo[Message] | None) -> None:
+    def __init__(self, reference: Runner, plan: Plan, memo: Memo[Served] | None) -> None:
         self._reference, self._allowed, self._memo = reference, plan.stand_ins, memo
         self._plan = Plan(plan.seconds, replace=plan.replace)
         self._spent = 0.0
@@ -40,32 +42,27 @@ class StandIn:
         self._begins_case, self._is_settled, self._is_waiting = True, True, False
         self.renew()
 
-    def respond(self, request: Message) -> msgspec.Raw:
-        """A request with no name is about an object that an earlier one lent, or answers the reference."""
-        if request.kind != "stand_in" or (request.name and request.name not in self._allowed):
+    def respond(self, request: StandInCall | WantsInput) -> StandInAnswer:
+        if not isinstance(request, StandInCall) or (request.name and request.name not in self._allowed):
             raise Ended("garbled")
         self._calls += 1
         self.called.add(request.name)
         if self._memo is not None and self._is_settled:
             question = (self._reference.program.name, self._plan.replace, request.name, request.effects)
-            outcome = self._memo.recall(
-                question, lambda: self._ask(request), lambda each: each.is_settled and is_worth_keeping(each)
-            )
+            outcome = self._memo.recall(question, lambda: self._ask(request), is_worth_keeping)
         else:
             outcome = self._ask(request)
         self._is_settled, self._is_waiting = outcome.is_settled, outcome.is_waiting
         self._spent += outcome.cpu
         if self._spent > self._plan.seconds * _TIME_FACTOR:
             raise Ended("time")
-        return outcome.effects
+        return StandInAnswer(outcome.effects)
 
-    def _ask(self, request: Message) -> Message:
+    def _ask(self, request: StandInCall) -> Served:
         if self._reference.program.loading.mends and self._begins_case:
             self._reference.survey()
-        call = {"name": request.name, "effects": request.effects, "seed": self._calls}
-        outcome = self._reference.request(
-            {"op": "serve", "plan": self._plan, "begins_case": self._begins_case, **call}, self._plan.seconds
-        )
+        serve = Serve(self._plan, request.name, request.effects, self._begins_case, seed=self._calls)
+        outcome = self._reference.ask(serve, Served, self._plan.seconds)
         self._begins_case = False
         if fault := outcome.fault:
             self._reference.close()

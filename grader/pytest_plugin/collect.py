@@ -1,7 +1,6 @@
 """Each file that a spec marks is a test file, and each of its problems is a test."""
 
 import os
-import re
 from collections.abc import Generator, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -12,10 +11,11 @@ import pytest
 from grader.course.course import Course
 from grader.course.selection import Selection
 from grader.errors import GraderError, InputError
-from grader.marking import check_runs
-from grader.marking.marker import Marker
-from grader.marking.request import read_for, seed_for
-from grader.names import spellings
+from grader.grading.marker import Marker
+from grader.grading.request import read_for
+from grader.languages.registry import DEFAULT
+from grader.marking.evidence.checks import runs as check_runs
+from grader.oracle.recorded import seed_for
 from grader.reports.wording import out_of
 from grader.results import ProblemResult, SectionResult, restricted
 from grader.text import decode_text
@@ -42,7 +42,10 @@ class CoursePlugin:
     @pytest.hookimpl(wrapper=True)
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> Generator[None, Any, Any]:
         others = yield
-        is_ours = file_path.suffix == ".py" and file_path.parent.resolve() in self._folders
+        is_ours = (
+            file_path.name == DEFAULT.file_name(file_path.stem)
+            and file_path.parent.resolve() in self._folders
+        )
         specs = self.course.specs_folder.glob("*.y*ml") if is_ours else ()
         if spec_id := next(
             (each.stem for each in specs if each.stem.lower() == file_path.stem.lower()), None
@@ -72,9 +75,7 @@ class SubmissionFile(pytest.File):
             raise self.CollectError(str(error)) from None
         source = decode_text(self.path.read_bytes())
         for problem_id, problem in spec.problems.items():
-            names = "|".join(each for signature in problem.signatures() for each in spellings(signature.name))
-            found = re.search(rf"^(def |class )?({names})\b", source, re.MULTILINE) if names else None
-            line = source.count("\n", 0, found.start()) if found else 0
+            line = DEFAULT.definition_line(source, [signature.name for signature in problem.signatures()])
             yield ProblemItem.from_parent(self, name=problem_id, line=line)
 
     @cached_property

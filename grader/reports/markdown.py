@@ -22,7 +22,7 @@ def render(report: Report) -> str:
     blocks = [f"# Total: {out_of(report)}", *map(fenced, report.notes)]
     for section in report.sections:
         blocks.append(f"## {escaped(section.title)}: {out_of(section)} ({breakdown(section)})")
-        if notes := [f"Marked: {section.file}"] * bool(section.file) + section_notes(section):
+        if notes := ([f"Marked: {section.file}"] if section.file else []) + section_notes(section):
             blocks.append(fenced("\n".join(notes)))
         rows = [
             f"| `{each.id}` | {out_of(each)} | {each.status.replace('_', ' ')} |" for each in section.problems

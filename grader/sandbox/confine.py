@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import contextlib
-import gc
 import os
 import struct
 import sys
 from collections.abc import Iterable
+from importlib import import_module
 
+from grader.protocol.pipe import Pipe
 from grader.sandbox.parent import die_with_parent
-from grader.worker.channel import Channel
-from grader.worker.packages import Packages
-from grader.worker.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 if sys.platform == "linux":
-    from grader.sandbox import landlock, seccomp
-    from grader.sandbox.landlock import libc
+    from grader.sandbox.linux import landlock, seccomp
+    from grader.sandbox.linux.landlock import libc
 if sys.platform != "win32":
     from grader.sandbox.limits import set_limits
 
@@ -68,14 +66,17 @@ class Confinement:
         )
 
     def become_worker(self, job: dict[str, Any], incoming: int, outgoing: int, parent: int) -> None:
-        channel = Channel(incoming, outgoing)
+        pipe = Pipe(incoming, outgoing)
         try:
             os.chdir(job["scratch"])
-            packages = _import_packages(job)
+            entry = import_module(job["entry"])
+            entry.prepare(job)
+            job["memory"] += _address_space()
+            os.environ.clear()
             isolation = self._restrict_files(job)
             if sys.platform != "win32":
                 _close_all_but(incoming, outgoing)
-            session = Session(channel)
+            serve = entry.open_session(pipe, job)
             if isolation == ["user"]:
                 _become_nobody(job)
             is_limited, shortfalls = (
@@ -83,10 +84,10 @@ class Confinement:
             )
             isolation += self._restrict_process(parent) + (["rlimits"] if is_limited else [])
         except Exception as error:
-            channel.send({"kind": "refused", "name": f"{type(error).__name__}: {error}"})
+            pipe.send({"kind": "unconfined", "reason": f"{type(error).__name__}: {error}"})
             return
-        channel.send({"kind": "ready", "isolation": isolation, "shortfalls": shortfalls})
-        session.serve(job["scratch"], packages)
+        pipe.send({"kind": "ready", "isolation": isolation, "shortfalls": shortfalls})
+        serve()
 
     def _restrict_files(self, job: dict[str, Any]) -> list[str]:
         if sys.platform != "linux":
@@ -123,19 +124,11 @@ def c_library_folders(maps: Iterable[str]) -> set[str]:
     return folders | {f"/usr{folder}" for folder in folders if folder.startswith("/lib")}
 
 
-def _import_packages(job: dict[str, Any]) -> Packages:
-    """Before the limits, so that a large package's start is not charged to the student."""
-    packages = Packages(job["packages"])
-    for name in job["preload"]:
-        __import__(name)
-    for name in packages.folders:
-        packages.find_spec(name)  # Lists each folder while that is still allowed.
-    gc.freeze()
-    if sys.platform == "linux":
-        with contextlib.suppress(OSError), open("/proc/self/statm", "rb") as sizes:
-            job["memory"] += int(sizes.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
-    os.environ.clear()
-    return packages
+def _address_space() -> int:
+    """What the process has claimed so far, which is not the student's."""
+    with contextlib.suppress(OSError), open("/proc/self/statm", "rb") as sizes:
+        return int(sizes.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+    return 0
 
 
 def _close_all_but(first: int, second: int) -> None:
@@ -156,7 +149,7 @@ def _can_give_away(scratch: str) -> bool:
 def _become_nobody(job: dict[str, Any]) -> None:
     """Python or the scratch folder may lie where only root can go, so they are reached by descriptor."""
     folders = [
-        path for path in (*sys.path, job["scratch"], *set(job["packages"].values())) if os.path.isdir(path)
+        path for path in (*sys.path, job["scratch"], *set(job["folders"].values())) if os.path.isdir(path)
     ]
     opened = {path: os.open(path, os.O_RDONLY) for path in folders}
     os.setgroups([])
@@ -170,7 +163,7 @@ def _become_nobody(job: dict[str, Any]) -> None:
 
     sys.path[:] = map(reachable, sys.path)
     job["scratch"] = reachable(job["scratch"])
-    job["packages"].update({name: reachable(folder) for name, folder in job["packages"].items()})
+    job["folders"].update({name: reachable(folder) for name, folder in job["folders"].items()})
     for module in list(sys.modules.values()):
         if isinstance(search_path := vars(module).get("__path__"), list):
             search_path[:] = map(reachable, search_path)

@@ -9,7 +9,7 @@ _PR_SET_PDEATHSIG = 1
 
 def die_with_parent(parent: int) -> None:
     if sys.platform == "linux":
-        from grader.sandbox.landlock import libc
+        from grader.sandbox.linux.landlock import libc
 
         libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         if os.getppid() != parent:

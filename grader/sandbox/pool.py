@@ -6,14 +6,16 @@ import site
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader import cache
 from grader.errors import GraderError, WorkerLost
-from grader.sandbox import launch, packages
-from grader.sandbox.process import Forked, Process, Spawned
+from grader.languages.language import Launch
+from grader.protocol.replies import Ready
+from grader.sandbox import launch
+from grader.sandbox.process import Forked, Process
 from grader.sandbox.worker import Ended, Worker
-from grader.worker.folder import empty
+from grader.scratch import empty
 
 _START_SECONDS = 20.0
 _CALLS_IN_A_CASE = 3  # Load, call, and call again.
@@ -22,11 +24,10 @@ _LEAST_FREE_FILES = 100
 
 
 class Needs(NamedTuple):
+    launch: Launch
     memory: int
-    seconds: float = 1
-    allowed: tuple[str, ...] = ()  # Packages.
-    preloaded: tuple[str, ...] = ()
-    reserve: int = 0  # Further address space, which may be claimed but not used, as by the stacks of threads.
+    seconds: float
+    reserve: int  # Further address space, which may be claimed but not used.
 
 
 class Sandbox:
@@ -57,29 +58,31 @@ class Sandbox:
         with contextlib.suppress(FileExistsError):
             os.mkdir(scratch, 0o700)
         empty(scratch)
-        allowed = packages.locate(needs.allowed)
-        job = {
+        job = needs.launch._asdict() | {
             "scratch": scratch,
+            "hidden": self._hidden,
             "memory": needs.memory + needs.reserve,
             "seconds": needs.seconds * _CALLS_IN_A_CASE,
-            "hidden": self._hidden,
-            "readable": allowed.readable,
-            "packages": allowed.folders,
-            "preload": [name for name in needs.preloaded if name in allowed.folders],
         }
-        process: Process = Forked(self._server, job) if self._server else Spawned(job)
-        worker = self._workers[scratch] = Worker(process, lambda: self._forget(scratch))
+        worker = self._workers[scratch] = Worker(self._process(job), lambda: self._forget(scratch))
         try:
             greeting = worker.receive(worker.watch(_START_SECONDS))
         except Ended:
             raise WorkerLost("a worker ended as it started") from None
-        if greeting.kind != "ready":
+        if not isinstance(greeting, Ready):
             worker.stop()
-            raise GraderError(f"the sandbox could not confine a worker: {greeting.name}")
+            raise GraderError(f"the sandbox could not confine a worker: {getattr(greeting, 'reason', '')}")
         self.isolation, worker.shortfalls = greeting.isolation, greeting.shortfalls
         if needs.reserve:
             worker.limit_use_of_memory(needs.memory)
         return worker
+
+    def _process(self, job: dict[str, Any]) -> Process:
+        if self._server:
+            return Forked(self._server, job)
+        from grader.sandbox.spawned import Spawned  # subprocess and threads are slow to import.
+
+        return Spawned(job)
 
     @contextlib.contextmanager
     def borrowed(self) -> Iterator["Sandbox"]:
@@ -106,7 +109,7 @@ class Sandbox:
 
     def _has_disk_space(self) -> bool:
         if not hasattr(os, "statvfs"):
-            import shutil
+            import shutil  # Slow to import.
 
             return shutil.disk_usage(self._root).free >= _LEAST_FREE_BYTES
         disk = os.statvfs(self._root)

@@ -11,22 +11,24 @@ import signal
 import struct
 import sys
 import time
+from importlib import import_module
 
+from grader.languages import LIKELIEST_WORKER
+from grader.protocol.pipe import leave
 from grader.sandbox.confine import Confinement
-from grader.worker.channel import leave
-from grader.worker.folder import empty
+from grader.scratch import empty
 
-_COMMONLY_IMPORTED = ("copy", "math", "collections", "itertools", "functools")
 _LAST_WORDS_SECONDS = 1.0
 
 
 def main(mode: str, argument: str, without: str) -> None:
-    del sys.path[0]  # The folder that holds `grader` may be site-packages.
+    del sys.path[
+        0
+    ]  # The folder that holds `grader` may be site-packages. Its own modules are found without it.
     confinement = Confinement(without.split(","))
     if mode == "worker":
         _be_lone_worker(confinement, argument)
-    for name in _COMMONLY_IMPORTED:
-        __import__(name)
+    import_module(LIKELIEST_WORKER).warm_up()
     sys.dont_write_bytecode = True
     gc.freeze()
     workers: set[int] = set()

@@ -3,17 +3,15 @@
 import signal
 import time
 from collections.abc import Callable
-from typing import Any
 
 import msgspec
 
 from grader.errors import WorkerLost
-from grader.sandbox import usage
-from grader.sandbox.messages import Fault, FaultKind, Message, parse
+from grader.protocol.limits import EXIT_OUT_OF_MEMORY, EXIT_PIPE_CLOSED, MAX_MESSAGE_BYTES, WAIT_FACTOR
+from grader.protocol.replies import Fault, FaultKind, Message, parse
+from grader.protocol.requests import Request
+from grader.sandbox.linux import usage
 from grader.sandbox.process import Process
-from grader.values import MAX_MESSAGE_BYTES
-from grader.worker.channel import EXIT_CHANNEL_CLOSED, EXIT_OUT_OF_MEMORY
-from grader.worker.clock import WAIT_FACTOR
 
 _TICK_SECONDS = 0.05
 _TIMERS_PER_REPLY = 4  # Load, call, and call again, each with its margin.
@@ -24,7 +22,7 @@ class Ended(Exception):
     """The worker is gone, through the fault of the code it ran."""
 
     def __init__(self, kind: FaultKind, message: str = "") -> None:
-        self.last = Message("stopped", fault=Fault(kind, message))
+        self.fault = Fault(kind, message)
 
 
 class Watch:
@@ -75,7 +73,7 @@ class Worker:
         """`grace` is CPU time for what the worker's own clock does not count."""
         return Watch(self._process.pid, seconds, self._most_kilobytes, grace)
 
-    def send(self, request: Any, watch: Watch) -> None:
+    def send(self, request: Request, watch: Watch) -> None:
         self._process.write(msgspec.json.encode(request) + b"\n", watch.tick)
 
     def receive(self, watch: Watch) -> Message:
@@ -107,7 +105,7 @@ class Worker:
 
     @staticmethod
     def _cause_of_death(code: int | None) -> Exception:
-        if code is None or code == EXIT_CHANNEL_CLOSED:
+        if code is None or code == EXIT_PIPE_CLOSED:
             return Ended("closed")
         if code == EXIT_OUT_OF_MEMORY:
             return Ended("memory")

@@ -12,7 +12,7 @@ from functools import partial
 from typing import IO
 
 from grader.errors import GraderError
-from grader.submission.bundle import Entry, Refused, Unreachable
+from grader.submission.entries import FileEntry, Refused, Unreachable
 
 MAX_INDEX_BYTES = 16 << 20
 MAX_INNER_ZIP_RATIO = 20
@@ -45,7 +45,7 @@ class _BoundedReads(io.RawIOBase):
 
 
 @contextlib.contextmanager
-def opened_zip(entry: Entry) -> Iterator[zipfile.ZipFile]:
+def opened_zip(entry: FileEntry) -> Iterator[zipfile.ZipFile]:
     assert entry.open
     with contextlib.ExitStack() as stack:
         try:
@@ -63,7 +63,7 @@ def opened_zip(entry: Entry) -> Iterator[zipfile.ZipFile]:
         yield archive
 
 
-def _copy_of(member: zipfile.ZipExtFile, entry: Entry, stack: contextlib.ExitStack) -> IO[bytes]:
+def _copy_of(member: zipfile.ZipExtFile, entry: FileEntry, stack: contextlib.ExitStack) -> IO[bytes]:
     packed_size = member._compress_left  # type: ignore[attr-defined]
     if entry.size > max(_ALWAYS_ALLOWED_BYTES, packed_size * MAX_INNER_ZIP_RATIO):
         raise Refused(f"a zip inside it unpacks to more than {MAX_INNER_ZIP_RATIO} times its size")
@@ -77,14 +77,16 @@ def _copy_of(member: zipfile.ZipExtFile, entry: Entry, stack: contextlib.ExitSta
     return copy
 
 
-def zip_entries(archive: zipfile.ZipFile) -> Iterator[Entry]:
+def zip_entries(archive: zipfile.ZipFile) -> Iterator[FileEntry]:
     for member in archive.infolist():
         name = member_name(member)
         if name.endswith("/"):
-            yield Entry(name, 0, None, is_folder=True)
+            yield FileEntry(name, 0, None, is_folder=True)
         else:
             is_link = stat.S_ISLNK(member.external_attr >> 16)
-            yield Entry(name, member.file_size, None if is_link else partial(_open_member, archive, member))
+            yield FileEntry(
+                name, member.file_size, None if is_link else partial(_open_member, archive, member)
+            )
 
 
 def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:

@@ -1,0 +1,47 @@
+"""An argument after the call: one that the function should change, or one that it must keep."""
+
+from typing import Any
+
+from grader.channels.channel import Situation
+from grader.channels.variable import Variable
+from grader.course.model import Spec
+from grader.protocol.compare import Comparer, Mismatch
+from grader.protocol.requests import Probe
+from grader.protocol.values import MAKE_ARRAY, Call, decode
+from grader.reports.exhibits import Exhibit, ValueContrast
+from grader.reports.findings import Finding, Hint
+from grader.reports.remarks import Remark
+
+
+class Argument(Variable):
+    @classmethod
+    def probe_for(cls, name: str, spec: Spec, parameters: list[str]) -> Probe | None:
+        return Probe("argument", name, parameters.index(name)) if name in parameters else None
+
+
+class KeptArgument(Argument):
+    """What is expected is what was given, exactly."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(Probe("argument", name), Comparer(), any_order=False)
+
+    def compare(self, expected: Any, got: Any, unrounded: bool = False) -> Mismatch | None:
+        if expected == got or isinstance(given := decode(expected, _array_as_list), Call):
+            return None  # What the student's own function made is not known here.
+        difference = self._comparer.difference(given, left := decode(got))
+        return difference and Mismatch(given, left, difference)
+
+    def complaint(self, mismatch: Mismatch, situation: Situation) -> Remark:
+        return Finding.CHANGED(subject=situation.subject, name=self.name)
+
+    def hint(self, mismatch: Mismatch, situation: Situation) -> Remark | None:
+        if isinstance(mismatch.expected, list) and any(isinstance(row, list) for row in mismatch.expected):
+            return Hint.COPY_IT_ALL(name=self.name, tip=situation.language.tip("shallow copy"))
+        return Hint.COPY_IT(name=self.name)
+
+    def exhibit(self, mismatch: Mismatch, situation: Situation) -> Exhibit:
+        return ValueContrast(self.name, mismatch, ("before", "after"))
+
+
+def _array_as_list(value: Any) -> Any:
+    return value.args[0] if isinstance(value, Call) and value.function == MAKE_ARRAY else value

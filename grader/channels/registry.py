@@ -1,0 +1,22 @@
+"""Every kind of channel."""
+
+from grader.channels.argument import Argument
+from grader.channels.channel import Channel
+from grader.channels.output import Output
+from grader.channels.result import Result
+from grader.channels.variable import Variable
+from grader.course.model import Problem, Spec
+from grader.protocol.compare import Comparer
+
+# A name means the first kind that takes it.
+KINDS: tuple[type[Channel], ...] = (Result, Output, Argument, Variable)
+
+
+def channels_for(spec: Spec, problem: Problem, parameters: list[str]) -> list[Channel]:
+    comparer, channels = Comparer(problem.tolerance, problem.any_order), []
+    for name in problem.observed():
+        kind, probe = next(
+            (each, probe) for each in KINDS if (probe := each.probe_for(name, spec, parameters))
+        )
+        channels.append(kind(probe, comparer, name in problem.any_order))
+    return channels

@@ -1,0 +1,59 @@
+"""What a function returns, a variable problem holds, or a series of method calls gives."""
+
+import re
+from typing import Any
+
+from grader.channels.channel import Channel, Situation
+from grader.channels.output import tidy_output
+from grader.course.model import Spec
+from grader.protocol.compare import Mismatch
+from grader.protocol.requests import Probe
+from grader.protocol.values import decode
+from grader.reports.exhibits import CallContrast, Exhibit, Glimpse, ValueContrast
+from grader.reports.remarks import Remark, Topic
+
+
+class Says(Topic):
+    RETURNED = "{subject} returned the wrong value"
+    HOLDS = "{subject} holds the wrong value"
+    BUILT = "{subject} built the wrong object"
+    METHOD = "A method of {subject} gave the wrong result"
+    PRINTED_IT = "It printed the answer instead of returning it. Use return, not print."
+
+
+class Result(Channel):
+    @classmethod
+    def probe_for(cls, name: str, spec: Spec, parameters: list[str]) -> Probe | None:
+        return Probe("result", name) if name == "returns" else None
+
+    def complaint(self, mismatch: Mismatch, situation: Situation) -> Remark:
+        if situation.plan.form == "variable":
+            return Says.HOLDS(subject=situation.subject)
+        if situation.plan.methods:
+            return Says.METHOD(subject=situation.subject)
+        return (Says.BUILT if situation.is_record else Says.RETURNED)(subject=situation.subject)
+
+    def hint(self, mismatch: Mismatch, situation: Situation) -> Remark | None:
+        if mismatch.got is not None or situation.plan.form != "function":
+            return None
+        if _printed_the_answer(mismatch.expected, situation):
+            return Says.PRINTED_IT()
+        returns = situation.signature and situation.signature.returns
+        return None if returns and returns.holds("none") else situation.language.tip("no return")
+
+    def exhibit(self, mismatch: Mismatch, situation: Situation) -> Exhibit:
+        if situation.plan.methods and mismatch.difference.path:
+            return CallContrast(situation.plan, situation.case, mismatch)
+        return ValueContrast(situation.subject if situation.plan.form == "variable" else "result", mismatch)
+
+    def preview(self, expected: Any, situation: Situation) -> list[Exhibit]:
+        return [] if situation.plan.methods else [Glimpse("expected", decode(expected))]
+
+
+def _printed_the_answer(expected: Any, situation: Situation) -> bool:
+    printed = tidy_output(situation.outcome.printed)
+    answer = tidy_output(
+        expected if isinstance(expected, str) else situation.language.literal(expected, 2000)
+    )
+    ends_with_it = re.search(rf"(?<![\w.-]){re.escape(answer)}$", printed)
+    return bool(printed and (ends_with_it or printed.replace("\n", "") == answer))

@@ -1,0 +1,111 @@
+"""Canvas: "Download Submissions", and the gradebook's export and import."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Sequence
+
+from grader.cohort.lms.gradebook import Gradebook
+from grader.cohort.lms.system import System, misfits
+from grader.cohort.people.handins import Download, HandIn
+from grader.cohort.people.listing import Item
+from grader.cohort.people.roster import Roster, Student
+from grader.cohort.sheets import Row, Sheet, as_text, csv_text, heading_key
+
+_ANONYMOUS = re.compile(r"(LATE_)?anon_([^_]+)_(?:\d+_(.+)|(text\.html|link\.html))", re.IGNORECASE)
+_IDS = re.compile(r"(?=_((?:LATE_)?)(\d+)_(?:(\d+)_(.+)|(text\.html|link\.html))$)", re.IGNORECASE)
+_PERSON = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
+_ASSIGNMENT = r" \(\d+\)$"
+
+
+def read_download(items: list[Item], known_ids: Container[str]) -> Download | None:
+    files = [item for item in items if item.file]
+    readings = {item.name: list(_IDS.finditer(item.name)) for item in files}
+    anonymous = {item.name: found for item in files if (found := _ANONYMOUS.fullmatch(item.name))}
+    if (
+        ignored := misfits(items, {name for name, found in readings.items() if found} | anonymous.keys())
+    ) is None:
+        return None
+    # Names and files may hold numbers too, but the ids of one download are much alike in length.
+    plain = [found[0] for found in readings.values() if len({each[2] for each in found}) == 1]
+    user_lengths, file_lengths = (Counter(len(found[group] or "") for found in plain) for group in (2, 3))
+
+    def likelihood(found: re.Match[str]) -> tuple[bool, ...]:
+        user, attachment = len(found[2]), len(found[3] or "")
+        return (
+            bool(found[1]),
+            found[2] in known_ids,
+            attachment in file_lengths,
+            user in user_lengths,
+            user >= 3,
+        )
+
+    by_id: dict[str, HandIn] = {}
+    for item in files:
+        if hidden := anonymous.get(item.name):
+            name, late, student, file = "", hidden[1], hidden[2], hidden[3] or hidden[4]
+        elif readings[item.name]:
+            best = max(readings[item.name], key=likelihood)
+            name, late, student, file = item.name[: best.start()], best[1], best[2], best[4] or best[5]
+        else:
+            continue
+        hand_in = by_id.setdefault(student, HandIn(student, name))
+        if hand_in.name != name or (student.isdigit() and not hidden and student.startswith("0")):
+            return None  # Names that merely hold numbers, such as dates.
+        hand_in.parts.append((item, file))
+        hand_in.is_late |= bool(late)
+    # Canvas numbers a repeated name. Where most are repeats, these are several people's files.
+    names = [(student, file) for student, each in by_id.items() for _, file in each.parts]
+    if 2 * len(set(names)) <= len(names):
+        return None
+    return Download("canvas", list(by_id.values()), ignored, has_own_numbers=True)
+
+
+class CanvasRoster(Roster):
+    kind = "canvas"
+    has_own_numbers = True
+    assignment_heading = _ASSIGNMENT
+
+    @classmethod
+    def recognises(cls, sheet: Sheet) -> bool:
+        leading = tuple(map(heading_key, sheet.header[:3]))
+        is_in_order = leading[:2] == ("student", "id") or leading == ("lastname", "firstname", "id")
+        has_assignment = any(re.search(_ASSIGNMENT, heading) for heading in sheet.header)
+        has_more = sheet.has("sis login id") or has_assignment or bool(_points_rows(sheet))
+        return is_in_order and sheet.has("section") and has_more
+
+    def own_column(self) -> int | None:
+        return self.sheet.column(["id"])
+
+    def is_heading(self, row: Row) -> bool:
+        """Canvas puts Points Possible, and the posting policy, below its header."""
+        return not self.ids(row)
+
+    def points(self, column: int) -> list[str]:
+        return [row.get(column) for row in _points_rows(self.sheet)]
+
+
+def _points_rows(sheet: Sheet) -> list[Row]:
+    return [row for row in sheet.rows[:3] if "Points Possible" in row.get(0)]
+
+
+def import_files(book: Gradebook) -> dict[str, bytes]:
+    people = [(_person(book, student), score) for student, score in book.marked]
+    rows: list[Sequence[object]] = [[*who, score] for who, score in people if any(who[1:4])]
+    if not rows:
+        return {}
+    if not book.own_roster("canvas") or book.column is None:  # Points would change an existing assignment.
+        rows.insert(0, ["    Points Possible", "", "", "", "", book.most])
+    return {"canvas.csv": csv_text([[*_PERSON, book.heading("canvas")], *rows]).encode()}
+
+
+def _person(book: Gradebook, student: Student) -> list[str]:
+    name = as_text(student.name)
+    if roster := book.own_roster("canvas"):
+        return [name, *(as_text(roster.cell(student.row, each)) for each in _PERSON[1:])]
+    if book.download.layout == "canvas":
+        return [name, as_text(student.id), "", "", ""]
+    number = book.outside_id(student, "student id", "id number")
+    return [name, "", number, book.outside_id(student, "username", "login"), ""]
+
+
+CANVAS = System(read_download, CanvasRoster, import_files, file_names=("canvas.csv",))

@@ -1,0 +1,100 @@
+"""Gradescope's "Export Submissions"."""
+
+import contextlib
+from collections.abc import Container, Iterator
+from datetime import datetime, timezone
+from typing import Any
+
+import yaml
+
+from grader.cohort.lms.system import System
+from grader.cohort.people.handins import Download, HandIn
+from grader.cohort.people.listing import Item
+from grader.cohort.times import parse_time
+from grader.course.document import YAML_LOADER
+from grader.errors import InputError
+
+_METADATA = "submission_metadata.yml"
+_UNWANTED = (":results", ":history")
+_MAX_DEPTH = 100
+
+
+def read_download(items: list[Item], known_ids: Container[str]) -> Download | None:
+    metadata = next((item.file for item in items if item.name == _METADATA), None)
+    if not metadata or not metadata.open:
+        return None
+    try:
+        with metadata.open() as file:
+            events = yaml.parse(file, YAML_LOADER)
+            first = next((event for event in events if isinstance(event, yaml.NodeEvent)), None)
+            records = _value(first, events, {}, 0)
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{_METADATA} cannot be read: {error}") from None
+    if not isinstance(records, dict):
+        raise InputError(f"{_METADATA} does not list any submission")
+    submissions = [item for item in items if item.name in records or not item.file]
+    hand_ins = [each for item in submissions for each in _hand_ins(item, records.get(item.name))]
+    _separate_namesakes(hand_ins)
+    latest = {each.id: each for each in sorted(hand_ins, key=_moment)}
+    ignored = [
+        item.name for item in items if item.file and item.name not in records and item.name != _METADATA
+    ]
+    return Download("gradescope", list(latest.values()), ignored)
+
+
+def _separate_namesakes(hand_ins: list[HandIn]) -> None:
+    """Students may type their own ids, so two people can share one. An account's email is its own."""
+    emails: dict[str, set[str]] = {}
+    for each in hand_ins:
+        emails.setdefault(each.id, set()).update([each.email.casefold()] if each.email else [])
+    for each in hand_ins:
+        if len(emails[each.id]) > 1:
+            each.remarks.append(f"shares the id {each.id} with someone else, so is known by email")
+            each.id = each.email or each.parts[0][1]
+
+
+def _moment(hand_in: HandIn) -> datetime:
+    time = hand_in.time or datetime.min
+    return time if time.tzinfo else time.replace(tzinfo=timezone.utc)
+
+
+def _text(record: Any, key: str) -> str:
+    value = record.get(key) if isinstance(record, dict) else None
+    return " ".join(value.split()) if isinstance(value, str) else ""
+
+
+def _hand_ins(item: Item, record: Any) -> Iterator[HandIn]:
+    time = None
+    with contextlib.suppress(ValueError):
+        time = parse_time(_text(record, ":created_at"))
+    submitters = record.get(":submitters") if isinstance(record, dict) else None
+    for who in submitters if isinstance(submitters, list) and submitters else [None]:
+        student = _text(who, ":sid") or _text(who, ":email") or item.name
+        remarks = ["Gradescope names no submitter"] if student == item.name else []
+        yield HandIn(
+            student, _text(who, ":name"), _text(who, ":email"), [(item, item.name)], time, remarks=remarks
+        )
+
+
+def _value(event: Any, events: Iterator[Any], anchors: dict[str, Any], depth: int) -> Any:
+    """Scalars stay text, so that 0071 is not read as a number; and bulky results are not kept."""
+    if depth > _MAX_DEPTH:
+        raise ValueError("it is nested too deeply")
+    if isinstance(event, yaml.AliasEvent):
+        return anchors.get(event.anchor or "")
+    value: Any = None
+    if isinstance(event, yaml.ScalarEvent):
+        value = None if not event.style and event.value in ("~", "null") else event.value
+    elif isinstance(event, yaml.CollectionStartEvent):
+        value = []
+        while not isinstance(member := next(events), yaml.CollectionEndEvent):
+            value.append(_value(member, events, anchors, depth + 1))
+        if isinstance(event, yaml.MappingStartEvent):
+            pairs = zip(value[::2], value[1::2], strict=True)
+            value = {key: item for key, item in pairs if isinstance(key, str) and key not in _UNWANTED}
+    if getattr(event, "anchor", None):
+        anchors[event.anchor] = value
+    return value
+
+
+GRADESCOPE = System(read_download)

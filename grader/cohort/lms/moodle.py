@@ -1,0 +1,102 @@
+"""Moodle: "Download all submissions", the grading worksheet, and feedback files."""
+
+import re
+from collections.abc import Container, Sequence
+
+from grader.cohort.lms.gradebook import Gradebook
+from grader.cohort.lms.system import System, misfits
+from grader.cohort.people.handins import Download, HandIn
+from grader.cohort.people.listing import Item
+from grader.cohort.people.roster import EMAIL_HEADINGS, Roster
+from grader.cohort.sheets import Row, Sheet, as_text, csv_text
+from grader.errors import InputError
+
+_ENTRY = re.compile(r"(.*?)(?:_(\d+))?_assignsubmission_([a-z]+)(?:_(.*))?")
+
+
+def read_download(items: list[Item], known_ids: Container[str]) -> Download | None:
+    matches = {item.name: found for item in items if (found := _ENTRY.fullmatch(item.name))}
+    if (ignored := misfits(items, matches)) is None:
+        return None
+    by_id: dict[str, HandIn] = {}
+    for item in items:
+        if found := matches.get(item.name):
+            name, participant, _, file = found.groups()
+            hand_in = by_id.setdefault(participant or name, HandIn(participant or name, name))
+            hand_in.parts.append((item, file or item.name))
+    return Download(
+        "moodle", list(by_id.values()), ignored, has_own_numbers=True, has_teams=True, keeps_name_order=True
+    )
+
+
+class MoodleRoster(Roster):
+    kind = "moodle"
+    has_own_numbers = True
+    id_headings = ("identifier", "identificador", "identifiant", "identificativo", "id")
+
+    @classmethod
+    def recognises(cls, sheet: Sheet) -> bool:
+        prefixes = {re.sub(r"\d+$", "#", row.get(0)) for row in sheet.rows}
+        is_numbered = len(prefixes) == 1 and re.fullmatch(r"\D{4,}#", prefixes.pop()) is not None
+        return (
+            is_numbered
+            and sheet.column(cls.id_headings) == 0
+            and (sheet.has("grade") or len(sheet.header) >= 7)
+        )
+
+    def own_column(self) -> int | None:
+        return 0
+
+    def id_in(self, row: Row, column: int) -> str:
+        return re.sub(r"^\D+", "", row.get(0)) if column == 0 else row.get(column)
+
+    def mark_column(self, asked: str | None) -> int | None:
+        if (column := self.sheet.column(filter(None, ["grade", asked]))) is None:
+            raise InputError(f"{self.sheet.name} has no column Grade; name its translation with --column")
+        return column
+
+    def points(self, column: int) -> list[str]:
+        return [self.cell(row, "maximum grade") for row in self.rows[:1]]
+
+
+def import_files(book: Gradebook) -> dict[str, bytes]:
+    rows: list[Sequence[object]]
+    if roster := book.own_roster("moodle"):
+        rows = _worksheet(book, roster)
+    elif book.download.layout == "moodle":
+        rows = [["Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)"]]
+        for student, score in book.marked:
+            if student.hand_in and student.id.isdigit():
+                rows.append([f"Participant {student.id}", as_text(student.name), score, book.most, "-"])
+    else:
+        headings = ("username", "id number", "sis login id", *EMAIL_HEADINGS)
+        pairs = [(book.outside_id(student, *headings), score) for student, score in book.marked]
+        rows = [["student", book.title], *([name, score] for name, score in pairs if name)]
+    return {"moodle.csv": csv_text(rows).encode()} if rows[1:] else {}
+
+
+def _worksheet(book: Gradebook, roster: Roster) -> list[Sequence[object]]:
+    """Moodle imports comments too, so a column that a spreadsheet could run is left out, not altered."""
+    header = roster.sheet.header
+    scores = {student.row.line: str(score) for student, score in book.marked if student.row}
+    rows = [(row.cells + [""] * len(header))[: len(header)] for row in roster.rows]
+    for row, cells in zip(roster.rows, rows, strict=True):
+        cells[book.column or 0] = scores.get(row.line, "")
+    safe = [n for n in range(len(header)) if all(as_text(row[n]) == row[n] or row[n] == "-" for row in rows)]
+    return [[cells[n] for n in safe] for cells in (header, *rows)]
+
+
+def feedback(book: Gradebook) -> dict[str, str] | None:
+    worksheet = book.own_roster("moodle")
+    if not worksheet and book.download.layout != "moodle":
+        return None
+    members = {}
+    for student, _ in book.everyone:
+        participant = (worksheet.id_in(student.row, 0) if student.row else "") if worksheet else student.id
+        if student.hand_in and participant.isdigit():
+            name = re.sub(r"[\W_]+", " ", student.name).strip()[:60] or "Participant"
+            members[f"{name}_{participant}_assignsubmission_file_/feedback.html"] = student.id
+    return members
+
+
+MOODLE = System(read_download, MoodleRoster, import_files, feedback, ("moodle.csv",), "moodle-feedback.zip")

@@ -1,0 +1,83 @@
+"""Every system, and which of them a download or a sheet is from."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Container
+from pathlib import Path
+
+from grader.cohort.lms.blackboard import BLACKBOARD
+from grader.cohort.lms.canvas import CANVAS
+from grader.cohort.lms.folders import by_folders
+from grader.cohort.lms.gradescope import GRADESCOPE
+from grader.cohort.lms.moodle import MOODLE
+from grader.cohort.lms.system import is_paperwork
+from grader.cohort.people.handins import Download
+from grader.cohort.people.listing import Item, list_zip
+from grader.cohort.people.roster import EMAIL_HEADINGS, ID_HEADINGS, OUTSIDE_HEADINGS, Roster
+from grader.cohort.sheets import Sheet, read_sheet
+from grader.errors import InputError
+from grader.languages.registry import is_code
+
+SYSTEMS = (CANVAS, MOODLE, BLACKBOARD, GRADESCOPE)  # Downloads get plainer to recognise from left to right.
+_MAX_WRAPPERS = 4
+
+
+def read_roster(path: Path) -> Sheet:
+    own = (heading for each in SYSTEMS if each.roster for heading in each.roster.id_headings)
+    return read_sheet(path, (*ID_HEADINGS, *OUTSIDE_HEADINGS, *EMAIL_HEADINGS, *own))
+
+
+def roster_of(sheet: Sheet) -> Roster:
+    return next((each.roster for each in SYSTEMS if each.roster and each.roster.recognises(sheet)), Roster)(
+        sheet
+    )
+
+
+def recognise(
+    items: list[Item],
+    stack: contextlib.ExitStack,
+    is_zip: bool,
+    modules: list[str],
+    known_ids: Container[str],
+) -> Download:
+    """`known_ids` are a roster's, and settle which number in an ambiguous name is the student's."""
+    inner = items
+    for _ in range(_MAX_WRAPPERS):
+        if found := next(
+            filter(None, (each.read_download(inner, known_ids) for each in reversed(SYSTEMS))), None
+        ):
+            return found
+        if len(wrappers := [item for item in inner if not is_paperwork(item)]) != 1:
+            break
+        inner = _inside(wrappers[0], stack)
+    wrappers = [item for item in items if not is_paperwork(item)]
+    inner = _inside(wrappers[0], stack) if len(wrappers) == 1 else []
+    if _is_class(inner, modules, is_zip):
+        return by_folders([*inner, *filter(is_paperwork, items)])
+    return by_folders(items)
+
+
+def _is_class(items: list[Item], modules: list[str], is_zip: bool) -> bool:
+    """Whether the only folder of a download is a wrapper, as zipping and unzipping add, or one student's."""
+
+    def module_in(path: str) -> str:
+        stem = path.lower().rpartition("/")[2].partition(".")[0]
+        return stem if stem in map(str.lower, modules) else ""
+
+    people = [item for item in items if not is_paperwork(item)]
+    if len(people) < 2 or any(module_in(item.name) for item in people):
+        return False
+    if is_zip or sum(item.name.lower().endswith(".zip") for item in people) > 1:
+        return True
+    owners: Counter[str] = Counter()
+    for item in people:
+        with contextlib.suppress(InputError):
+            owners.update({module_in(entry.path) for entry in item.entries() if is_code(entry.path)} - {""})
+    return max(owners.values(), default=0) > 1
+
+
+def _inside(item: Item, stack: contextlib.ExitStack) -> list[Item]:
+    if item.file and item.file.open and item.name.lower().endswith(".zip"):
+        with contextlib.suppress(InputError):
+            return list_zip(item.file, stack)
+    return item.children()

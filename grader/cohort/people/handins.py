@@ -1,0 +1,40 @@
+"""What one student handed in, and what a whole download holds."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from grader.cohort.people.listing import Item, entries_of
+from grader.languages.registry import ANY_CODE, is_code
+from grader.submission.bundle import Bundle
+from grader.submission.entries import Refused
+from grader.submission.reader import read_entries
+
+
+@dataclass(slots=True)
+class HandIn:
+    id: str
+    name: str = ""
+    email: str = ""
+    parts: list[tuple[Item, str]] = field(default_factory=list)  # Each with the student's name for it.
+    time: datetime | None = None  # Without a zone, it is in the deadline's.
+    is_late: bool = False  # By the LMS's word.
+    remarks: list[str] = field(default_factory=list)  # For the instructor.
+
+    def read(self) -> Bundle:
+        try:
+            bundle = read_entries(self.id, entries_of(self.parts), ANY_CODE)
+        except Refused as refusal:
+            return Bundle(self.id, refusal=str(refusal))
+        if len(self.parts) == 1 and self.parts[0][0].file and list(bundle.files) == [self.parts[0][1]]:
+            bundle.only = self.parts[0][1] if is_code(self.parts[0][1]) else None
+        return bundle
+
+
+@dataclass
+class Download:
+    layout: str  # folders, canvas, moodle, blackboard or gradescope
+    hand_ins: list[HandIn]
+    ignored: list[str]
+    has_own_numbers: bool = False  # Its ids mean nothing outside its system.
+    has_teams: bool = False  # An id may be a team's, and then equal a person's.
+    keeps_name_order: bool = False  # Given and family names stand in one order throughout.

@@ -1,0 +1,131 @@
+"""Who is in the class, by a plain CSV or an LMS's own sheet."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import ClassVar
+
+from grader.cohort.people.handins import Download, HandIn
+from grader.cohort.sheets import Row, Sheet
+from grader.cohort.times import parse_time
+from grader.display import listed
+from grader.errors import InputError
+
+# In order of trust: a bare "id" may be no more than a row's number.
+ID_HEADINGS = (
+    "student id",
+    "student number",
+    "sid",
+    "id number",
+    "id",
+    "username",
+    "user",
+    "login",
+    "student",
+)
+_GIVEN_NAME, _FAMILY_NAME = ("first name", "given name"), ("last name", "surname", "family name")
+_FULL_NAME = ("name", "full name", "student name", "student")
+NAME_HEADINGS = (*_GIVEN_NAME, *_FAMILY_NAME, *_FULL_NAME)
+OUTSIDE_HEADINGS = ("identifier", "sis user id", "sis login id")
+EMAIL_HEADINGS = ("email", "email address")
+
+
+@dataclass(slots=True)
+class Student:
+    id: str
+    name: str = ""
+    hand_in: HandIn | None = None
+    row: Row | None = None
+    aliases: list[str] = field(default_factory=list)
+    unmatched: str = "not on the roster"  # Why there is no row.
+
+
+class Roster:
+    """A plain list of students. A system's own sheet is a subclass, in that system's file."""
+
+    kind: ClassVar[str] = "plain"
+    has_own_numbers: ClassVar[bool] = False  # Its first id means nothing outside its system.
+    id_headings: ClassVar[tuple[str, ...]] = ()  # Any further headings by which its header row is known.
+    assignment_heading: ClassVar[str] = ""  # A pattern for the columns that hold marks.
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+        own = [self.own_column()]
+        others = [sheet.column([name]) for name in (*ID_HEADINGS[:-1], *OUTSIDE_HEADINGS, *EMAIL_HEADINGS)]
+        student = [sheet.column(["student"])] if self.kind == "plain" else []
+        self.id_columns = [column for column in dict.fromkeys(own + others + student) if column is not None]
+        self.rows = [row for row in sheet.rows if not self.is_heading(row)]
+        seen: dict[str, Row] = {}
+        for row in self.rows:
+            if not (ids := self.ids(row)):
+                sheet.fail(row, f"the row has no {sheet.header[self.id_columns[0]]}")
+            if (first := seen.setdefault(ids[0].casefold(), row)) is not row:
+                sheet.fail(row, f"{ids[0]} is on line {first.line} too; list each student once")
+
+    @classmethod
+    def recognises(cls, sheet: Sheet) -> bool:
+        return True
+
+    def own_column(self) -> int | None:
+        """The one that holds its system's id of a student."""
+        return None
+
+    def is_heading(self, row: Row) -> bool:
+        return False
+
+    def id_in(self, row: Row, column: int) -> str:
+        return row.get(column)
+
+    def points(self, column: int) -> list[str]:
+        """What the sheet says that a column is out of."""
+        return []
+
+    def title_of(self, heading: str) -> str:
+        return re.sub(self.assignment_heading, "", heading)
+
+    def mark_column(self, asked: str | None) -> int | None:
+        """The one that the marks belong in."""
+        if not self.assignment_heading:
+            return None
+        header = self.sheet.header
+        columns = [n for n, heading in enumerate(header) if re.search(self.assignment_heading, heading)]
+        if not asked:
+            return columns[0] if len(columns) == 1 else None
+        named = [
+            n
+            for n in columns
+            if asked.casefold() in (self.title_of(header[n]).casefold(), header[n].casefold())
+        ]
+        if len(named) != 1:
+            choices = listed([f'"{header[n]}"' for n in columns], "or") or "none"
+            raise InputError(
+                f'--column "{asked}" is not one assignment of {self.sheet.name}; the choices are {choices}'
+            )
+        return named[0]
+
+    def ids(self, row: Row) -> list[str]:
+        return [text for column in self.id_columns if (text := self.id_in(row, column))]
+
+    def cell(self, row: Row | None, *headings: str) -> str:
+        return row.get(self.sheet.column(headings)) if row else ""
+
+    def name(self, row: Row) -> str:
+        parts = [self.cell(row, *_GIVEN_NAME), self.cell(row, *_FAMILY_NAME)]
+        column = self.sheet.column(_FULL_NAME)
+        return " ".join(filter(None, parts)) or (row.get(column) if column not in self.id_columns[:1] else "")
+
+    def submitted(self, row: Row) -> datetime | None:
+        text = self.cell(row, "submitted", "last modified (submission)")
+        try:
+            return None if text in ("", "-") else parse_time(text)
+        except ValueError as error:
+            self.sheet.fail(row, str(error))
+
+    def usable_columns(self, download: Download) -> list[int]:
+        """The columns in which a download's ids can be looked for."""
+        if download.layout == self.kind:
+            return self.id_columns[:1]
+        if self.kind != "plain" and download.has_own_numbers:
+            return []
+        is_borrowed = self.has_own_numbers and download.layout != "folders"
+        return self.id_columns[1:] if is_borrowed else self.id_columns

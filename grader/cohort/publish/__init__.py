@@ -1,0 +1,1 @@
+"""What a class run writes and says."""

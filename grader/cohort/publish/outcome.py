@@ -1,0 +1,65 @@
+"""What `grade class` prints when it is done."""
+
+from pathlib import Path
+
+from grader.cohort.intake import Intake
+from grader.cohort.publish.publisher import Publisher, Remarking
+from grader.display import plural, visible
+from grader.reports.json import ascii_json
+
+_MOST_LISTED = 20
+
+
+def as_text(intake: Intake, publisher: Publisher, marked: int, kept: list[str], out: Path) -> str:
+    summary, handed_in = publisher.summary, len(intake.download.hand_ins)
+    scores = summary.scores()
+    mean = f" Mean {sum(scores) / len(scores):.1f}." if scores else ""
+    concerns = [
+        f"{line.student.id}: {'; '.join(line.concerns)}"
+        for line in summary.lines
+        if line.concerns and line.student.hand_in
+    ]
+    lines = [
+        f"{plural(handed_in, 'submission')} ({intake.download.layout}), "
+        f"for {intake.name} of {intake.course.title}, out of {summary.max}.",
+        f"Marked {marked}; {handed_in - marked} unchanged.{mean}",
+        *_list("Remembered from an earlier run", kept),
+        *_list(
+            "Marks that moved", [f"{who}: {before} -> {now}" for who, before, now in publisher.moved], None
+        ),
+        *_list("Problems marked differently", list(map(_remarking, sorted(publisher.remarked))), None),
+        *_list("No submission", [f"{s.id} {s.name}".strip() for s in intake.students if not s.hand_in]),
+        *_list("Needs a look", summary.concerns + concerns),
+        "",
+        f"Open {out / 'index.html'}. Beside it: {', '.join(publisher.written[1:])} and students/.",
+    ]
+    if intake.roster and intake.mark_column is not None:
+        lines.append(f'The import fills the column "{intake.roster.sheet.header[intake.mark_column]}".')
+    return visible("\n".join(lines))
+
+
+def _remarking(change: Remarking) -> str:
+    before, now = ("no mark" if each is None else each for each in (change.before, change.now))
+    return f"{change.student}: {change.problem} {before} -> {now}"
+
+
+def _list(heading: str, items: list[str], most: int | None = _MOST_LISTED) -> list[str]:
+    if not items:
+        return []
+    shown = items[:most]
+    rest = [f"and {len(items) - len(shown)} more; see the class page"] if len(shown) < len(items) else []
+    return ["", f"{heading} ({len(items)}):", *(f"  {item}" for item in shown + rest)]
+
+
+def as_json(intake: Intake, publisher: Publisher, marked: int) -> str:
+    summary = publisher.summary
+    students = [
+        {"student": line.student.id, "score": line.score, "status": line.status, "concerns": line.concerns}
+        for line in summary.lines
+    ]
+    figures = {"format": 1, "seed": intake.settings.seed, "max": summary.max, "marked": marked}
+    moved = [move._asdict() for move in publisher.moved]
+    remarked = [change._asdict() for change in sorted(publisher.remarked)]
+    return ascii_json(
+        figures | {"moved": moved, "remarked": remarked, "concerns": summary.concerns, "students": students}
+    )

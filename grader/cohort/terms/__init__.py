@@ -1,0 +1,1 @@
+"""What changes a mark after marking: deadlines, overrides and extensions."""

@@ -1,0 +1,22 @@
+"""What the handout and every language's template say of a spec."""
+
+from grader.course.model import Problem
+from grader.display import listed
+
+
+def marks_text(marks: float) -> str:
+    return f"{marks} mark{'' if marks == 1 else 's'}"
+
+
+def rules_of(problem: Problem) -> list[str]:
+    """What the spec's keys demand, so that the handout states it even if the text does not."""
+    rules = []
+    if problem.forbid:
+        rules.append(f"Do not use {listed([f'`{name}`' for name in problem.forbid], 'or')}.")
+    if problem.keeps_arguments:
+        rules.append("Leave the arguments unchanged.")
+    if errors := problem.expected_errors():
+        rules.append(f"Raising {listed([f'`{name}`' for name in errors], 'or')} is part of the answer.")
+    if problem.manual:
+        rules.append("This is marked by a person.")
+    return rules

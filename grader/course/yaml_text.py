@@ -1,0 +1,26 @@
+"""Write values and examples as a spec would hold them."""
+
+import json
+from typing import Any
+
+from grader.protocol.notation import literal
+
+_WHOLE = 1_000_000
+
+
+def flow(value: Any) -> str:
+    if isinstance(value, str):
+        return json.dumps(value, ensure_ascii=not value.isprintable())
+    if value is None or isinstance(value, bool):
+        return json.dumps(value)
+    if isinstance(value, (int, float)):
+        return {"inf": ".inf", "-inf": "-.inf", "nan": ".nan"}.get(repr(value), repr(value))
+    if isinstance(value, list):
+        return f"[{', '.join(map(flow, value))}]"
+    if isinstance(value, dict) and all(isinstance(key, (str, int)) for key in value):
+        return "{" + ", ".join(f"{flow(key)}: {flow(item)}" for key, item in value.items()) + "}"
+    return f"!python {flow(literal(value, _WHOLE))}"
+
+
+def example_text(parts: dict[str, Any]) -> str:
+    return "- {" + ", ".join(f"{key}: {flow(value)}" for key, value in parts.items()) + "}"

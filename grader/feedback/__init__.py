@@ -1,0 +1,1 @@
+"""From a mark and its verdicts to a diagnosis. Nothing here changes a mark."""

@@ -1,0 +1,133 @@
+"""Diagnose one failed case: what went in, what was expected, and what came out."""
+
+from grader.channels.channel import Channel, Situation
+from grader.display import plural
+from grader.feedback.causes import advice, cause
+from grader.feedback.own_names import OwnNames
+from grader.languages.language import Language, Replay
+from grader.oracle.judge import WrongCase
+from grader.oracle.key import seeded
+from grader.oracle.question import Question
+from grader.protocol.compare import Mismatch
+from grader.protocol.notation import literal
+from grader.protocol.replies import Fault
+from grader.protocol.values import decode
+from grader.reports.diagnosis import Diagnosis
+from grader.reports.exhibits import CaseInputs, Exhibit, Lines, OneOfSeveral, Text, Trace, method_calls
+from grader.reports.findings import Finding, Hint
+from grader.reports.remarks import Remark
+
+_FLOOD_CHARACTERS = 1000
+_LINES_BEFORE_A_FAULT = 6
+
+
+class CaseDiagnoser:
+    def __init__(self, question: Question, wrong: WrongCase, names: OwnNames, language: Language) -> None:
+        self._question, self._wrong, self._names, self._language = question, wrong, names, language
+        self._situation = Situation(
+            names.subject,
+            question.plan,
+            wrong.entry.case,
+            wrong.outcome,
+            question.signature,
+            question.plan.name in question.spec.record_fields(),
+            language,
+        )
+
+    def diagnosis(self) -> Diagnosis:
+        wrong, fault = self._wrong, self._wrong.outcome.fault
+        summary, hint = self._headline()
+        got = literal(wrong.mismatch.got if wrong.mismatch else None)
+        signs = (
+            wrong.kind,
+            wrong.on_second_call,
+            fault.text() if fault else (seeded(wrong.entry.case, 0), got),
+        )
+        return Diagnosis(
+            wrong.kind, summary, self._exhibits(), hint=hint, snippet=self._snippet(), signs=signs
+        )
+
+    def _headline(self) -> tuple[Remark, Remark | None]:
+        wrong, situation, subject = self._wrong, self._situation, self._names.subject
+        if wrong.on_second_call:
+            return Finding.SECOND_CALL(subject=subject), self._language.tip("kept between calls")
+        if wrong.outcome.fault:
+            return self._headline_of_fault(wrong.outcome.fault)
+        if wrong.channel and wrong.mismatch:
+            return wrong.channel.complaint(wrong.mismatch, situation), wrong.channel.hint(
+                wrong.mismatch, situation
+            )
+        return Finding.SILENT(subject=subject, error=wrong.entry.answers[0]["raises"]), None
+
+    def _headline_of_fault(self, fault: Fault) -> tuple[Remark, Remark | None]:
+        question, subject = self._question, self._names.subject
+        # For a method, the language's own message says it better.
+        misfit = "wrong constructor" if question.plan.methods else "wrong parameters"
+        if question.signature and misfit in self._language.signs(fault):
+            given = plural(len(self._wrong.entry.case.get("args", ())), "argument")
+            return Finding.PARAMETERS(subject=subject), Hint.SIGNATURE(
+                arguments=given, signature=question.signature.text
+            )
+        why = cause(fault, question.spec, self._language)
+        if fault.kind == "time" and len(self._wrong.outcome.printed) > _FLOOD_CHARACTERS:
+            return Finding.FLOOD(subject=subject, cause=why), Hint.ENDLESS_OUTPUT()
+        return Finding.FAULT(subject=subject, cause=why), advice(fault, self._language)
+
+    def _exhibits(self) -> list[Exhibit]:
+        question, wrong, outcome = self._question, self._wrong, self._wrong.outcome
+        shown: list[Exhibit] = [
+            CaseInputs(question.plan, wrong.entry.case, question.parameters, self._names.spelled)
+        ]
+        if outcome.fault:
+            shown += [*self._expected(), Trace(outcome.fault)]
+        elif wrong.channel and wrong.mismatch:
+            shown.append(self._contrast(wrong.channel, wrong.mismatch))
+        else:
+            shown += self._expected()
+            if question.plan.observes("result"):
+                shown.append(Lines("got", [self._language.literal(decode(outcome.observed.get("returns")))]))
+        if outcome.printed and (outcome.fault or not question.plan.observes("output")):
+            shown.append(
+                Text(
+                    "printed", outcome.printed.rstrip("\n"), _LINES_BEFORE_A_FAULT if outcome.fault else None
+                )
+            )
+        if outcome.stderr:
+            shown.append(Text("stderr", outcome.stderr.rstrip("\n")))
+        return shown
+
+    def _expected(self) -> list[Exhibit]:
+        answer = self._wrong.entry.answers[0]
+        if "raises" in answer:
+            return [Lines("expected", [f"raises {answer['raises']}"])]
+        channels = self._question.channels
+        return [exhibit for each in channels for exhibit in each.preview(answer[each.name], self._situation)]
+
+    def _contrast(self, channel: Channel, mismatch: Mismatch) -> Exhibit:
+        wrong, contrast = self._wrong, channel.exhibit(mismatch, self._situation)
+        others = [
+            decode(answer[channel.name]) for answer in wrong.entry.answers[1:] if channel.name in answer
+        ]
+        is_a_choice = channel.probe.kind == "result" and any(each.answers for each in self._question.criteria)
+        return (
+            OneOfSeveral(contrast, others, wrong.reason)
+            if others or wrong.reason or is_a_choice
+            else contrast
+        )
+
+    def _snippet(self) -> str:
+        question, wrong = self._question, self._wrong
+        replay = Replay(
+            question.plan,
+            wrong.entry.case,
+            question.parameters,
+            method_calls(self._language, question.plan, wrong.entry.case),
+            self._names.spelled,
+            absent_classes=[
+                name for name in question.spec.record_fields() if name not in self._names.defined
+            ],
+            left_behind=wrong.channel.name if wrong.channel and wrong.channel.is_left_behind else None,
+            mismatch=wrong.mismatch,
+            twice=wrong.on_second_call,
+        )
+        return self._language.snippet(replay)

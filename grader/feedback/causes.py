@@ -1,0 +1,37 @@
+"""Why code gave no answer, and what to look for."""
+
+from grader.course.model import Spec
+from grader.display import one_line
+from grader.languages.language import Language
+from grader.protocol.limits import MAX_OUTPUT_BYTES, WAIT_FACTOR
+from grader.protocol.replies import Fault
+from grader.reports.findings import Cause, Hint
+from grader.reports.remarks import Remark
+
+
+def cause(fault: Fault, spec: Spec, language: Language) -> Remark:
+    if "unwritten" in language.signs(fault):
+        return Cause.UNWRITTEN()
+    name = language.cause_name(fault)
+    return {
+        "time": Cause.TIME(seconds=spec.time_limit),
+        "sleep": Cause.SLEEP(seconds=spec.time_limit * WAIT_FACTOR),
+        "memory": Cause.MEMORY(megabytes=spec.memory_limit),
+        "output": Cause.OUTPUT(megabytes=MAX_OUTPUT_BYTES >> 20),
+        "input": Cause.INPUT(),
+        "exit": Cause.EXIT(name=name),
+        "crash": Cause.CRASH(name=name),
+        "closed": Cause.CLOSED(),
+        "garbled": Cause.GARBLED(),
+        "unsendable": Cause.UNSENDABLE(why=one_line(fault.message, 80)),
+        "syntax": Cause.SYNTAX(),
+        "missing": Cause.MISSING(name=one_line(fault.message, 60)),
+    }.get(fault.kind, Cause.RAISED(name=name))
+
+
+def advice(fault: Fault, language: Language) -> Remark | None:
+    if fault.refused:
+        return Hint.REFUSED()
+    return {"time": Hint.ENDLESS_LOOP(), "output": Hint.ENDLESS_OUTPUT()}.get(fault.kind) or language.advice(
+        fault
+    )

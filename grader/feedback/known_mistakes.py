@@ -1,0 +1,104 @@
+"""Recognise one of a spec's known mistakes in a student's answers."""
+
+import contextlib
+
+from msgspec.structs import replace
+
+from grader.marking.attempt import Aids, Attempt
+from grader.marking.evidence.verdict import Verdict
+from grader.oracle.judge import WrongCase
+from grader.oracle.key import Entry
+from grader.oracle.oracle import Oracle
+from grader.oracle.question import Question
+from grader.protocol.compare import Comparer
+from grader.protocol.replies import Outcome
+
+_CASES_PER_CRITERION = 15
+_FEWEST_CASES = 4
+# A wrong version may break its own ties differently from the student's.
+_AGREEMENT_WITH_TIES = 0.8
+
+
+def mistaken(oracle: Oracle, question: Question, name: str) -> Attempt:
+    """The reference with one known mistake made in it."""
+    return Attempt(oracle, question, oracle.references.runner(question.spec_id), Aids(mistake=name))
+
+
+def known_mistake(attempt: Attempt, index: int, verdict: Verdict) -> str | None:
+    """The hint of the first that behaves as the student's code does."""
+    for name, hint in attempt.oracle.known_mistakes(attempt.question):
+        known = mistaken(attempt.oracle, attempt.question, name)
+        if (
+            _answers_alike(attempt, known, index, verdict.case)
+            if verdict.case
+            else _fails_alike(attempt, known, index)
+        ):
+            return hint
+    return None
+
+
+def _fails_alike(attempt: Attempt, known: Attempt, index: int) -> bool:
+    def place(verdict: Verdict | None) -> object:
+        return (
+            (verdict.kind, verdict.check.test, verdict.check.line)
+            if verdict and verdict.check
+            else bool(verdict)
+        )
+
+    order = [index, *range(len(attempt.question.criteria))]
+    return all(place(attempt.verdict(each)) == place(known.verdict(each)) for each in order)
+
+
+def _answers_alike(attempt: Attempt, known: Attempt, index: int, wrong: WrongCase) -> bool:
+    question, oracle = attempt.question, attempt.oracle
+    judges = [oracle.judge(question, criterion) for criterion in question.criteria]
+    (theirs,) = known.cases.outcomes([wrong.entry])
+    own = replace(theirs, again=wrong.outcome) if wrong.on_second_call and theirs.again else wrong.outcome
+    if not _agree(question, *(judges[index].outcome(wrong.entry, each) for each in (own, theirs))):
+        return False
+    if wrong.outcome.was_stopped:  # More failing cases would each cost a time limit.
+        entries = attempt.cases.passed[: 2 * _CASES_PER_CRITERION]
+        with contextlib.closing(known.cases.outcomes(entries)) as outcomes:
+            return len(entries) >= _FEWEST_CASES and not any(outcome.fault for outcome in outcomes)
+    failing = agreed = compared = 0
+    has_ties = any(each.answers or each.accept for each in question.criteria)
+    for judge, entries in zip(judges, oracle.key(question), strict=True):
+        sample = entries[:: len(entries) // _CASES_PER_CRITERION + 1]
+        for entry, *pair in zip(
+            sample, _until_stopped(attempt, sample), _until_stopped(known, sample), strict=False
+        ):
+            wrongs = [judge.outcome(entry, outcome) for outcome in pair]
+            compared, failing, agreed = (
+                compared + 1,
+                failing + any(wrongs),
+                agreed + _agree(question, *wrongs),
+            )
+        if agreed < failing * (_AGREEMENT_WITH_TIES / 2 if has_ties else 1):
+            return False
+    is_only_case = question.is_constant(question.criteria[index])
+    return (compared >= _FEWEST_CASES or is_only_case) and agreed >= failing * _AGREEMENT_WITH_TIES
+
+
+def _until_stopped(attempt: Attempt, entries: list[Entry]) -> list[Outcome]:
+    found = []
+    with contextlib.closing(attempt.cases.outcomes(entries)) as outcomes:
+        for outcome in outcomes:
+            found.append(outcome)
+            if outcome.was_stopped:
+                break
+    return found
+
+
+def _agree(question: Question, own: WrongCase | None, other: WrongCase | None) -> bool:
+    """Whether both are wrong, and in the same way."""
+    if not own or not other or own.way_of_failing() != other.way_of_failing():
+        return False
+    if own.kind == "changed" and own.mismatch and other.mismatch:
+        comparer = Comparer(question.problem.tolerance, question.problem.any_order)
+        return comparer.difference(other.mismatch.got, own.mismatch.got) is None
+    given, known = (question.answer(each.outcome) or {} for each in (own, other))
+    channels = (each for each in question.channels if each.name in known)
+    is_same_error = known.get("raises") == given.get("raises")
+    return is_same_error and not any(
+        each.compare(known[each.name], given.get(each.name, each.nothing)) for each in channels
+    )

@@ -1,0 +1,110 @@
+"""Mark whole submissions against one course and seed."""
+
+from grader.course.course import Course
+from grader.course.selection import Selection
+from grader.grading.problem_results import worded
+from grader.languages.registry import DEFAULT, language_named
+from grader.marking.file_marks import marked
+from grader.oracle.live import oracle_for
+from grader.reports.notes import FileNote
+from grader.results import ProblemResult, Report, SectionResult, count_best, summed, summed_section
+from grader.sandbox.pool import Sandbox
+from grader.sandbox.runner import Runner
+from grader.submission.bundle import Bundle
+from grader.submission.naming import find_extra
+from grader.submission.work import NotFound, Work
+
+
+def find_work(course: Course, bundle: Bundle, spec_id: str, is_sole: bool = False) -> Work | NotFound:
+    def defines() -> list[str]:
+        return [
+            each.name for problem in course.spec(spec_id).problems.values() for each in problem.signatures()
+        ]
+
+    try:
+        return DEFAULT.locate(bundle, spec_id, course.spec_ids, defines, is_sole)
+    except NotFound as absence:
+        return absence
+
+
+class Marker:
+    """Keeps its sandbox and keys between submissions. Close it when done."""
+
+    def __init__(self, course: Course, seed: int, explains: bool = True) -> None:
+        self.course = course
+        self.sandbox = Sandbox(course.private_folders)
+        self.oracle = oracle_for(course, seed, self.sandbox)
+        self._explains = explains
+
+    def __enter__(self) -> "Marker":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.sandbox.close()
+
+    def mark(self, bundle: Bundle, selection: Selection) -> Report:
+        """A report with everything in it; `results.restricted` applies a feedback level."""
+        sections = []
+        for group in selection.groups:
+            works = {
+                each: find_work(self.course, bundle, each, len(selection.spec_ids) == 1) for each in group
+            }
+            attempted = [each for each, work in works.items() if isinstance(work, Work) or work.was_attempted]
+            results = [
+                self.mark_section(each, works[each], selection, bundle) for each in attempted or group[:1]
+            ]
+            if not attempted and len(group) > 1:
+                results[0].notes.append(
+                    FileNote.HAND_IN_ONE(files=", ".join(map(DEFAULT.file_name, group))).words()
+                )
+            count_best(results)
+            sections += results
+        report = Report(
+            seed=self.oracle.seed,
+            score=None,
+            max=0,
+            isolation=self.sandbox.isolation,
+            course=self.course.title,
+            course_hash=self.course.hash,
+            submission=bundle.name,
+            submission_hash=bundle.digest(),
+            sections=sections,
+        )
+        return summed(report)
+
+    def runner(self, spec_id: str, work: Work) -> Runner:
+        return Runner(self.sandbox, language_named(work.language).program(self.course, spec_id, work))
+
+    def mark_section(
+        self, spec_id: str, work: Work | NotFound, selection: Selection, bundle: Bundle
+    ) -> SectionResult:
+        spec = self.course.spec(spec_id)
+        chosen = {key: problem for key, problem in spec.problems.items() if selection.includes(spec_id, key)}
+        section = SectionResult(spec_id, spec.title or spec_id, None, 0, [])
+        others = [each for each in self.course.spec_ids if each != spec_id]
+        section.handed_in = {
+            name: find_extra(bundle, each, spec_id, others) for name, each in spec.hand_in.items()
+        }
+        if isinstance(work, NotFound):
+            section.notes.append(str(work))
+            for key, problem in chosen.items():
+                absent = ProblemResult(key, 0, problem.marks, "missing", feedback=str(work), note=str(work))
+                by_hand = ProblemResult(key, None, problem.marks, "manual", pending=problem.marks)
+                section.problems.append(by_hand if problem.manual else absent)
+            return summed_section(section)
+        section.problems, section.notes = self.mark_work(spec_id, work, list(chosen), self._explains)
+        section.notes += [
+            FileNote.FILE_LEFT_OUT(file=path, reason=why).words() for path, why in work.left_out.items()
+        ]
+        section.file, section.code = work.file, work.sources
+        return summed_section(section)
+
+    def mark_work(
+        self, spec_id: str, work: Work, problem_ids: list[str], explains: bool
+    ) -> tuple[list[ProblemResult], list[str]]:
+        questions = self.oracle.questions(spec_id)
+        with marked(self.oracle, self.runner(spec_id, work), [questions[key] for key in problem_ids]) as file:
+            return worded(file, explains)

@@ -1,0 +1,65 @@
+"""Mark one path as a user asked for it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.course.course import Course
+from grader.course.selection import Selection, select
+from grader.display import listed
+from grader.errors import InputError
+from grader.grading.marker import Marker, find_work
+from grader.languages.registry import ANY_CODE, DEFAULT
+from grader.oracle.recorded import seed_for
+from grader.results import Level, Report, restricted
+from grader.submission.bundle import Bundle
+from grader.submission.entries import Refused
+from grader.submission.paths import read_submission
+from grader.submission.work import Work
+
+
+class NothingToMark(InputError):
+    """The submission is at fault, and not the course or the command line."""
+
+
+class MarkRequest(NamedTuple):
+    assignment: str | None = None
+    specs: tuple[str, ...] = ()
+    problems: tuple[str, ...] = ()
+    seed: int | None = None
+    feedback: Level | None = None
+
+
+def mark_path(course: Course, path: Path, request: MarkRequest) -> Report:
+    bundle = read_for(course, path)
+    selection = selection_for(course, bundle, request)
+    level = request.feedback or course.settings.feedback
+    with Marker(course, seed_for(course, request.seed), explains=level != "marks") as marker:
+        return restricted(marker.mark(bundle, selection), level)
+
+
+def read_for(course: Course, path: Path) -> Bundle:
+    """The course's own files are never part of a submission that happens to contain them."""
+    try:
+        return read_submission(path, ANY_CODE, course.private_folders)
+    except Refused as refusal:
+        raise NothingToMark(f"{path} cannot be marked: {refusal}") from None
+
+
+def selection_for(course: Course, bundle: Bundle, request: MarkRequest) -> Selection:
+    is_sole = len(course.spec_ids) == 1
+    works = (
+        {}
+        if request.assignment or request.specs
+        else {spec_id: find_work(course, bundle, spec_id, is_sole) for spec_id in course.spec_ids}
+    )
+    found = {spec_id for spec_id, work in works.items() if isinstance(work, Work)}
+    attempted = {
+        spec_id: work for spec_id, work in works.items() if not isinstance(work, Work) and work.was_attempted
+    }
+    if works and not found:
+        wanted = listed(list(map(DEFAULT.file_name, course.spec_ids)), "or")
+        reason = " ".join(map(str, attempted.values())) or f"Wanted: {wanted}. {DEFAULT.contents(bundle)}"
+        raise NothingToMark(f"nothing to mark in {bundle.name} for {course.title}. {reason}")
+    return select(
+        course, request.assignment, request.specs, request.problems, {*found, *attempted}.__contains__
+    )

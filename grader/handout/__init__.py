@@ -1,1 +1,0 @@
-"""What a student is given, made from the spec: the handout and the template."""

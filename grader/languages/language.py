@@ -1,0 +1,123 @@
+"""The one face of a student's language."""
+
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple, Protocol
+
+from grader.course.course import Course
+from grader.course.model import Example, Problem, Spec
+from grader.protocol.compare import Mismatch
+from grader.protocol.replies import Fault
+from grader.protocol.requests import CaseData, Plan, Program
+from grader.reports.drawing import Notation
+from grader.reports.remarks import Remark
+from grader.submission.bundle import Bundle
+from grader.submission.reader import CodeFiles
+from grader.submission.work import Work
+
+Sign = Literal[
+    "unwritten",  # It is still the template's placeholder.
+    "bad import",
+    "undefined name",
+    "wrong parameters",  # The call did not fit the function.
+    "wrong constructor",  # Nor the constructor.
+]
+Tip = Literal["kept between calls", "shallow copy", "no return", "not rebound", "guard", "syntax", "shadow"]
+
+
+class Launch(NamedTuple):
+    """How the sandbox starts a worker.
+
+    `entry` names a module with `warm_up()`, `prepare(job)`, called before any limit, and
+    `open_session(pipe, job)`, whose result is called once the process is confined.
+    """
+
+    entry: str
+    readable: list[str]  # Paths that it needs beyond the system's.
+    folders: dict[str, str]  # Named folders, which the sandbox may have to give other paths.
+    options: dict[str, Any]
+    claims_address_space: bool  # As threads do for their stacks, without using it.
+
+
+class Replay(NamedTuple):
+    """What a snippet needs to show a failed case again."""
+
+    plan: Plan
+    case: CaseData
+    parameters: list[str]
+    method_calls: list[str]
+    spelled: Callable[[str], str]  # From the spec's name to the student's.
+    absent_classes: list[str]
+    left_behind: str | None  # The variable or parameter to look at afterwards.
+    mismatch: Mismatch | None
+    twice: bool
+
+
+class Draft(NamedTuple):
+    """A spec made from a solution."""
+
+    text: str
+    to_do: list[str]
+
+
+class Language(Notation, CodeFiles, Protocol):
+    name: str
+    constructor_name: str  # As a stack frame has it.
+
+    def file_name(self, module: str) -> str: ...
+
+    def locate(
+        self, bundle: Bundle, module: str, others: list[str], defines: Callable[[], list[str]], is_sole: bool
+    ) -> Work:
+        """Raises NotFound. `defines` gives the names that the file should hold."""
+
+    def contents(self, bundle: Bundle) -> str:
+        """What was handed in, and what is wrong with any file that cannot be marked."""
+
+    def definition_line(self, source: str, names: list[str]) -> int:
+        """Counted from 0, and found without running anything."""
+
+    def program(self, course: Course, spec_id: str, work: Work) -> Program: ...
+
+    def launch(self, program: Program) -> Launch: ...
+
+    def absent_packages(self, program: Program) -> list[str]: ...
+
+    def signs(self, fault: Fault) -> set[Sign]: ...
+
+    def cause_name(self, fault: Fault) -> str:
+        """The error that was raised, or the call that exited. Never a name of the student's making."""
+
+    def advice(self, fault: Fault) -> Remark | None: ...
+
+    def tip(self, tip: Tip, **facts: object) -> Remark: ...
+
+    def built_in_methods(self, ban: str) -> list[str]:
+        """The dotted names by which a banned `.method` is reached without an object."""
+
+    def snippet(self, replay: Replay) -> str:
+        """Code to paste into the file. Empty where there is none."""
+
+    def template(self, spec_id: str, spec: Spec) -> str: ...
+
+    def given_code(self, spec: Spec) -> str: ...
+
+    def limits_text(self, spec: Spec) -> str: ...
+
+    def example_lines(self, spec_id: str, problem: Problem, example: Example) -> list[str]: ...
+
+
+class ReferenceLanguage(Language, Protocol):
+    """What only the language of a course's own code need do."""
+
+    def gather(self, files: dict[str, bytes], path: str, text: str) -> Work: ...
+
+    def source_of(self, path: str, data: bytes) -> str: ...
+
+    def module_name(self, path: str) -> str: ...
+
+    def draft_spec(self, spec_id: str, sources: dict[str, bytes]) -> Draft: ...
+
+    def as_input(self, value: Any) -> Any:
+        """What a generator made, as data or a `Call`; else an `Opaque`."""
+
+    def to_plain(self, value: Any) -> Any: ...

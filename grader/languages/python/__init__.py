@@ -1,0 +1,1 @@
+"""Python as a student's language, and as every reference's."""

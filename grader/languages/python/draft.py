@@ -1,0 +1,165 @@
+"""Draft a spec from a solution's signatures, docstrings and doctests, without running it."""
+
+import ast
+import doctest
+import re
+import sys
+from typing import Any
+
+from grader.course.yaml_text import example_text, flow
+from grader.languages.language import Draft
+from grader.languages.python.draft_signatures import (
+    constructor,
+    is_record,
+    member,
+    returns_a_value,
+    signature,
+)
+from grader.languages.python.files import SUFFIX
+from grader.results import indented
+
+_MARKS = 4
+
+
+def draft_spec(spec_id: str, sources: dict[str, bytes]) -> Draft:
+    """Raises ValueError, with Python's reason, if the solution cannot be read."""
+    try:
+        tree = ast.parse(sources[spec_id + SUFFIX].decode())
+    except SyntaxError as error:
+        raise ValueError(str(error)) from None
+    own_modules = {name.partition("/")[0].removesuffix(SUFFIX) for name in sources}
+    definitions = [node for node in tree.body if isinstance(node, (ast.FunctionDef, ast.ClassDef))]
+    public = {node.name: node for node in definitions if not node.name.startswith("_")}
+    if len(public) > 1 and "main" in public:
+        del public["main"]
+    title, _, text = (ast.get_docstring(tree) or spec_id.replace("_", " ").capitalize()).partition("\n")
+    lines = ["format: 1", f"title: {flow(title.rstrip('.'))}", *_text_lines(text)]
+    if packages := sorted(_imports(tree) - own_modules - sys.stdlib_module_names):
+        lines.append(f"packages: [{', '.join(packages)}]")
+    if constants := _constants_in_docstrings(tree):
+        lines += ["given: |", indented("\n".join(constants), 2)]
+    if records := _records(list(public.values())):
+        lines += ["records:", *(f"  - {flow(constructor(each, []))}" for each in records)]
+    lines.append("problems:")
+    to_do: list[str] = []
+    helpers = [name for name, node in public.items() if isinstance(node, ast.FunctionDef) or node in records]
+    for name, node in public.items():
+        body = _problem(node, [each for each in helpers if each != name], to_do)
+        lines += [
+            f"  {flow(name) if name.lower() in ('on', 'off', 'no', 'yes') else name}:",
+            indented("\n".join(body), 4),
+            "",
+        ]
+    if not public:
+        lines += [f"  {spec_id}:", f"    marks: {_MARKS}", "    program: true", ""]
+        to_do.append("the file is a whole program: give it a generator that returns Case(input=[...])")
+    return Draft("\n".join(lines), to_do)
+
+
+def _imports(tree: ast.Module) -> set[str]:
+    names = [alias.name for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names]
+    names += [node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and node.module]
+    return {name.partition(".")[0] for name in names}
+
+
+def _constants_in_docstrings(tree: ast.Module) -> list[str]:
+    """Students cannot know the value of a constant that the text only names."""
+    documented = (n for n in ast.walk(tree) if isinstance(n, (ast.Module, ast.FunctionDef, ast.ClassDef)))
+    words = set(re.findall(r"\w+", " ".join(ast.get_docstring(each) or "" for each in documented)))
+    found = []
+    for node in reversed(tree.body):
+        targets = getattr(node, "targets", [node.target] if isinstance(node, ast.AnnAssign) else [])
+        is_named = any(name in words for each in targets for name in _names(each))
+        if is_named and all(map(str.isupper, _names(node))):
+            found.append(ast.unparse(node))
+            words |= _names(node)
+    return found[::-1]
+
+
+def _records(definitions: list[ast.FunctionDef | ast.ClassDef]) -> list[ast.ClassDef]:
+    """The plain classes that functions take or give."""
+    functions = (each for each in definitions if isinstance(each, ast.FunctionDef))
+    annotations = [a for f in functions for a in (f.returns, *(arg.annotation for arg in f.args.args)) if a]
+    words = set(re.findall(r"\w+", " ".join(map(ast.unparse, annotations))))
+    found: list[ast.ClassDef] = []
+    classes = [each for each in definitions if isinstance(each, ast.ClassDef) and is_record(each)]
+    while more := [each for each in classes if each.name in words and each not in found]:
+        found += more
+        words |= {word for each in more for word in re.findall(r"\w+", constructor(each, []))}
+    return [each for each in classes if each in found]
+
+
+def _text_lines(docstring: str) -> list[str]:
+    prose = "".join(part for part in _doctest_parts(docstring) if isinstance(part, str))
+    prose = re.sub(r"\n{3,}", "\n\n", prose).strip()
+    return ["text: |", indented(prose, 2)] if "\n" in prose else [f"text: {flow(prose)}"] if prose else []
+
+
+def _doctest_parts(docstring: str) -> list[str | doctest.Example]:
+    try:
+        return doctest.DocTestParser().parse(docstring)
+    except ValueError:
+        return [docstring]
+
+
+def _problem(node: ast.FunctionDef | ast.ClassDef, others: list[str], to_do: list[str]) -> list[str]:
+    docstring = ast.get_docstring(node) or ""
+    lines = [f"marks: {_MARKS}"]
+    examples: list[dict[str, Any]] = []
+    if isinstance(node, ast.ClassDef):
+        methods = {each.name: each for each in node.body if isinstance(each, ast.FunctionDef)}
+        lines.append(f"signature: {flow(constructor(node, to_do))}")
+        shown = [
+            each
+            for name, each in methods.items()
+            if not name.startswith("_") or name in ("__len__", "__str__")
+        ]
+        lines += ["methods:", *(f"  - {flow(member(each, to_do))}" for each in shown)] if shown else []
+    else:
+        is_printer = not returns_a_value(node)
+        parts = (part for part in _doctest_parts(docstring) if isinstance(part, doctest.Example))
+        for part in parts:
+            if example := _example(node, part, is_printer):
+                examples.append(example)
+            elif node.name in part.source:
+                to_do.append(
+                    f"{node.name}: the doctest `{part.source.strip()}` "
+                    "is not a plain call, so it was left out"
+                )
+        lines.append(f"signature: {flow(signature(node.name, node, examples, to_do))}")
+        if is_printer and "print" not in _names(node) and node.args.args:
+            lines.append(f"observe: [{node.args.args[0].arg}]")
+    lines += _text_lines(docstring)
+    raised = [each.exc for each in ast.walk(node) if isinstance(each, ast.Raise) and each.exc]
+    errors = {ast.unparse(getattr(each, "func", each)).rpartition(".")[2] for each in raised}
+    for key, names in (
+        ("raises", sorted(errors)),
+        ("uses", [name for name in others if name in _names(node)]),
+    ):
+        lines += [f"{key}: [{', '.join(names)}]"] if names else []
+    return lines + (["examples:", *(f"  {example_text(each)}" for each in examples)] if examples else [])
+
+
+def _names(node: ast.AST) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
+def _example(function: ast.FunctionDef, test: doctest.Example, is_printer: bool) -> dict[str, Any] | None:
+    try:
+        call = ast.parse(test.source, mode="eval").body
+        if not isinstance(call, ast.Call) or ast.unparse(call.func) != function.name:
+            return None
+        named = {keyword.arg: keyword.value for keyword in call.keywords}
+        rest = [
+            named.pop(arg.arg) for arg in function.args.args[len(call.args) : len(call.args) + len(named)]
+        ]
+        example = {"args": [ast.literal_eval(arg) for arg in call.args + rest]}
+        if named:
+            return None
+        if test.exc_msg:
+            return example | {"raises": test.exc_msg.partition(":")[0].strip().rpartition(".")[2]}
+        if is_printer:
+            return example | {"prints": test.want.replace("<BLANKLINE>", "")} if test.want else None
+        return example | {"returns": ast.literal_eval(test.want.strip() or "None")}
+    except (SyntaxError, ValueError, KeyError, TypeError):
+        return None

@@ -1,0 +1,40 @@
+"""Find the installed packages that a spec allows, and the files they need."""
+
+import os
+import re
+from functools import cache
+from importlib.machinery import PathFinder
+from typing import NamedTuple
+
+
+class Installed(NamedTuple):
+    folders: dict[str, str]  # From each importable name to the folder that holds it.
+    readable: list[str]
+
+
+@cache
+def find_packages(names: tuple[str, ...]) -> Installed:
+    found = Installed({}, [])
+    if not names:
+        return found
+    from importlib import metadata  # Slow to import.
+
+    owners = metadata.packages_distributions()
+    waiting = [owner for name in names for owner in owners.get(name, ())]
+    wanted, seen = set(names), set()
+    while waiting:
+        try:
+            distribution = metadata.distribution(waiting.pop())
+        except metadata.PackageNotFoundError:
+            continue
+        if distribution.name not in seen:
+            seen.add(distribution.name)
+            wanted |= {name for name, each in owners.items() if distribution.name in each}
+            needs = (need for need in distribution.requires or () if "extra ==" not in need)
+            waiting += [re.split(r"[^\w.-]", need)[0] for need in needs]
+    for name in sorted(wanted - {"grader"}):
+        spec = PathFinder.find_spec(name) if name.isidentifier() else None
+        if spec and (place := next(iter(spec.submodule_search_locations or ()), spec.origin)):
+            found.folders[name] = os.path.dirname(place)
+            found.readable.extend((place, f"{place}.libs"))
+    return found

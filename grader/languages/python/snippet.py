@@ -1,0 +1,59 @@
+"""Code that a student can paste into their file to see a failure for themselves."""
+
+from typing import Any
+
+from grader.languages.language import Replay
+from grader.protocol.compare import Field, Mismatch
+from grader.protocol.notation import literal
+from grader.protocol.values import MAKE_ARRAY, Record, Yielded, decode
+
+_MAX_CHARACTERS = 2500
+
+
+def snippet(replay: Replay) -> str:
+    """Empty where it would be too long, or would need a class that the file lacks."""
+    if replay.plan.form == "program":
+        return ""
+    text = "\n".join(_lines(replay))
+    if len(text) >= _MAX_CHARACTERS or any(f"{name}(" in text for name in replay.absent_classes):
+        return ""
+    return f"import numpy\n{text}" if MAKE_ARRAY in text else text
+
+
+def _source(data: Any) -> str:
+    return literal(decode(data), _MAX_CHARACTERS)
+
+
+def _lines(replay: Replay) -> list[str]:
+    plan, case, spelled, left_behind = replay.plan, replay.case, replay.spelled, replay.left_behind
+    lines = [f"{spelled(name)} = {expression}" for name, expression in plan.replace.items()]
+    lines += [f"{spelled(name)} = {_source(data)}" for name, data in case.get("set", {}).items()]
+    arguments = list(map(_source, case.get("args", ())))
+    if left_behind and left_behind in replay.parameters[: len(arguments)]:
+        at = replay.parameters.index(left_behind)
+        lines.append(f"{left_behind} = {arguments[at]}")
+        arguments[at] = left_behind
+    call = spelled(plan.name) + ("" if plan.form == "variable" else f"({', '.join(arguments)})")
+    lines += [call] * (case.get("times", 1) - 1)
+    if plan.methods:
+        shown = [f"it = {call}", *(f"print({each})" for each in replay.method_calls)]
+    elif left_behind:
+        return [*lines, call, f"print({left_behind})"]
+    elif not plan.observes("result"):
+        return [*lines, call]
+    else:
+        shown = [f"print({_readable(call, replay.mismatch)})"]
+    return lines + shown + (shown if replay.twice else [])
+
+
+def _readable(call: str, mismatch: Mismatch | None) -> str:
+    """An object or a generator prints as an address, so reach for what is in it."""
+    if mismatch and isinstance(mismatch.got, Yielded) and isinstance(mismatch.expected, Yielded):
+        return f"list({call})"
+    if not mismatch or not isinstance(mismatch.expected, Record):
+        return call
+    difference = mismatch.difference
+    part = call + "".join(
+        f".{step}" if isinstance(step, Field) else f"[{literal(step)}]" for step in difference.path
+    )
+    return f"dir({part})" if isinstance(difference.expected, Field) else part

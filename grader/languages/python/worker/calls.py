@@ -1,0 +1,64 @@
+"""Make the calls of one case on a loaded module, and observe what they do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from grader.languages.python.worker.objects import attribute, method
+from grader.languages.python.worker.stage import Stage
+from grader.protocol.values import decode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Message = dict[str, Any]
+
+
+def observe(
+    stage: Stage, plan: Message, case: Message, reply: Message, before_call: Callable[[], None]
+) -> None:
+    objects, args = stage.objects, []
+    if plan["form"] == "variable":
+        stage.loader.raise_if_unmade(plan["name"])
+    value = stage.variables.get(plan["name"])
+    if plan["form"] != "variable":
+        args = [objects.from_data(data) for data in case.get("args", ())]
+        function = value
+        for _ in range(case.get("times", 1)):
+            before_call()
+            value = function(*args)
+    if plan["keeps_arguments"]:
+        reply["args"] = list(map(objects.to_data, args))
+    observed = _captured(
+        stage, plan, {"argument": lambda probe: dict(enumerate(args)).get(probe["position"])}
+    )
+    if plan["methods"]:
+        instance, value = value, []
+        for name, *given in case.get("calls", ()):
+            args = [objects.from_data(data) for data in given]
+            before_call()
+            value.append(_call_method(stage, plan, instance, name, args))
+            if plan["keeps_arguments"]:
+                reply["args"] += map(objects.to_data, args)
+    at_the_end = {"result": lambda probe: value, "variable": lambda probe: stage.variables.get(probe["name"])}
+    reply["observed"] = observed | _captured(stage, plan, at_the_end)
+
+
+def _captured(stage: Stage, plan: Message, readers: dict[str, Callable[[Message], Any]]) -> Message:
+    """Each kind of probe has a reader."""
+    probes = (probe for probe in plan["probes"] if probe["kind"] in readers)
+    return {probe["name"]: stage.objects.to_data(readers[probe["kind"]](probe)) for probe in probes}
+
+
+def _call_method(stage: Stage, plan: Message, instance: Any, name: str, args: list[Any]) -> Any:
+    form = plan["methods"][name]
+    try:
+        value = attribute(instance, name) if form == "variable" else method(instance, name)(*args)
+    except Exception as error:
+        for base in type(error).__mro__:
+            if base.__name__ in plan["raises"]:
+                return {"raises": base.__name__}
+        raise
+    # A snapshot, since a later call may change what this one returned.
+    return None if form == "procedure" else decode(stage.objects.to_data(value))

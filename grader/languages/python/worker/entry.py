@@ -1,0 +1,36 @@
+"""How the sandbox starts a Python worker. `Launch` describes these three functions."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable
+
+from grader.languages.python.worker.packages import Packages
+from grader.languages.python.worker.session import Session
+from grader.protocol.pipe import Pipe
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_COMMONLY_IMPORTED = ("copy", "math", "collections", "itertools", "functools")
+
+
+def warm_up() -> None:
+    for name in _COMMONLY_IMPORTED:
+        __import__(name)
+
+
+def prepare(job: dict[str, Any]) -> None:
+    """So that a large package's start is not charged to the student."""
+    packages = job["packages"] = Packages(job["folders"])
+    for name in job["options"]["preload"]:
+        __import__(name)
+    for name in packages.folders:
+        packages.find_spec(name)  # Lists each folder while that is still allowed.
+    gc.freeze()
+
+
+def open_session(pipe: Pipe, job: dict[str, Any]) -> Callable[[], None]:
+    session = Session(pipe)
+    return lambda: session.serve(job["scratch"], job["packages"])

@@ -1,0 +1,93 @@
+"""Describe what went wrong in terms of the student's own files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from types import FrameType
+
+from grader.protocol.values import Unsendable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_MAX_FRAMES = 6
+_MAX_CAUSES = 5
+_MAX_MESSAGE = 300
+
+
+class Missing(AttributeError):
+    """The module lacks a name that the spec asks for."""
+
+
+def stack(frame: FrameType | None, files: Mapping[str, str]) -> list[tuple[str, int, str]]:
+    """The student's frames, outermost first. `files` gives the name to show for each of their files."""
+    frames = []
+    while frame:
+        if frame.f_code.co_filename in files:
+            frames.append((files[frame.f_code.co_filename], frame.f_lineno or 0, frame.f_code.co_name))
+        frame = frame.f_back
+    return _shortened(frames[::-1])
+
+
+def _shortened(frames: list[tuple[str, int, str]]) -> list[tuple[str, int, str]]:
+    return list(dict.fromkeys(reversed(frames)))[::-1][-_MAX_FRAMES:]
+
+
+def describe_error(error: BaseException, files: Mapping[str, str], scratch: str = "") -> dict[str, Any]:
+    frames = []
+    link = error.__traceback__
+    while link:
+        code = link.tb_frame.f_code
+        if code.co_filename in files:
+            frames.append((files[code.co_filename], link.tb_lineno or 0, code.co_name))
+        link = link.tb_next
+    error.__traceback__ = None  # Lets go of what the frames hold, which matters after a MemoryError.
+    fault: dict[str, Any] = {
+        "kind": _kind(error, bool(frames)),
+        "types": [base.__name__ for base in type(error).__mro__[:-1]],
+        "message": _message(error, scratch),
+        "frames": _shortened(frames),
+    }
+    if _was_refused(error):
+        fault["refused"] = True
+    if isinstance(error, SyntaxError) and error.filename and error.filename in files:
+        place = [(files[error.filename], error.lineno or 1, "")]
+        fault |= {"kind": "syntax", "message": error.msg, "frames": place, "column": error.offset or 1}
+    return fault
+
+
+def _kind(error: BaseException, in_student_code: bool) -> str:
+    for kind, name in (
+        (Missing, "missing"),
+        (SystemExit, "exit"),
+        (MemoryError, "memory"),
+        (EOFError, "input"),
+    ):
+        if isinstance(error, kind):
+            return name
+    if isinstance(error, Unsendable):
+        return "unsendable"
+    return "signature" if type(error) is TypeError and not in_student_code else "exception"
+
+
+def _was_refused(error: BaseException | None) -> bool:
+    """Whether the sandbox is behind an error, which a library may have wrapped in one of its own."""
+    for _ in range(_MAX_CAUSES):
+        if isinstance(error, OSError) and (isinstance(error, PermissionError) or _is_from_network(error)):
+            return True
+        error = error and (error.__cause__ or error.__context__)
+    return False
+
+
+def _is_from_network(error: OSError) -> bool:
+    return type(error).__name__ == "gaierror"
+
+
+def _message(error: BaseException, scratch: str) -> str:
+    try:
+        text = str(error).replace(scratch + os.sep, "") if scratch else str(error)
+        return text[:_MAX_MESSAGE].encode(errors="backslashreplace").decode()
+    except BaseException:
+        return ""

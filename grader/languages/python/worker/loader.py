@@ -1,0 +1,186 @@
+"""Execute a student's modules: as they are written, or with what the program's `loading` leaves out."""
+
+from __future__ import annotations
+
+import builtins
+import sys
+from collections.abc import Callable
+from types import CodeType, ModuleType
+
+from grader.languages.python.worker.compiled import Compiled
+from grader.languages.python.worker.faults import stack
+from grader.languages.python.worker.importer import Importer
+from grader.languages.python.worker.layout import Layout
+from grader.languages.python.worker.source import BROKEN_HOOK
+from grader.names import spellings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    # From the student's own object of some name, to what takes its place.
+    Override = Callable[[Any], Any]
+
+_IS_COROUTINE = 0x80
+
+
+class Loader:
+    def __init__(self, setup: dict[str, Any], layout: Layout) -> None:
+        self.sources: dict[str, str] = setup["sources"]
+        self.main: str = setup["main"]
+        self.module = ModuleType("unloaded")
+        self.modules: list[ModuleType] = []
+        self.announce: Callable[[str, int], None] | None = None
+        self.failed: list[tuple[str, int, BaseException]] = []  # Statements that mending passed over.
+        self.silenced: set[tuple[str, int]] = set()  # Statements that called a silenced procedure.
+        self._setup, self._loading, self._layout = setup, setup["loading"], layout
+        self._skip = {(key, line) for key, line in self._loading["skip"]}
+        self._compiled: dict[str, Compiled] = {}
+        self._importer = Importer(layout, self.sources, self.main, self._execute)
+        self._overrides: dict[str, Override] = {}
+        self._installed: dict[str, Any] = {}
+        self._displaced: set[str] = set()
+        self._is_importing = self._is_script = False
+        setattr(builtins, BROKEN_HOOK, self._raise_syntax_error)
+
+    def compiled(self, key: str) -> Compiled:
+        if key not in self._compiled:
+            is_notebook = self._setup["is_notebook"] and key == self.main
+            self._compiled[key] = Compiled(key, self._layout.path(key), self.sources[key], is_notebook)
+        return self._compiled[key]
+
+    def syntax_errors(self) -> list[SyntaxError]:
+        return [broken.error for each in self._compiled.values() for broken in each.source.broken]
+
+    def load(self, overrides: dict[str, Override], as_program: bool = False) -> None:
+        for module in self.modules:
+            vars(module).clear()  # Frees at once what the last case held.
+        self.modules, self.failed = [], []
+        gates = {} if as_program else dict.fromkeys(self._loading["silenced"], self._gate)
+        self._overrides = {each: make for key, make in (gates | overrides).items() for each in spellings(key)}
+        self._installed, self._displaced = {}, set()
+        self._is_importing, self._is_script = not as_program, as_program or self._loading["as_script"]
+        try:
+            self._start_main()
+        finally:
+            self._is_importing = False
+        for key in overrides:  # Calling a function by another spelling than one's own is one's own mistake.
+            if self._displaced.intersection(spellings(key)):
+                for undefined in set(spellings(key)) - self._displaced:
+                    vars(self.module).pop(undefined, None)
+        for key, gate in self._installed.items():
+            if self._overrides[key] == self._gate and vars(self.module).get(key) is gate:
+                vars(self.module)[key] = getattr(gate, "__wrapped__", gate)
+
+    def release(self) -> None:
+        """Let go of the modules, as Python does at its end."""
+        for module in self.modules:
+            sys.modules.pop(getattr(module, "__name__", ""), None)
+        self.module, self.modules = ModuleType("unloaded"), []
+
+    def spelling(self, name: str) -> str | None:
+        """The name as this module spells it. Written code counts before a placeholder left in."""
+        namespace = vars(self.module)
+        found = [each for each in spellings(name) if each in namespace]
+        if len(found) > 1 and found[0] in self.compiled(self.main).unwritten:
+            return found[1]
+        return found[0] if found else None
+
+    def raise_if_unmade(self, name: str) -> None:
+        """If the statement that should have made a variable failed, that is the fault to report."""
+        if not self.failed or self.spelling(name):
+            return
+        lines = {line for code, line in self.compiled(self.main).steps if name in code.co_names}
+        if errors := [error for key, line, error in self.failed if key == self.main and line in lines]:
+            raise self.failed[0][2] if isinstance(errors[0], NameError) else errors[0]
+
+    def sharing(self, name: str) -> list[dict[str, Any]]:
+        """The main namespace, and that of each helper from which the name may have been imported."""
+        main = vars(self.module)
+        others = (vars(module) for module in self.modules if module is not self.module)
+        return [main, *(each for each in others if name in main and each.get(name, self) is main[name])]
+
+    def _start_main(self) -> None:
+        name, package = self._layout.main_name, self._layout.package
+        self._importer.reset(name)
+        if package and not self._is_script:
+            __import__(name)  # The package may import it first.
+            return
+        if package and package != name:
+            __import__(package)
+        spec = self._importer.spec(name, self.main)
+        module = ModuleType("__main__" if self._is_script else name)
+        module.__spec__, module.__loader__ = None if self._is_script else spec, spec.loader
+        module.__file__, module.__package__ = spec.origin, package or None
+        sys.modules[module.__name__] = module
+        self._execute(self.main, module)
+
+    def _execute(self, key: str, module: ModuleType) -> None:
+        self.modules.append(module)
+        is_main = module.__name__ == ("__main__" if self._is_script else self._importer.main_name)
+        if is_main:
+            self.module = module
+            for name, make in self._overrides.items():
+                if make != self._gate:
+                    self._install(name, None)
+        compiled = self.compiled(key)
+        is_altered = self._loading["mends"] or self._skip or (is_main and self._overrides)
+        if not is_altered and compiled.whole:
+            exec(compiled.whole, vars(module))
+        else:
+            self._execute_by_steps(key, vars(module), list(self._overrides) if is_main else [])
+
+    def _execute_by_steps(self, key: str, namespace: dict[str, Any], overridden: list[str]) -> None:
+        compiled, mends = self.compiled(key), self._loading["mends"]
+        steps = compiled.steps
+        forgives = mends and self._is_importing  # The top-level lines of a program are its answer.
+        for broken in compiled.source.broken:
+            if not (forgives or (mends and broken.name)):
+                raise broken.error.with_traceback(None)
+        for code, line in steps:
+            if self._is_importing and (key, line) in self._skip:
+                continue
+            if self.announce:
+                self.announce(key, line)
+            try:
+                _run(code, namespace)
+            except BaseException as error:
+                is_stray = mends and isinstance(error, ImportError) and compiled.is_unused_import(code)
+                if not (forgives or is_stray):
+                    raise
+                self.failed.append((key, line, error))
+            for name in overridden:
+                if name in namespace and namespace[name] is not self._installed.get(name):
+                    self._displaced.add(name)
+                    self._install(name, namespace[name])
+
+    def _gate(self, function: Any) -> Any:
+        """While the module loads, a silenced procedure does nothing."""
+        if not callable(function):
+            return function
+
+        def gate(*args: Any, **kwargs: Any) -> Any:
+            if not self._is_importing:
+                return function(*args, **kwargs)
+            self.silenced.update(frame[:2] for frame in stack(sys._getframe(), self._layout.keys)[-1:])
+            return None
+
+        gate.__wrapped__ = function  # type: ignore[attr-defined]
+        return gate
+
+    def _install(self, name: str, original: Any) -> None:
+        replacement = self._installed[name] = self._overrides[name](original)
+        for namespace in self.sharing(name):
+            namespace[name] = replacement
+
+    def _raise_syntax_error(self, key: str, index: int) -> None:
+        raise self._compiled[key].source.broken[index].error.with_traceback(None)
+
+
+def _run(code: CodeType, namespace: dict[str, Any]) -> None:
+    if code.co_flags & _IS_COROUTINE:  # A notebook may await at its top level.
+        import asyncio
+
+        asyncio.run(eval(code, namespace))
+    else:
+        exec(code, namespace)

@@ -1,0 +1,206 @@
+"""Turn the student's objects into data, and data into the student's objects."""
+
+from __future__ import annotations
+
+import builtins
+import contextlib
+import operator
+from collections.abc import Callable, Iterator, MappingView
+from functools import partial
+from itertools import islice
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
+
+from grader.languages.python.worker.foreign import make_array, to_plain
+from grader.names import spellings
+from grader.protocol.limits import MAX_ITEMS
+from grader.protocol.values import MAKE_ARRAY, Call, Opaque, Record, Yielded, decode, encode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_ABSENT = object()
+_BUILT_IN_OPERATIONS = ("len", "iter", "next", "reversed", "str", "repr", "bool", "int", "float", "hash")
+_MAKERS = ("__new__", "__setattr__", "__getattr__", "__delattr__")
+
+
+def attribute(owner: Any, name: str, default: Any = _ABSENT) -> Any:
+    """An attribute under any accepted spelling."""
+    for each in spellings(name):
+        if (value := getattr(owner, each, _ABSENT)) is not _ABSENT:
+            return value
+    return getattr(owner, name) if default is _ABSENT else default
+
+
+def method(owner: Any, name: str) -> Any:
+    """A special method is reached as Python reaches it, with its checks and its fallbacks."""
+    word = name.strip("_")
+    if name != f"__{word}__":
+        return attribute(owner, name)
+    operation = getattr(builtins, word) if word in _BUILT_IN_OPERATIONS else vars(operator).get(name)
+    return partial(operation, owner) if callable(operation) else attribute(owner, name)
+
+
+def plain_class(name: str, defaults: dict[str, Any], original: Any = None) -> type:
+    """A class that only stores its arguments. As a stand-in, it keeps the student's other methods."""
+    code = getattr(getattr(original, "__init__", None), "__code__", None)
+    renamed = dict(zip(code.co_varnames[1 : code.co_argcount], defaults, strict=False)) if code else {}
+
+    def store(self: Any, *args: Any, **kwargs: Any) -> None:
+        fresh = {field: decode(default) for field, default in defaults.items()}
+        named = {key if key in defaults else renamed.get(key, key): value for key, value in kwargs.items()}
+        vars(self).update(fresh | dict(zip(defaults, args, strict=False)) | named)
+
+    members = vars(original).items() if isinstance(original, type) else ()
+    kinds = (FunctionType, classmethod, staticmethod, property)
+    kept = {
+        key: each for key, each in members if isinstance(each, kinds) and key not in (*defaults, *_MAKERS)
+    }
+    return type(name, (), kept | {"__init__": store})
+
+
+class Objects:
+    def __init__(self, records: dict[str, dict[str, Any]], find: Callable[[str], Any]) -> None:
+        self._records = records
+        self._find = find
+        self._held: list[Any] = []
+        self._handles: dict[int, int] = {}
+
+    def release(self) -> None:
+        self._held.clear()
+        self._handles.clear()
+
+    def to_data(self, value: Any) -> Any:
+        return encode(value, self._as_data)
+
+    def to_handles(self, value: Any) -> Any:
+        """As `to_data`, but an object stays here and is sent as a handle."""
+        return encode(value, self._as_handle)
+
+    def from_data(self, data: Any, restyle: Callable[[tuple[Any, ...]], Any] = tuple) -> Any:
+        return decode(data, lambda value: restyle(value) if type(value) is tuple else self._revive(value))
+
+    def is_record(self, name: str) -> bool:
+        return name in self._records
+
+    def as_record(self, value: Any) -> Record | None:
+        if not (name := self._record_name(value)):
+            return None
+        found = {field: attribute(value, field, self) for field in self._records[name]}
+        return Record(name, **{field: item for field, item in found.items() if item is not self})
+
+    def build(self, name: str, fields: dict[str, Any]) -> Any:
+        """A record as an object of this side's class, where that works."""
+        for create in (_by_constructor, _bare):
+            with contextlib.suppress(Exception):
+                return _filled(create(self._find(name), fields), fields)
+        return plain_class(name, dict.fromkeys(fields))(**fields)
+
+    def blank(self, name: str) -> Any:
+        """An object for `fill` and `initialise` to complete. None for a tuple, which `build` must make."""
+        if name not in self._records:
+            raise ValueError(f"{name} is not a record")
+        with contextlib.suppress(Exception):
+            cls = self._find(name)
+            return None if issubclass(cls, tuple) else object.__new__(cls)
+        return plain_class(name, self._records[name])()
+
+    def fill(self, instance: Any, fields: dict[str, Any]) -> None:
+        declared = self._records.get(self._record_name(instance) or "", ())
+        with contextlib.suppress(Exception):  # A property may need what the constructor sets up.
+            _filled(instance, {field: value for field, value in fields.items() if field in declared})
+
+    def initialise(self, instance: Any, fields: dict[str, Any]) -> None:
+        """Run the constructor, which may add attributes of its own, and spell the fields as it does."""
+        if isinstance(instance, tuple):
+            return
+        with contextlib.suppress(TypeError):
+            vars(instance).clear()
+        with contextlib.suppress(Exception):
+            _by_constructor(instance.__init__, fields)
+        self.fill(instance, fields)
+
+    def _as_handle(self, value: Any) -> Any:
+        data = to_plain(value)
+        if type(data) is not Opaque:
+            return data
+        if id(value) not in self._handles:
+            self._handles[id(value)] = len(self._held)
+            self._held.append(value)
+        return Opaque(data.kind, self._handles[id(value)])
+
+    def _as_data(self, value: Any) -> Any:
+        if record := self.as_record(value):
+            return record
+        if isinstance(value, (Iterator, MappingView)):
+            return Yielded(islice(value, MAX_ITEMS + 1))  # type: ignore[arg-type]
+        return to_plain(value)
+
+    def _record_name(self, value: Any) -> str | None:
+        if not self._records or isinstance(value, type):
+            return None
+        for base in type(value).__mro__:
+            if base.__name__ in self._records:
+                return base.__name__
+        for name, fields in self._records.items():
+            if fields and all(attribute(value, field, self) is not self for field in fields):
+                return name
+        return None
+
+    def _revive(self, value: Record | Call | Opaque) -> Any:
+        if isinstance(value, Call):
+            function = make_array if value.function == MAKE_ARRAY else self._find(value.function)
+            return function(*value.args)
+        if isinstance(value, Opaque):
+            return value if value.handle is None else self._held[value.handle]
+        return self.build(value._kind, vars(value))
+
+
+def _by_constructor(cls: Callable[..., Any], fields: dict[str, Any]) -> Any:
+    """The student may have rewritten the class, so offer it the fields by name, then fewer by position."""
+    try:
+        return cls(**fields)
+    except TypeError:
+        values = list(fields.values())
+    for count in range(len(values), 0, -1):
+        with contextlib.suppress(TypeError):
+            return cls(*values[:count])
+    return cls()
+
+
+def _bare(cls: type, fields: dict[str, Any]) -> Any:
+    return object.__new__(cls)
+
+
+def _filled(instance: Any, fields: dict[str, Any]) -> Any:
+    for field, value in fields.items():
+        name = next((each for each in spellings(field) if hasattr(instance, each)), field)
+        if getattr(instance, name, _ABSENT) is not value:
+            with contextlib.suppress(AttributeError):  # A read-only field keeps what the class made of it.
+                object.__setattr__(instance, name, value)
+            getattr(instance, name)
+    return instance
+
+
+def describe(value: Any) -> dict[str, Any]:
+    """The shape of an object, for checks that must not assume its names."""
+    is_class = isinstance(value, type)
+    is_function = isinstance(value, (FunctionType, MethodType, BuiltinFunctionType))
+    kind = "class" if is_class else "function" if is_function else "object"
+    return {
+        "kind": "module" if isinstance(value, ModuleType) else kind,
+        "name": value.__name__ if is_class or is_function else type(value).__name__,
+        "members": [name for name in dir(value) if not name.startswith("_")],
+        "bases": list(value.__mro__[1:-1] if is_class else type(value).__mro__[:-1]),
+        "required": _required_arguments(value) if callable(value) else None,
+    }
+
+
+def _required_arguments(function: Any) -> int | None:
+    import inspect
+
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return None
+    return sum(p.default is p.empty and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in parameters)

@@ -1,0 +1,278 @@
+"""Serve the requests of protocol/requests.py for one program."""
+
+from __future__ import annotations
+
+import _sitebuiltins
+import builtins
+import os
+import random
+import sys
+from collections.abc import Callable
+from types import FrameType
+
+from grader.languages.python.worker import bans, jupyter, library
+from grader.languages.python.worker.calls import observe
+from grader.languages.python.worker.clock import Clock, cpu_time, wall_time
+from grader.languages.python.worker.console import Console
+from grader.languages.python.worker.ending import end_program
+from grader.languages.python.worker.faults import describe_error, stack
+from grader.languages.python.worker.lender import Lender
+from grader.languages.python.worker.objects import attribute, describe
+from grader.languages.python.worker.outline import outline_of_all
+from grader.languages.python.worker.packages import Packages
+from grader.languages.python.worker.stage import RECURSION_LIMIT, Stage, seed_random
+from grader.languages.python.worker.top_level import top_level
+from grader.protocol.limits import EXIT_OUT_OF_MEMORY, EXIT_PIPE_CLOSED
+from grader.protocol.pipe import Pipe, leave
+from grader.protocol.values import Unsendable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Message = dict[str, Any]
+
+_NOTICEABLE_SECONDS = 0.02
+_REPLY_KINDS = {"cases": "outcome", "survey": "surveyed", "outline": "outlined", "serve": "served"}
+
+
+class Session:
+    """Created before the process is confined; student code arrives only afterwards, in `serve`."""
+
+    def __init__(self, pipe: Pipe) -> None:
+        self._pipe = pipe
+        self._console = Console(lambda why: self._stop(why, sys._getframe()))
+        self._clock = Clock(self._stop)
+        self._plan: Message = {}
+        self._lender: Lender | None = None
+        self._reply_kind = self._farewell = ""
+        self._marks_output = False
+        self._began = self._cpu_began = 0.0
+
+    def serve(self, scratch: str, packages: Packages) -> None:
+        self._setup = setup = self._pipe.receive()
+        self._clock.keeps_the_date, packages.unclocked = setup["alone"], self._clock.paused
+        library.adapt(scratch)
+        vars(builtins).update(exit=sys.exit, quit=sys.exit, help=_sitebuiltins._Helper())
+        os._exit = self._exit_at_once  # type: ignore[assignment]
+        if setup["is_notebook"]:
+            jupyter.install()
+        self._stage = Stage(setup, scratch, self._pipe, self._console)
+        try:
+            while True:
+                self._take(self._pipe.receive())
+        except MemoryError:
+            leave(EXIT_OUT_OF_MEMORY)
+
+    def _take(self, request: Message) -> None:
+        self._reply_kind = _REPLY_KINDS.get(request["kind"], "value")
+        if "plan" in request:
+            self._plan = request["plan"]
+            self._marks_output = any(probe["kind"] == "output" for probe in self._plan["probes"])
+            self._stage.begin_batch(self._plan)
+            bans.watch_for(self._plan["bans"], self._stage.layout.keys, self._stop_at_ban)
+        if request["kind"] == "cases":
+            for case in request["cases"]:
+                self._reply(self._run_case, case)
+        else:
+            self._reply(getattr(self, "_do_" + request["kind"]), request)
+
+    def _reply(self, work: Callable[[Message, Message], None], request: Message) -> None:
+        reply: Message = {"kind": self._reply_kind}
+        self._start_clock()
+        self._attempt(work, request, reply)
+        reply["cpu"] = cpu_time() - self._cpu_began
+        if skipped := self._skipped():
+            reply["skipped"] = skipped
+        try:
+            self._pipe.send(reply)
+        except Unsendable as error:
+            self._pipe.send({"kind": self._reply_kind, "fault": describe_error(error, {})})
+
+    def _start_clock(self) -> None:
+        self._began, self._cpu_began = wall_time(), cpu_time()
+        self._clock.start(self._plan["seconds"])
+
+    def _before_call(self) -> None:
+        """Each call has the whole time limit, here and as the grader watches from outside."""
+        self._clock.restart()
+        if wall_time() - self._began > _NOTICEABLE_SECONDS:
+            self._pipe.send({"kind": "call"})
+            self._began = wall_time()
+
+    def _attempt(self, work: Callable[[Message, Message], None], request: Message, reply: Message) -> None:
+        self._farewell = ""
+        try:
+            work(request, reply)
+        except BaseException as error:
+            sys.setrecursionlimit(RECURSION_LIMIT)
+            self._farewell = _farewell_of(error)
+            reply["fault"] = self._describe(error)
+        try:
+            reply.update(self._console.take(self._marks_output, self._farewell) | reply)
+        except OSError:
+            leave(EXIT_PIPE_CLOSED)
+
+    def _describe(self, error: BaseException) -> Message:
+        return describe_error(error, self._stage.layout.keys, self._stage.layout.scratch)
+
+    def _skipped(self) -> list[tuple[str, int, Message]]:
+        if not self._setup["loading"]["mends"]:
+            return []
+        loader = self._stage.loader
+        broken = [(error.filename or "", error.lineno or 1, error) for error in loader.syntax_errors()]
+        return [(key, line, self._describe(error)) for key, line, error in (*loader.failed, *broken)]
+
+    def _stop(self, why: str, frame: FrameType | None, message: str = "") -> None:
+        """End the process: an exception could be swallowed by a bare `except`."""
+        try:
+            sys.setrecursionlimit(sys.getrecursionlimit() + 100)
+            fault = {"kind": why, "message": message, "frames": stack(frame, self._stage.layout.keys)}
+            self._pipe.send(
+                {
+                    "kind": self._reply_kind,
+                    "is_last": True,
+                    "fault": fault,
+                    **self._console.take(in_full=False),
+                }
+            )
+        except MemoryError:
+            leave(EXIT_OUT_OF_MEMORY)
+        finally:
+            leave(EXIT_PIPE_CLOSED)
+
+    def _stop_at_ban(self, frame: FrameType, name: str) -> None:
+        self._stop("forbidden", frame, name)
+
+    def _exit_at_once(self, status: int) -> None:
+        """`os._exit`, which is one way for a program to finish."""
+        if self._plan["form"] == "program":
+            self._pipe.send(
+                {"kind": "outcome", "is_last": True, "skipped": self._skipped(), **self._console.take()}
+            )
+            leave(0)
+        self._stop("exit", sys._getframe(1), f"os._exit({status})")
+
+    def _run_case(self, case: Message, reply: Message) -> None:
+        if self._plan["form"] == "program":
+            self._run_program(case)
+            return
+        self._stage.load(case, self._plan)
+        try:
+            self._observe(case, reply)
+            if self._plan["twice"]:
+                self._observe_again(case, reply)
+        finally:
+            self._stage.end_case()
+
+    def _run_program(self, case: Message) -> None:
+        try:
+            self._stage.run_program(case, self._plan)
+        except SystemExit as ending:
+            self._farewell = _farewell_of(ending)
+        end_program(self._stage.loader)
+
+    def _observe(self, case: Message, reply: Message) -> None:
+        self._console.begin(case.get("input"), self._marks_output)
+        observe(self._stage, self._plan, case, reply, self._before_call)
+
+    def _observe_again(self, case: Message, reply: Message) -> None:
+        again: Message = {"kind": "outcome"}
+        reply.update(self._console.take(in_full=False))
+        self._attempt(self._observe, case, again)
+        if "fault" in again or again["observed"] != reply["observed"]:
+            reply["again"], reply["drew"] = again, _has_drawn(case.get("seed", 0))
+
+    def _do_survey(self, request: Message, reply: Message) -> None:
+        """Load once. Where it mends, announce each statement, so that one which ends the process is known."""
+        loader = self._stage.loader
+        if self._setup["loading"]["mends"]:
+            loader.announce = lambda file, line: self._pipe.send({"kind": "at", "file": file, "line": line})
+        try:
+            self._stage.load({}, self._plan)
+        finally:
+            loader.announce = None
+        reply["silenced"] = sorted(loader.silenced)
+
+    def _do_outline(self, request: Message, reply: Message) -> None:
+        loader = self._stage.loader
+        sources = {key: loader.compiled(key).source for key in loader.sources}
+        reply["outline"] = outline_of_all(self._setup, sources)
+        reply["top_level"] = top_level(self._setup, sources[loader.main])
+
+    def _do_serve(self, request: Message, reply: Message) -> None:
+        stage = self._stage
+        if not self._lender or (request["begins_case"] and not self._lender.is_as_loaded):
+            stage.load({}, self._plan)
+            self._lender = Lender(stage.loader, stage.objects, stage.variables, self._console, self._wait)
+        if request["name"]:
+            stage.variables.get(request["name"])  # Its absence is the course's fault, not an effect.
+        self._console.begin(marked=True)
+        seed_random(request["seed"])
+        reply["effects"], reply["is_settled"] = self._lender.serve(request)
+        reply["drew"] = _has_drawn(request["seed"])
+        reply["effects"]["repeats"] = reply["is_settled"] and not reply["drew"]
+
+    def _wait(self, effects: Message) -> Message:
+        spent = cpu_time() - self._cpu_began
+        self._pipe.send({"kind": "served", "effects": effects, "is_waiting": True, "cpu": spent})
+        request: Message = self._pipe.receive()
+        self._start_clock()
+        return request
+
+    def _do_load(self, request: Message, reply: Message) -> None:
+        self._stage.load(request, self._plan)
+        self._console.begin()
+        reply["value"] = self._stage.objects.to_handles(self._stage.loader.module)
+
+    def _do_seed(self, request: Message, reply: Message) -> None:
+        seed_random(request["seed"])
+
+    def _do_read(self, request: Message, reply: Message) -> None:
+        with open(request["name"], encoding="utf-8-sig", errors="backslashreplace") as file:
+            reply["value"] = file.read()
+
+    def _do_get(self, request: Message, reply: Message) -> None:
+        stage = self._stage
+        self._console.begin()
+        owner, name = stage.objects.from_data(request["target"]), request["name"]
+        value = stage.variables.get(name) if owner is stage.loader.module else attribute(owner, name)
+        reply["value"] = stage.objects.to_handles(value)
+
+    def _do_set(self, request: Message, reply: Message) -> None:
+        stage = self._stage
+        owner, value = (stage.objects.from_data(request[key]) for key in ("target", "value"))
+        if owner is stage.loader.module:
+            stage.variables.set(request["name"], value)
+        else:
+            setattr(owner, request["name"], value)
+
+    def _do_call(self, request: Message, reply: Message) -> None:
+        objects = self._stage.objects
+        args = [objects.from_data(data) for data in request["args"]]
+        kwargs = {name: objects.from_data(data) for name, data in request["kwargs"].items()}
+        self._console.begin(ask=self._ask)
+        reply["value"] = objects.to_handles(objects.from_data(request["target"])(*args, **kwargs))
+        reply["args"] = [objects.to_handles(arg) for arg in args]
+
+    def _do_describe(self, request: Message, reply: Message) -> None:
+        objects = self._stage.objects
+        reply["value"] = objects.to_handles(describe(objects.from_data(request["target"])))
+
+    def _ask(self) -> str | None:
+        self._pipe.send({"kind": "input", **self._console.take()})
+        line: str | None = self._pipe.receive()["line"]
+        self._clock.restart()
+        return line
+
+
+def _has_drawn(seed: int) -> bool:
+    return random.random() != random.Random(seed).random()
+
+
+def _farewell_of(error: BaseException) -> str:
+    """What Python shows as it ends on `sys.exit("...")`."""
+    code = error.code if isinstance(error, SystemExit) else None
+    return (
+        f"{code}\n".encode(errors="backslashreplace").decode() if isinstance(code, (str, Exception)) else ""
+    )

@@ -1,0 +1,151 @@
+"""Set the scene for one case: a clean folder and console, the modules loaded, and the variables set."""
+
+from __future__ import annotations
+
+import builtins
+import random
+import sys
+from collections.abc import Callable
+from functools import partial
+
+from grader.languages.python.worker.clock import cpu_time
+from grader.languages.python.worker.console import Console
+from grader.languages.python.worker.folder import Folder
+from grader.languages.python.worker.layout import Layout
+from grader.languages.python.worker.loader import Loader
+from grader.languages.python.worker.objects import Objects, plain_class
+from grader.languages.python.worker.snapshot import Snapshot
+from grader.languages.python.worker.stand_ins import StandIns
+from grader.languages.python.worker.variables import Variables
+from grader.protocol.pipe import Pipe
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Message = dict[str, Any]
+
+RECURSION_LIMIT = 1050  # Python's usual 1000, above the worker's own frames.
+_SLOW_LOAD_SECONDS = 0.002
+seed_random = random.seed  # Bound now, as student code may patch the module.
+
+
+class Stage:
+    def __init__(self, setup: Message, scratch: str, pipe: Pipe, console: Console) -> None:
+        self._setup, self._pipe, self._console = setup, pipe, console
+        self.layout = Layout(scratch, setup)
+        self.loader = Loader(setup, self.layout)
+        self.variables = Variables(self.loader, setup["variables"])
+        self.objects = Objects(setup["records"], self.variables.get)
+        bare_folders = list(map(self.layout.path, setup["folders"])) if setup["alone"] else []
+        self._folder = Folder(scratch, self.layout.working_folder, self._files(), bare_folders)
+        self._builtins = dict(vars(builtins))
+        self._stand_ins: StandIns | None = None
+        self._kept: _KeptLoad | None = None
+        self._has_loaded = False
+
+    def run_program(self, case: Message, plan: Message) -> None:
+        self._folder.restore()
+        self._clear(case)
+        self._console.begin(case.get("input", []), marked=True)
+        self.loader.load(self._overrides(plan), as_program=True)
+
+    def load(self, case: Message, plan: Message) -> None:
+        is_folder_changed = self._folder.restore()
+        self.variables.forget()
+        if self._kept and not is_folder_changed and self._kept.resume(plan):
+            seed_random(case.get("seed", 0))
+        else:
+            self._load_afresh(case, plan)
+        given = {name: self.objects.from_data(data) for name, data in case.get("set", {}).items()}
+        self.variables.reset_all_but(given, self.objects.from_data)
+        for name, value in given.items():
+            self.variables.set(name, value)
+        if plan["mistake"]:
+            self._make_mistake(plan["name"], *plan["mistake"])
+
+    def begin_batch(self, plan: Message) -> None:
+        if plan["stand_ins"]:  # The grader must see each call that loading makes.
+            self._kept = None
+
+    def end_case(self) -> None:
+        if self._stand_ins:
+            self._stand_ins.end_case()
+
+    def _load_afresh(self, case: Message, plan: Message) -> None:
+        self._clear(case)
+        self._console.begin()
+        started = cpu_time()
+        self.loader.load(self._overrides(plan))
+        is_slow = self._has_loaded and cpu_time() - started > _SLOW_LOAD_SECONDS  # The first also compiles.
+        self._has_loaded = True
+        if is_slow and not plan["mistake"]:
+            self._kept = _KeptLoad(self.loader, list(self._setup["variables"]), plan)
+
+    def _clear(self, case: Message) -> None:
+        self._kept = None
+        vars(builtins).update(self._builtins)
+        sys.setrecursionlimit(RECURSION_LIMIT)
+        sys.argv = [self._setup["main"]]
+        self.objects.release()
+        self._console.connect(line_buffered=self._setup["alone"])
+        seed_random(case.get("seed", 0))
+
+    def _files(self) -> dict[str, bytes]:
+        setup = self._setup
+        files = {key: text.encode("latin-1") for key, text in setup["files"].items()}
+        for key, text in setup["sources"].items():
+            if key != setup["main"] or setup["alone"]:
+                files[key] = text.encode(errors="backslashreplace")
+        return {self.layout.path(key): data for key, data in files.items()}
+
+    def _overrides(self, plan: Message) -> dict[str, Callable[[Any], Any]]:
+        self.end_case()
+        self._stand_ins = None
+        overrides: dict[str, Callable[[Any], Any]] = {}
+        for name in plan["stand_ins"]:
+            if self.objects.is_record(name):
+                overrides[name] = partial(plain_class, name, self._setup["records"][name])
+                continue
+            self._stand_ins = self._stand_ins or StandIns(
+                self.loader, self.objects, self.variables, self._pipe, self._console, plan["lists"]
+            )
+            overrides[name] = self._stand_ins.replacing(name)
+        overrides |= dict.fromkeys(plan["muted"], self._console.muting)
+        for name, expression in plan["replace"].items():
+            overrides[name] = _always(eval(expression, {}))
+        return overrides
+
+    def _make_mistake(self, name: str, module: str, function: str) -> None:
+        version = partial(getattr(__import__(module), function), self.loader.module)
+        if name and callable(original := self.variables.get(name)) and not isinstance(original, type):
+            self.variables.set(name, version)
+        else:
+            version()  # With no function to replace, a mistake alters the module.
+
+
+class _KeptLoad:
+    """Modules that are slow to load serve the next case too, if nothing in them has changed."""
+
+    def __init__(self, loader: Loader, variables: list[str], plan: Message) -> None:
+        self._made_for = _what_shapes_a_load(plan)
+        self._snapshot = Snapshot(loader.modules, variables)
+        self._bindings = [
+            (namespace, {name: namespace[name] for name in variables if name in namespace})
+            for namespace in map(vars, loader.modules)
+        ]
+
+    def resume(self, plan: Message) -> bool:
+        if _what_shapes_a_load(plan) != self._made_for or not self._snapshot.is_current():
+            return False
+        for namespace, bindings in self._bindings:
+            namespace.update(bindings)
+        return True
+
+
+def _what_shapes_a_load(plan: Message) -> list[Any]:
+    return [plan[key] for key in ("stand_ins", "muted", "lists", "replace", "mistake")]
+
+
+def _always(replacement: Any) -> Callable[[Any], Any]:
+    return lambda original: replacement

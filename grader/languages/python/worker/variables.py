@@ -1,0 +1,65 @@
+"""The module variables that a spec names."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from collections.abc import Callable, Container
+
+from grader.languages.python.worker.faults import Missing
+from grader.languages.python.worker.foreign import in_form_of
+from grader.languages.python.worker.loader import Loader
+from grader.names import spellings
+from grader.protocol.values import overwrite
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Variables:
+    """A variable may live in a helper module too, and a function there may rebind it."""
+
+    def __init__(self, loader: Loader, starting_values: dict[str, Any]) -> None:
+        self._loader, self._starting_values = loader, starting_values
+        self.names = list(starting_values)
+        self._homes: dict[str, tuple[str, list[dict[str, Any]], Any]] = {}
+
+    def forget(self) -> None:
+        self._homes.clear()
+
+    def get(self, name: str) -> Any:
+        if name in self._homes:
+            spelling, homes, given = self._homes[name]
+            values = [home[spelling] for home in homes if spelling in home]
+            if values:
+                return next((value for value in values if value is not given), given)
+        elif found := self._loader.spelling(name):
+            return vars(self._loader.module)[found]
+        module = sys.modules.get(self._loader.module.__name__)  # It may make its names on demand.
+        for each in spellings(name):
+            with contextlib.suppress(AttributeError):
+                return getattr(module, each)
+        raise Missing(name)
+
+    def set(self, name: str, value: Any) -> None:
+        spelling = self._loader.spelling(name) or name
+        homes = self._homes[name][1] if name in self._homes else self._loader.sharing(spelling)
+        value = in_form_of(homes[0].get(spelling), value)
+        for home in homes:
+            home[spelling] = value
+        self._homes[name] = (spelling, homes, value)
+
+    def reset_all_but(self, given: Container[str], decode: Callable[[Any], Any]) -> None:
+        for name, data in self._starting_values.items():
+            if name not in given:
+                self._reset(name, decode(data))
+
+    def _reset(self, name: str, value: Any) -> None:
+        """Restore a starting value, but keep the student's choice of container, such as a Counter."""
+        spelling = self._loader.spelling(name)
+        own = vars(self._loader.module)[spelling] if spelling else value
+        if type(own) is type(value) or (spelling and not callable(own) and not hasattr(value, "__len__")):
+            self.set(name, value)
+        else:
+            overwrite(own, value)

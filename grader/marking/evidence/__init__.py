@@ -1,0 +1,1 @@
+"""What decides a criterion: generated cases, or the course's checks. Each gives a `Verdict`."""

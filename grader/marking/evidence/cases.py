@@ -1,0 +1,84 @@
+"""Run a problem's cases. A shared worker may only award marks: a failure counts once it is seen alone."""
+
+import contextlib
+from collections.abc import Generator, Sequence
+
+from grader.marking.evidence.verdict import Verdict
+from grader.oracle.judge import WrongCase
+from grader.oracle.key import Entry
+from grader.oracle.oracle import Oracle
+from grader.oracle.question import Question
+from grader.protocol.replies import Outcome
+from grader.protocol.requests import Plan
+from grader.protocol.values import has_tuples
+from grader.sandbox.runner import Runner
+
+
+class Cases:
+    def __init__(
+        self, oracle: Oracle, question: Question, runner: Runner, plan: Plan, confirms: bool
+    ) -> None:
+        self._oracle, self._question, self._runner, self._plan = oracle, question, runner, plan
+        self._confirms, self._is_alone = confirms, False
+        self.is_noisy = False  # It printed, although that is not marked.
+        self.prefers_lists = False  # It gave lists where the reference gives tuples.
+        self.passed: list[Entry] = []
+        self.called: set[str] = set()  # The stand-ins that it did call.
+
+    def verdict(self, index: int) -> Verdict | None:
+        entries = self._oracle.key(self._question)[index]
+        wrong = self._first_wrong(index, entries)
+        if wrong and self._confirms and not self._is_alone and wrong.kind != "unchecked":
+            rest = entries[entries.index(wrong.entry) + 1 :]
+            wrong = self.try_entry(index, wrong.entry, alone=True)
+            if not wrong or wrong.kind == "unchecked":
+                self._is_alone = True
+                wrong = self._first_wrong(index, rest) or wrong
+            elif Verdict.of_case(wrong).is_hang:
+                self._is_alone = True  # Or each further hang would be waited out twice.
+        if wrong and self._confirms:
+            self._runner.require_fair_conditions()
+        return wrong and Verdict.of_case(wrong)
+
+    def try_entry(self, index: int, entry: Entry, alone: bool = False) -> WrongCase | None:
+        (outcome,) = self.outcomes([entry], alone)
+        return self._oracle.judge(self._question, self._question.criteria[index]).outcome(entry, outcome)
+
+    def outcomes(self, entries: Sequence[Entry], alone: bool = False) -> Generator[Outcome, None, None]:
+        references, spec_id, plan = self._oracle.references, self._question.spec_id, self._plan
+        cases = [entry.case for entry in entries]
+        if plan.mistake:
+            yield from (references.outcome(spec_id, plan, case) for case in cases)
+            return
+        alone = alone or self._is_alone
+        runner = self._runner.alone() if alone else self._runner
+        stand_in = references.standing_in(spec_id, plan, alone) if plan.stand_ins else None
+        with contextlib.ExitStack() as stack:
+            if stand_in:
+                stack.callback(stand_in.end_case)
+            outcomes = runner.cases(plan, cases, stand_in.respond if stand_in else None)
+            for outcome in stack.enter_context(contextlib.closing(outcomes)):
+                if stand_in:
+                    stand_in.end_case()
+                    self.called |= stand_in.called
+                yield outcome
+
+    def _first_wrong(self, index: int, entries: list[Entry]) -> WrongCase | None:
+        judge, undecided = self._oracle.judge(self._question, self._question.criteria[index]), None
+        with contextlib.closing(self.outcomes(entries)) as outcomes:
+            for entry, outcome in zip(entries, outcomes, strict=True):
+                self._notice_habits(entry, outcome)
+                if not (wrong := judge.outcome(entry, outcome)):
+                    self.passed.append(entry)
+                elif wrong.kind == "unchecked":
+                    undecided = wrong
+                else:
+                    return wrong
+        return undecided
+
+    def _notice_habits(self, entry: Entry, outcome: Outcome) -> None:
+        if outcome.printed and not self._plan.observes("output"):
+            self.is_noisy = True
+        result = outcome.observed.get("returns")
+        if result and not self.prefers_lists and has_tuples(entry.answers[0].get("returns")):
+            self.prefers_lists = isinstance(result, (list, dict)) and not has_tuples(result)

@@ -1,0 +1,1 @@
+"""A course's pytest checks, run in a trusted process on handles to the student's module."""

@@ -1,0 +1,60 @@
+"""Award a problem's marks under one loading of the file."""
+
+from grader.display import listed
+from grader.errors import GraderError, persistently
+from grader.marking.attempt import Attempt
+from grader.marking.forbidden import broken_ban
+from grader.marking.mark import Mark
+from grader.marking.stand_in_rule import StandInRule
+from grader.oracle.oracle import Oracle
+from grader.oracle.question import Question
+from grader.reports.notes import Note
+from grader.results import Status
+from grader.sandbox.runner import Runner
+
+
+class Scorer:
+    def __init__(self, oracle: Oracle, runner: Runner) -> None:
+        self.runner, self.rule = runner, StandInRule.for_file(oracle, runner)
+
+    def mark(self, question: Question) -> Mark:
+        if question.problem.manual:
+            return Mark(question, "manual", note=Note.MANUAL())
+        try:
+            return persistently(lambda: self._best(question))
+        except GraderError as error:
+            return Mark.void(question, error)
+
+    def _best(self, question: Question) -> Mark:
+        best = self.rule.best(question.id)
+        mark = self.mark_of(best)
+        mark.unaided = self.rule.unaided(best) if mark.score else None
+        return mark
+
+    def mark_of(self, attempt: Attempt) -> Mark:
+        question = attempt.question
+        self._require_packages(attempt)
+        if question.problem.forbid and (ban := broken_ban(attempt)):
+            return Mark(question, "failed", ["failed"] * len(question.criteria), attempt=attempt, ban=ban)
+        blockers = self.rule.blockers(question.id)
+        criteria: list[Status] = [
+            "passed" if not verdict else "unchecked" if blockers or verdict.kind == "unchecked" else "failed"
+            for verdict in attempt.verdicts()
+        ]
+        if "unchecked" in criteria:
+            note = Note.BLOCKED(helpers=list(blockers)) if blockers else Note.NEEDS_REFERENCE()
+            return Mark(question, "unchecked", criteria, note, attempt)
+        status: Status = "partial" if len(set(criteria)) > 1 else criteria[0]
+        return Mark(question, status, criteria, self.rule.note(attempt), attempt)
+
+    def _require_packages(self, attempt: Attempt) -> None:
+        """A package that the spec allows but this machine lacks is no fault of the student's."""
+        program, language = self.runner.program, self.runner.language
+        absent = language.absent_packages(program)
+        faults = (
+            [verdict.fault for verdict in attempt.verdicts() if verdict and verdict.fault] if absent else []
+        )
+        for fault in faults:
+            needed = [name for name in absent if name in program.preloaded or name in fault.message]
+            if needed and language.signs(fault) & {"undefined name", "bad import"}:
+                raise GraderError(f"the spec allows {listed(needed)}, which is not installed here")

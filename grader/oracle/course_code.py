@@ -1,0 +1,83 @@
+"""The course's own functions for one problem, and how to tell its author of a mistake in them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NoReturn
+
+from grader.course.course import Course
+from grader.course.helpers import Helpers, blamed_on
+from grader.course.model import Criterion, Example, Problem, Where, evidence_of
+from grader.languages.registry import REFERENCE
+from grader.oracle.judge import Judge
+from grader.oracle.key import Entry
+from grader.oracle.question import Question
+from grader.protocol.notation import literal
+from grader.protocol.requests import CaseData
+from grader.protocol.values import Case, decode, encode
+
+
+class CourseCode:
+    def __init__(self, course: Course, helpers: Helpers, question: Question) -> None:
+        self.course, self.question, self._helpers = course, question, helpers
+
+    def function(self, dotted: str) -> Callable[..., Any]:
+        try:
+            return self._helpers.function(dotted)
+        except LookupError as error:
+            for evidence, place in self._evidence():
+                for key in ("generator", "answers", "accept"):
+                    if getattr(evidence, key) == dotted:
+                        self.course.fail(self.question.spec_id, (*place, key), str(error))
+            self.fail("mistakes", str(error))
+
+    def case(self, data: CaseData) -> Case:
+        """A case as the course's own functions receive it, with every variable filled in."""
+        variables = self.question.spec.variables | data.get("set", {})
+        return Case(
+            *map(decode, data.get("args", ())),
+            set={name: decode(value) for name, value in variables.items()},
+            input=data.get("input", ()),
+            calls=[map(decode, call) for call in data.get("calls", ())],
+            times=data.get("times", 1),
+        )
+
+    def right_answers(self, dotted: str, case: CaseData) -> list[Any]:
+        """For the first channel."""
+        function, channel = self.function(dotted), self.question.channels[0]
+        with blamed_on(dotted):
+            return [channel.tidied(encode(each, REFERENCE.to_plain)) for each in function(self.case(case))]
+
+    def accepts(self, dotted: str, entry: Entry, got: Any) -> bool | str:
+        function, expected = self.function(dotted), entry.answers[0][self.question.channels[0].name]
+        with blamed_on(f"the acceptor {dotted}"):
+            verdict = function(self.case(entry.case), decode(expected), decode(got))
+            plain = verdict if type(verdict) is bool else REFERENCE.to_plain(verdict)
+            if not isinstance(plain, (bool, str)):
+                raise TypeError(f"it must return True, False or a reason, not {verdict!r}")
+        return plain
+
+    def judge(self, criterion: Criterion) -> Judge:
+        return Judge(self.question, partial(self.accepts, criterion.accept) if criterion.accept else None)
+
+    def fail(self, key: str, message: str) -> NoReturn:
+        self.course.fail(self.question.spec_id, ("problems", self.question.id, key), message)
+
+    def fail_at_example(self, example: Example, message: str) -> NoReturn:
+        for evidence, place in self._evidence():
+            if example in evidence.examples:
+                where = (*place, "examples", evidence.examples.index(example))
+                self.course.fail(self.question.spec_id, where, message)
+        self.fail("examples", message)
+
+    def call_text(self, case: CaseData) -> str:
+        """One line that says what was run, for a message to the course's author."""
+        shown, name = self.case(case), self.question.plan.name or "the program"
+        parts = [f"{name}({', '.join(literal(arg, 200) for arg in shown.args)})"]
+        parts += [f"{key} = {literal(decode(value), 200)}" for key, value in case.get("set", {}).items()]
+        parts += [
+            f"{key} {literal(getattr(shown, key), 200)}" for key in ("input", "calls", "times") if key in case
+        ]
+        return " with ".join(parts)
+
+    def _evidence(self) -> list[tuple[Problem | Criterion, Where]]:
+        return evidence_of(self.question.problem, ("problems", self.question.id))

@@ -1,0 +1,1 @@
+"""Make inputs, shrink them, and make faults in the reference."""

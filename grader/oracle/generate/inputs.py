@@ -1,0 +1,111 @@
+"""One problem's inputs, from its generators or its annotations."""
+
+import contextlib
+from collections.abc import Callable
+from functools import cached_property
+from random import Random
+from typing import Any, NamedTuple
+
+from grader.cache import Memo
+from grader.course.helpers import blamed_on
+from grader.course.model import Criterion, without_blanks
+from grader.errors import GraderError
+from grader.languages.registry import REFERENCE
+from grader.oracle.course_code import CourseCode
+from grader.oracle.generate.annotations import Hints, generator_for
+from grader.oracle.generate.draws import MAX_DRAWS, Draws, Overrun, Unsupported
+from grader.oracle.key import size_of
+from grader.oracle.reference import reference_work
+from grader.protocol.notation import literal
+from grader.protocol.requests import CaseData
+from grader.protocol.values import Case, Opaque, Record, encode
+
+_REMEMBERED_EDITS = 3000
+
+
+class Candidate(NamedTuple):
+    draws: Draws
+    case: CaseData
+    size: tuple[int, float]
+
+
+class Inputs:
+    def __init__(self, code: CourseCode, seed: int) -> None:
+        self._code, self._question, self._seed = code, code.question, seed
+        self._replays: Memo[Candidate | None] = Memo(_REMEMBERED_EDITS)
+
+    def drawn(self, criterion: Criterion, number: int) -> Candidate:
+        question = self._question
+        draws = Draws(Random(f"{self._seed}/{question.spec_id}/{question.id}/{criterion.name}/{number}"))
+        return self._generate(criterion, draws)
+
+    def replayed(self, criterion: Criterion, values: list[float]) -> Candidate | None:
+        """None if the edited draws lead where the course's author never looked."""
+
+        def replay() -> Candidate | None:
+            with contextlib.suppress(GraderError):
+                return self._generate(criterion, Draws(values, limit=2 * len(values) + 200))
+            return None
+
+        return self._replays.recall((criterion.name, repr(values)), replay)
+
+    def _generate(self, criterion: Criterion, draws: Draws) -> Candidate:
+        generator = self._code.function(criterion.generator) if criterion.generator else None
+        try:
+            with blamed_on(f"the generator {criterion.generator or 'for ' + self._question.id}"):
+                made = (generator or self._from_annotations)(draws)
+                if not isinstance(made, (Case, tuple)):
+                    raise TypeError(
+                        f"it must return Case(...) or a tuple of arguments, not {literal(made, 60)}"
+                    )
+                case = case_data(made if isinstance(made, Case) else Case(*made))
+        except Overrun:
+            raise GraderError(
+                f"the generator {criterion.generator} drew more than {MAX_DRAWS:,} times"
+            ) from None
+        except GraderError as error:
+            if isinstance(error.__cause__, Unsupported):
+                self._code.fail("signature", str(error.__cause__))
+            raise
+        return Candidate(draws, case, size_of(case))
+
+    @cached_property
+    def _from_annotations(self) -> Callable[[Random], Case]:
+        question = self._question
+        work = reference_work(self._code.course, question.spec_id)
+        return generator_for(
+            question.spec, question.problem, Hints(question.problem, work.sources[work.main])
+        )
+
+
+def case_data(case: Case) -> CaseData:
+    _refuse_shared_records([case.args, case.set, case.calls])
+    return without_blanks(
+        {
+            "args": [encode(arg, _as_input) for arg in case.args],
+            "set": {name: encode(value, _as_input) for name, value in case.set.items()},
+            "input": case.input,
+            "calls": [[encode(part, _as_input) for part in call] for call in case.calls],
+            "times": case.times > 1 and case.times,
+        }
+    )
+
+
+def _as_input(value: Any) -> Any:
+    if type(data := REFERENCE.as_input(value)) is Opaque:
+        raise TypeError(f"a {data.kind} object cannot be an input; use plain data, a Record or a Call")
+    return data
+
+
+def _refuse_shared_records(waiting: list[Any]) -> None:
+    """Inputs travel as copies, so one node that is reached twice would silently become two."""
+    seen: set[int] = set()
+    for value in waiting:
+        if isinstance(value, Record) and id(value) in seen:
+            raise ValueError(
+                "it uses one Record twice, and inputs are copied; build a graph or a cycle in a pytest check"
+            )
+        if isinstance(value, (Record, dict, list, tuple)) and id(value) not in seen:
+            seen.add(id(value))
+            members = vars(value) if isinstance(value, Record) else value
+            waiting += members.values() if isinstance(members, dict) else members

@@ -1,0 +1,102 @@
+"""Look for a smaller input that fails in the same way, by editing the draws that made it.
+
+What always holds:
+- Every input tried is one that the generator made, so it keeps the generator's preconditions.
+- The best so far fails, and each new best is strictly smaller, so the search ends even without its limits.
+- No input is tested twice.
+"""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+
+from grader.oracle.generate.draws import Draws
+from grader.oracle.generate.inputs import Candidate
+from grader.oracle.key import identity
+from grader.protocol.requests import CaseData
+
+MAX_RUNS = 150
+MAX_EDITS = 1500
+MAX_SECONDS = 2.0
+
+
+class _Spent(Exception):
+    pass
+
+
+def shrunk(
+    start: Candidate, replay: Callable[[list[float]], Candidate | None], fails: Callable[[CaseData], bool]
+) -> Candidate:
+    shrinker = _Shrinker(start, replay, fails)
+    with contextlib.suppress(_Spent):
+        while shrinker.improve():
+            pass
+    return shrinker.best
+
+
+class _Shrinker:
+    def __init__(
+        self,
+        start: Candidate,
+        replay: Callable[[list[float]], Candidate | None],
+        fails: Callable[[CaseData], bool],
+    ) -> None:
+        self.best, self._replay, self._fails = start, replay, fails
+        self._tried: set[bytes] = set()
+        self._edits = 0
+        self._deadline = time.monotonic() + MAX_SECONDS
+
+    def improve(self) -> bool:
+        """One pass over the draws, in stretches from long to single."""
+        before = self.best.size
+        length = 1 << max(len(self.best.draws.values) - 1, 0).bit_length()
+        while length:
+            start = 0
+            while start < len(self.best.draws.values):
+                edits = (each for edit in _EDITS for each in edit(self.best.draws, start, start + length))
+                if not any(map(self._accept, edits)):
+                    start += length
+            length //= 2
+        return self.best.size < before
+
+    def _accept(self, values: list[float]) -> bool:
+        self._edits += 1
+        if self._edits > MAX_EDITS or len(self._tried) >= MAX_RUNS or time.monotonic() > self._deadline:
+            raise _Spent
+        made = self._replay(values)
+        if not made or made.size >= self.best.size or identity(made.case) in self._tried:
+            return False
+        self._tried.add(identity(made.case))
+        if is_better := self._fails(made.case):
+            self.best = made
+        return is_better
+
+
+def _to_an_extreme(draws: Draws, start: int, end: int) -> Iterator[list[float]]:
+    """Either may be the simple one: `random() < p` is true at zero."""
+    stretch = draws.values[start:end]
+    for middle in ([0] * len(stretch), draws.highest[start:end]):
+        if middle != stretch:
+            yield [*draws.values[:start], *middle, *draws.values[end:]]
+
+
+def _deleted(draws: Draws, start: int, end: int) -> Iterator[list[float]]:
+    yield [*draws.values[:start], *draws.values[end:]]
+
+
+def _lowered(draws: Draws, start: int, end: int) -> Iterator[list[float]]:
+    value = draws.values[start]
+    lower = (1, value // 2, value - 1) if isinstance(value, int) else (0.5, value / 2)
+    for smaller in dict.fromkeys(lower) if end - start == 1 else ():
+        if 0 < smaller < value:
+            yield [*draws.values[:start], smaller, *draws.values[end:]]
+
+
+def _shortened(draws: Draws, start: int, end: int) -> Iterator[list[float]]:
+    """The draw may be a length: drop an early item, not the last."""
+    value = draws.values[start]
+    for width in (1, 2, 3) if end - start == 1 and isinstance(value, int) and value else ():
+        yield [*draws.values[:start], value - 1, *draws.values[end + width :]]
+
+
+_EDITS = (_to_an_extreme, _deleted, _lowered, _shortened)

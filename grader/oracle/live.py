@@ -1,0 +1,65 @@
+"""The oracle of a whole course, which runs the reference and the course's own functions."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from grader import cache
+from grader.course.course import Course
+from grader.course.helpers import Helpers
+from grader.course.model import Criterion
+from grader.oracle.course_code import CourseCode
+from grader.oracle.judge import Judge, WrongCase
+from grader.oracle.key import ProblemKey
+from grader.oracle.oracle import Oracle, Test
+from grader.oracle.question import Question
+from grader.oracle.recorded import RecordedOracle
+from grader.sandbox.pool import Sandbox
+
+if TYPE_CHECKING:
+    from grader.oracle.build import KeyBuilder
+
+_WORTH_SHRINKING = ("wrong", "exception", "silent", "changed", "exit", "unsendable")
+
+
+class LiveOracle(Oracle):
+    def __init__(self, course: Course, seed: int, sandbox: Sandbox) -> None:
+        super().__init__(course, seed, sandbox)
+        self._helpers = Helpers(course)
+        self._builders: dict[Question, KeyBuilder] = {}
+
+    def code(self, question: Question) -> CourseCode:
+        return CourseCode(self.course, self._helpers, question)
+
+    def builder(self, question: Question) -> "KeyBuilder":
+        from grader.oracle.build import KeyBuilder  # Not needed for a right answer to a cached key.
+
+        if question not in self._builders:
+            self._builders[question] = KeyBuilder(self.code(question), self.references, self.seed)
+        return self._builders[question]
+
+    def _fetch_key(self, question: Question) -> ProblemKey:
+        depends_on = ("key", self.course.hash, str(self.seed), question.spec_id, question.id)
+        return cache.remember(depends_on, ProblemKey, lambda: self.builder(question).key())
+
+    def judge(self, question: Question, criterion: Criterion) -> Judge:
+        return self.code(question).judge(criterion)
+
+    def stand_ins(self, question: Question) -> tuple[str, ...]:
+        return tuple(question.problem.uses)
+
+    def checks(self, question: Question) -> dict[int, list[str]]:
+        return {index: each.checks for index, each in enumerate(question.criteria) if each.checks}
+
+    def known_mistakes(self, question: Question) -> Iterator[tuple[str, str]]:
+        for name, hint in question.problem.mistakes.items():
+            self.code(question).function(name)
+            yield name, hint
+
+    def smaller(self, question: Question, criterion: Criterion, wrong: WrongCase, test: Test) -> WrongCase:
+        if wrong.entry.draw is None or wrong.kind not in _WORTH_SHRINKING:
+            return wrong
+        return self.builder(question).smaller(criterion, wrong, test)
+
+
+def oracle_for(course: Course, seed: int, sandbox: Sandbox) -> Oracle:
+    return (RecordedOracle if course.is_kit else LiveOracle)(course, seed, sandbox)

@@ -1,0 +1,35 @@
+"""A kit's oracle: the cases and answers of one seed, and nothing that can be run."""
+
+import msgspec
+
+from grader.course.course import Course
+from grader.errors import GraderError, InputError
+from grader.oracle.key import KitKey, ProblemKey
+from grader.oracle.oracle import Oracle
+from grader.oracle.question import Question
+
+
+class RecordedOracle(Oracle):
+    def _fetch_key(self, question: Question) -> ProblemKey:
+        key = read_kit_key(self.course, question.spec_id).problems.get(question.id)
+        if key is None or len(key) != len(question.criteria):
+            raise GraderError(
+                f"the kit's key does not match specs/{question.spec_id}.yaml; fetch the kit again"
+            )
+        return key
+
+
+def read_kit_key(course: Course, spec_id: str) -> KitKey:
+    try:
+        return msgspec.json.decode(course.files[f"keys/{spec_id}.json"], type=KitKey)
+    except (KeyError, msgspec.MsgspecError):
+        raise GraderError(f"keys/{spec_id}.json is missing, damaged or from a newer Marksheet") from None
+
+
+def seed_for(course: Course, asked: int | None) -> int:
+    if not course.is_kit:
+        return asked or 0
+    recorded = read_kit_key(course, course.spec_ids[0]).seed
+    if asked not in (None, recorded):
+        raise InputError(f"a kit holds the cases of one seed, {recorded}; leave out --seed")
+    return recorded

@@ -1,0 +1,47 @@
+"""The worker's end of the pipe: one JSON object a line."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from grader.protocol.limits import EXIT_PIPE_CLOSED, MAX_MESSAGE_BYTES
+from grader.protocol.values import Unsendable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+# Bound now, so that student code which patches these modules does not cut its own line.
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_from_json = json.JSONDecoder().decode
+_write, leave = os.write, os._exit
+
+
+class Pipe:
+    def __init__(self, incoming: int, outgoing: int) -> None:
+        self._incoming = open(incoming, "rb", closefd=False)  # noqa: SIM115
+        self._outgoing = outgoing
+
+    def send(self, message: dict[str, Any]) -> None:
+        try:
+            data = (_to_json(message) + "\n").encode()
+        except MemoryError:
+            raise Unsendable("is too large") from None
+        if len(data) > MAX_MESSAGE_BYTES:
+            raise Unsendable(f"is too large (more than {MAX_MESSAGE_BYTES >> 20} MB)")
+        try:
+            while data:
+                data = data[_write(self._outgoing, data) :]
+        except OSError:
+            leave(EXIT_PIPE_CLOSED)
+
+    def receive(self) -> Any:
+        try:
+            line = self._incoming.readline()
+        except (OSError, ValueError):
+            line = b""
+        if not line:
+            leave(EXIT_PIPE_CLOSED)
+        return _from_json(line.decode())

@@ -1,0 +1,189 @@
+"""All that a worker says: one JSON object a line, tagged by `kind`. None of it is trusted until `parse`."""
+
+import re
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+from grader.display import one_line
+from grader.protocol.values import is_well_formed
+
+Frame = tuple[str, int, str]  # File, line and function.
+FaultKind = Literal[
+    "missing",  # The module lacks a name that the spec asks for.
+    "syntax",
+    "signature",  # The call did not fit the function.
+    "exception",
+    "exit",
+    "memory",
+    "unsendable",  # The value is too large, or holds itself.
+    "time",
+    "sleep",
+    "input",  # It asked for more than the case has.
+    "output",  # It printed too much.
+    "crash",
+    "closed",  # It closed the worker's pipe.
+    "garbled",  # It wrote into that pipe.
+    "forbidden",  # It broke one of the plan's `bans`.
+]
+
+# Every way in which a case or a check can fail.
+VerdictKind = FaultKind | Literal[
+    "wrong",  # An observed value differs.
+    "silent",  # It should have raised.
+    "changed",  # It changed an argument that it must keep.
+    "check",  # A check's assertion failed.
+    "unchecked",  # Only the reference could tell.
+]  # fmt: skip
+
+
+class Fault(Struct):
+    """Why code gave no answer."""
+
+    kind: FaultKind
+    message: str = ""
+    types: list[str] = []  # An exception's class, then each that it inherits from.
+    frames: list[Frame] = []  # Only the student's, outermost first.
+    column: int = 0  # Of a syntax error.
+    refused: bool = False  # By the sandbox.
+
+    def text(self) -> str:
+        message = re.sub(r" at 0x[0-9a-f]+", "", self.message)  # An address differs from run to run.
+        return one_line(f"{self.types[0] if self.types else 'Error'}: {message}".removesuffix(": "), 300)
+
+
+class Definition(Struct):
+    """One top-level name of a module."""
+
+    file: str
+    line: int
+    uses: list[tuple[str, int]]  # Dotted names with imports resolved, or `.method`; each with its line.
+    inner: dict[str, int]  # What is defined inside it, with the line.
+    methods: list[str] = []
+    last_line: int = 0
+
+
+Outline = dict[str, Definition]  # By `module.name`. `module.*` uses the modules that are imported whole.
+
+
+class TopLevel(Struct):
+    """What a second chance could leave out or add."""
+
+    trials: list[int] = []  # The lines that try out a problem's function or class.
+    procedures: list[str] = []  # Those of the spec's, such as `main`, that loading calls.
+    has_guarded_setup: bool = False  # What runs only in a script does more than call `main`.
+    shadows: list[str] = []  # Files that hide a standard module to no purpose.
+
+
+class Message(Struct, tag_field="kind", kw_only=True):
+    def values(self) -> list[Any]:
+        return []
+
+
+class Ready(Message, tag="ready"):
+    isolation: list[str]
+    shortfalls: list[str]  # Limits that this machine sets below what the handout promises.
+
+
+class Unconfined(Message, tag="unconfined"):
+    reason: str
+
+
+class AtStatement(Message, tag="at"):
+    """While a `Survey` mends: if the worker now ends, this top-level statement ended it."""
+
+    file: str
+    line: int
+
+
+class CallBegins(Message, tag="call"):
+    """The next call of a case has a time limit of its own. Sent only if the last one took a while."""
+
+
+class StandInCall(Message, tag="stand_in"):
+    name: str  # Empty if it concerns an object that an earlier call lent, or answers the reference.
+    effects: Raw  # Passed between the two workers unread.
+
+
+class Screen(Message, kw_only=True):
+    printed: str = ""  # Without prompts.
+    screen: str | None = None  # With prompts and typed lines, if there were any.
+    readings: list[str] = []  # Other fair ways to read the output: with its prompts, or with exit's message.
+    unspaced: str | None = None  # The output without the newline after each prompt, if every one has it.
+    stderr: str = ""
+
+
+class WantsInput(Screen, tag="input"):
+    pass
+
+
+class Reply(Screen, kw_only=True):
+    """The last message for a request. With a fault, the fields of the subclass may be empty."""
+
+    fault: Fault | None = None
+    is_last: bool = False  # The worker has ended.
+    cpu: float = 0.0
+    skipped: list[tuple[str, int, Fault]] = []  # What mending has passed over, by file and line.
+
+    @property
+    def was_stopped(self) -> bool:
+        return self.is_last and self.fault is not None
+
+
+class Outcome(Reply, tag="outcome"):
+    observed: dict[str, Any] = {}  # By probe.
+    args: list[Any] = []  # With `keeps_arguments`.
+    again: "Outcome | None" = None  # With `twice`, if it differed.
+    drew: bool = False  # That difference may come from random numbers.
+
+    def values(self) -> list[Any]:
+        again = [*self.again.observed.values(), *self.again.args] if self.again else []
+        return [*self.observed.values(), *self.args, *again]
+
+
+class Surveyed(Reply, tag="surveyed"):
+    silenced: list[tuple[str, int]] = []  # The lines that called a silenced procedure.
+
+
+class Outlined(Reply, tag="outlined"):
+    outline: Outline = {}
+    top_level: TopLevel = field(default_factory=TopLevel)
+
+
+class Served(Reply, tag="served"):
+    effects: Raw = field(default_factory=lambda: Raw(b"null"))
+    is_settled: bool = False  # The call has left nothing in the reference's worker.
+    is_waiting: bool = False  # The reference has called the student's code, and awaits the result.
+    drew: bool = False  # It used random numbers.
+
+
+class Value(Reply, tag="value"):
+    value: Any = None
+    args: list[Any] = []  # Of a call, as they are afterwards.
+
+    def values(self) -> list[Any]:
+        return [self.value, *self.args]
+
+
+_decoder = msgspec.json.Decoder(
+    Ready
+    | Unconfined
+    | AtStatement
+    | CallBegins
+    | StandInCall
+    | WantsInput
+    | Outcome
+    | Surveyed
+    | Outlined
+    | Served
+    | Value
+)
+
+
+def parse(line: bytes) -> Message | None:
+    try:
+        message: Message = _decoder.decode(line)
+    except (msgspec.MsgspecError, RecursionError, ValueError):
+        return None
+    return message if all(map(is_well_formed, message.values())) else None

@@ -1,0 +1,173 @@
+"""All that the grader says to a worker: one JSON object a line, tagged by `kind`. Values are as in values.py.
+
+A worker first gets its `Program`. Each request after that has the reply that its docstring names.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Literal, TypedDict
+
+from msgspec import Raw, Struct
+
+Form = Literal["function", "procedure", "variable", "program"]
+Ban = tuple[str, int, int, str]  # In this file, between these lines, a method of this name must be one's own.
+
+
+class CaseData(TypedDict, total=False):
+    """One input. Whatever is empty is left out."""
+
+    args: list[Any]
+    set: dict[str, Any]  # Variables to set first.
+    input: list[str]  # Lines to type.
+    calls: list[list[Any]]  # Each is a method's name, then its arguments.
+    times: int  # How often to call. The last call gives the result.
+    seed: int  # For the language's usual source of random numbers.
+
+
+class Probe(Struct, frozen=True):
+    """One thing to observe. It comes back in `Outcome.observed` under `name`; output has its own fields."""
+
+    kind: Literal["result", "output", "argument", "variable"]
+    name: str
+    position: int = 0  # Of an argument.
+
+
+class Plan(Struct, frozen=True):
+    """How to call one problem's code, and what to observe."""
+
+    seconds: float  # Of CPU time, for each call.
+    name: str = ""
+    form: Form = "function"
+    methods: dict[str, Form] = {}
+    probes: tuple[Probe, ...] = ()
+    keeps_arguments: bool = False  # Send every argument back, a method's too.
+    twice: bool = False  # Make each case's calls again without loading, and report them if they differ.
+    raises: tuple[str, ...] = ()  # Exceptions that are a method's result.
+    replace: dict[str, str] = {}  # The spec's own versions of functions, as source.
+    stand_ins: tuple[str, ...] = ()  # Functions and records whose job the reference does.
+    lists: bool = False  # Stand-ins give lists where the reference gives tuples.
+    muted: tuple[str, ...] = ()  # Functions whose output is thrown away.
+    bans: tuple[Ban, ...] = ()
+    mistake: tuple[str, str] | None = None  # The module and function of a known mistake, for the reference.
+
+    def observes(self, kind: str) -> bool:
+        return any(probe.kind == kind for probe in self.probes)
+
+
+class Loading(Struct, frozen=True):
+    """The default imports the file as it is written, from its own folder."""
+
+    folders_up: int = 0  # How far above the main file the working folder is.
+    as_script: bool = False  # As a whole program starts, even to call its functions.
+    mends: bool = False  # Cut out broken definitions, and pass over top-level statements that fail.
+    silenced: tuple[str, ...] = ()  # Procedures that do nothing while the module loads.
+    skip: tuple[tuple[str, int], ...] = ()  # Top-level statements to leave out, by file and line.
+    without: tuple[str, ...] = ()  # Files to leave out.
+
+
+class Request(Struct, tag_field="kind"):
+    pass
+
+
+class Program(Request, tag="program", kw_only=True):
+    """A module with its files, and what the spec says of it. Paths start at the main file's folder."""
+
+    language: str
+    name: str
+    main: str
+    sources: dict[str, str]
+    seconds: float
+    memory: int  # Bytes.
+    home: str = ""  # The main file's folder, from the top of the submission.
+    folder_name: str = ""  # What the top folder is called, as it may be a package.
+    is_notebook: bool = False
+    files: dict[str, str] = {}  # Bytes as Latin-1, which JSON can carry.
+    unmentioned: dict[str, str] = {}  # More files, which only a worker that runs alone is given.
+    folders: list[str] = []  # Some that may hold no file, and are likewise made only there.
+    variables: dict[str, Any] = {}  # With their starting values.
+    records: dict[str, dict[str, Any]] = {}  # With each field's default.
+    callables: list[str] = []  # The spec's functions and classes.
+    procedures: list[str] = []  # Those of them that take and return nothing.
+    allowed: tuple[str, ...] = ()  # Packages.
+    preloaded: tuple[str, ...] = ()
+    loading: Loading = Loading()
+    alone: bool = False  # A new worker for each case, and no shortcut in it.
+
+
+class RunCases(Request, tag="cases"):
+    """An `Outcome` for each case, in order."""
+
+    plan: Plan
+    cases: Sequence[CaseData]
+
+
+class Survey(Request, tag="survey"):
+    """Load the module once: `Surveyed`."""
+
+    plan: Plan
+
+
+class ReadSource(Request, tag="outline"):
+    """Run nothing: `Outlined`."""
+
+    plan: Plan
+
+
+class Serve(Request, tag="serve"):
+    """To the reference, with what a student's `StandInCall` said: `Served`."""
+
+    plan: Plan
+    name: str
+    effects: Raw
+    begins_case: bool
+    seed: int
+
+
+class StandInAnswer(Request, tag="effects"):
+    """Answers a `StandInCall`."""
+
+    effects: Raw
+
+
+class Typed(Request, tag="typed"):
+    """Answers `WantsInput`. None if there is no more to type."""
+
+    line: str | None
+
+
+# The rest are for checks. Each gives a `Value`, in which an object that is not data is a handle.
+
+
+class Load(Request, tag="load"):
+    """The module becomes handle 0."""
+
+    plan: Plan
+    seed: int
+
+
+class GetAttribute(Request, tag="get"):
+    target: Any
+    name: str
+
+
+class SetAttribute(Request, tag="set"):
+    target: Any
+    name: str
+    value: Any
+
+
+class CallObject(Request, tag="call"):
+    target: Any
+    args: list[Any]
+    kwargs: dict[str, Any]
+
+
+class Describe(Request, tag="describe"):
+    target: Any
+
+
+class Reseed(Request, tag="seed"):
+    seed: int
+
+
+class ReadFile(Request, tag="read"):
+    name: str

@@ -1,0 +1,146 @@
+"""Show what was expected beside what came, with the first difference pointed out."""
+
+from typing import Any
+
+from grader.display import one_line, plural
+from grader.protocol.compare import Difference, Field, family
+from grader.protocol.values import Opaque, Record
+from grader.reports.drawing import Painter, Row, around, first_difference, is_grid, side_by_side, text_lines
+
+
+def _kind_of(painter: Painter, value: Any) -> str:
+    if isinstance(value, (Opaque, Record)):
+        return f"an object of the class {one_line(value.kind if isinstance(value, Opaque) else value._kind)}"
+    return painter.notation.kind_of(value)
+
+
+def contrast_printed(expected: str, got: str) -> list[Row]:
+    wanted, given = (text.split("\n") if text else [] for text in (expected, got))
+    line = first_difference(wanted, given)
+    rows: list[Row] = [
+        ("", side_by_side(["expected", *text_lines(expected, line)], ["printed", *text_lines(got, line)]))
+    ]
+    if line >= len(given):
+        return [*rows, ("differs", [f"line {line + 1} is missing"])] if given else rows
+    if line >= len(wanted):
+        return [*rows, ("differs", [f"line {line + 1} should not be there: {around(given[line], 0)[0]}"])]
+    return [*rows, ("differs", [f"first on line {line + 1}"]), *_contrast_text(wanted[line], given[line])]
+
+
+def _contrast_text(expected: str, got: str) -> list[Row]:
+    at = first_difference(expected, got)
+    shown, column = around(got, at)
+    return [("expected", [around(expected, at)[0]]), ("got", [shown, " " * column + "^"])]
+
+
+def contrast(
+    painter: Painter, name: str, expected: Any, got: Any, difference: Difference, labels: tuple[str, str]
+) -> list[Row]:
+    if isinstance(expected, str) and isinstance(got, str):
+        return _contrast_text(expected, got)
+    if rows := _contrast_grids(painter, expected, got, labels):
+        return rows
+    left = painter.draw(expected)
+    right = [painter.literal(got)] if is_grid(got) and not is_grid(expected) else painter.draw(got)
+    if len(left) == len(right) == 1:
+        rows = [(labels[0], left), (labels[1], right)]
+    else:
+        rows = [("", side_by_side([labels[0], *left], [labels[1], *right]))]
+    return rows + _pinpoint(painter, name, got, difference)
+
+
+def _contrast_grids(painter: Painter, expected: Any, got: Any, labels: tuple[str, str]) -> list[Row]:
+    if not (
+        is_grid(expected)
+        and is_grid(got, True)
+        and (len(got), len(got[0])) == (len(expected), len(expected[0]))
+    ):
+        return []
+    cells = [(r, c) for r, row in enumerate(expected) for c, cell in enumerate(row) if cell != got[r][c]]
+    if not cells:
+        return []
+    row, column = cells[0]
+    drawn = side_by_side([labels[0], *painter.grid(expected, cells)], [labels[1], *painter.grid(got, cells)])
+    values = f"{painter.literal(got[row][column])} should be {painter.literal(expected[row][column])}"
+    return [
+        ("", drawn),
+        ("differs", [f"in {plural(len(cells), 'cell')}, first at row {row}, column {column}: {values}"]),
+    ]
+
+
+def _pinpoint(painter: Painter, name: str, got: Any, difference: Difference) -> list[Row]:
+    path = difference.path
+    for depth, step in enumerate(path):  # A board inside a tree is shown whole.
+        if isinstance(got, (list, tuple)) and is_grid(got, True):
+            break
+        got = _member(got, step)
+        if is_grid(got, True) and len(path) - depth == 3:
+            first = f"first at row {path[-2]}, column {path[-1]}"
+            values = (
+                f"{painter.literal(difference.got, 40)} should be {painter.literal(difference.expected, 40)}"
+            )
+            where = _path_text(painter, name, path[: depth + 1])
+            return [
+                ("differs", [f"in {where}, {first}: {values}", *painter.grid(got, [(path[-2], path[-1])])])
+            ]
+    where = _path_text(painter, name, path)
+    wanted, given = difference.expected, difference.got
+    if difference.why == "length":
+        at = first_difference(wanted, given) if all(type(each) in (int, str) for each in wanted) else None
+        text = f"{where} has {plural(len(given), 'item')} and should have {len(wanted):,}"
+        return [("differs", [text + (f"; they part at index {at}" if at else "")])]
+    if difference.why == "missing":
+        item = f"the attribute {wanted}" if isinstance(wanted, Field) else _brief(painter, wanted)
+        return [("differs", [f"{where} lacks {item}"])]
+    if difference.why == "extra":
+        return [("differs", [f"{where} has one item too many: {_brief(painter, given)}"])]
+    if difference.why == "type":
+        shown = (
+            f" ({painter.literal(wanted, 40)})"
+            if path and not isinstance(wanted, Record) and wanted is not None
+            else ""
+        )
+        return [
+            (
+                "differs",
+                [f"{where} is {_kind_of(painter, given)} and should be {_kind_of(painter, wanted)}{shown}"],
+            )
+        ]
+    if not path:
+        return []
+    if isinstance(wanted, str):
+        at = first_difference(wanted, given)
+        return [
+            ("differs", [f"{where} is {around(given, at, 40)[0]} and should be {around(wanted, at, 40)[0]}"])
+        ]
+    return [
+        ("differs", [f"{where} is {painter.literal(given, 60)} and should be {painter.literal(wanted, 60)}"])
+    ]
+
+
+def _member(value: Any, step: Any) -> Any:
+    if isinstance(step, Field):
+        return vars(value)[step]
+    return list(value)[step] if family(value) == "set" else value[step]
+
+
+def _brief(painter: Painter, value: Any) -> str:
+    if not isinstance(value, Record):
+        return painter.literal(value, 60)
+    plain = {
+        name: item
+        for name, item in vars(value).items()
+        if not is_grid(item, True) and family(item) != "Record"
+    }
+    return "the node with " + ", ".join(
+        f"{name}={painter.literal(item, 30)}"
+        for name, item in plain.items()
+        if len(painter.literal(item)) <= 30
+    )
+
+
+def _path_text(painter: Painter, name: str, path: list[Any]) -> str:
+    steps = [f".{step}" if isinstance(step, Field) else f"[{painter.literal(step, 30)}]" for step in path]
+    if len(steps) > 10:
+        steps[4:-4] = [f"...({len(steps) - 8} steps)..."]
+    return name + "".join(steps) if steps or name != "result" else "the result"

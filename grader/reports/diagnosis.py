@@ -1,0 +1,40 @@
+"""All that is known of one failure, and how it is worded for a report."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from grader import cache
+from grader.display import clipped, visible
+from grader.protocol.replies import VerdictKind
+from grader.reports.drawing import Painter, table
+from grader.reports.exhibits import Exhibit, Sources
+from grader.reports.remarks import Remark, words
+from grader.results import Failure
+
+FailureKind = VerdictKind | Literal["unwritten", "between"]
+_MAX_MESSAGE_LINES = 40
+
+
+class Diagnosis(Struct):
+    kind: FailureKind
+    summary: Remark
+    exhibits: list[Exhibit] = []
+    message: str = ""  # A check's own words, in place of exhibits.
+    hint: Remark | None = None
+    file: str = ""
+    line: int = 0
+    snippet: str = ""
+    signs: tuple[object, ...] = ()  # Equal for students who fail in the same way. By default, the summary.
+
+    def worded(self, painter: Painter, sources: Sources) -> Failure:
+        summary = self.summary.words()
+        if not self.exhibits:
+            lines = visible(clipped(self.message, 3000)).split("\n")[:_MAX_MESSAGE_LINES]
+            detail = "\n".join(f"  {line.removeprefix('  ')}".rstrip() for line in lines)
+        else:
+            detail = table([row for exhibit in self.exhibits for row in exhibit.rows(painter, sources)])
+        pattern = cache.digest(*(self.signs or [summary]))[:12]
+        return Failure(
+            self.kind, summary, detail, words(self.hint), self.file, self.line, self.snippet, pattern
+        )

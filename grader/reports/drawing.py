@@ -1,0 +1,172 @@
+"""Draw values for a person: boards as grids, trees as trees, and text line by line."""
+
+from collections.abc import Callable, Container
+from itertools import zip_longest
+from typing import Any, Protocol
+
+from grader.display import clipped, one_line, plural
+from grader.protocol.values import Record
+
+Row = tuple[str, list[str]]  # A label, and the lines beside it.
+WIDTH = 96
+_MAX_SIDE = 20
+_MAX_LINES = 16
+_MAX_NODES = 24
+
+
+class Notation(Protocol):
+    """How the student's language writes things."""
+
+    def literal(self, value: Any, limit: int = ...) -> str: ...
+
+    def kind_of(self, value: Any) -> str:
+        """Such as "an int"."""
+
+    def assignment(self, name: str, code: str) -> str: ...
+
+    def method_call(self, name: str, args: list[str] | None) -> str:
+        """On the object `it`. `args` is None for an attribute."""
+
+
+def method_result(value: Any, literal: Callable[[Any, int], str], limit: int = 300) -> str:
+    """One result of a series of method calls, where `{"raises": name}` stands for an exception."""
+    is_error = isinstance(value, dict) and list(value) == ["raises"]
+    return f"(raises {one_line(str(value['raises']))})" if is_error else literal(value, limit)
+
+
+def is_grid(value: Any, rows_may_be_tuples: bool = False) -> bool:
+    kinds = (list, tuple) if rows_may_be_tuples else list
+    if not isinstance(value, kinds) or not 2 <= len(value) <= _MAX_SIDE:
+        return False
+    return all(
+        isinstance(row, kinds) and 2 <= len(row) == len(value[0]) <= _MAX_SIDE and all(map(_is_cell, row))
+        for row in value
+    )
+
+
+def _is_cell(value: Any) -> bool:
+    return (isinstance(value, int) and abs(value) < 1000) or (
+        isinstance(value, str) and len(value) == 1 and value.isprintable() and value != " "
+    )
+
+
+def side_by_side(left: list[str], right: list[str]) -> list[str]:
+    width = max(map(len, left)) + 5
+    if width + max(map(len, right)) > WIDTH:
+        return [*left, "", *right]
+    return [
+        (first.ljust(width) + second).rstrip() for first, second in zip_longest(left, right, fillvalue="")
+    ]
+
+
+def around(text: str, at: int, width: int = 70) -> tuple[str, int]:
+    """A quoted stretch of text around one position, and that position's column in it."""
+    start = max(0, at - width // 2) if len(text) > width else 0
+    lead = "..." if start else ""
+    quoted = repr(text[start : start + width])
+    column = len(lead) + 1 + sum(len(repr(c)) - 2 + (c == "'" == quoted[0]) for c in text[start:at])
+    return lead + quoted + ("..." if start + width < len(text) else ""), column
+
+
+def first_difference(expected: Any, got: Any) -> int:
+    pairs = enumerate(zip(expected, got, strict=False))
+    return next((at for at, (wanted, given) in pairs if wanted != given), min(len(expected), len(got)))
+
+
+def text_lines(text: str, near: int = 0) -> list[str]:
+    lines = text.split("\n") if text else []
+    start = max(0, near - _MAX_LINES + 4)
+    shown = [one_line(line, WIDTH - 12) for line in lines[start : start + _MAX_LINES]]
+    before = [f"({plural(start, 'line')} before)"] if start else []
+    rest = len(lines) - start - _MAX_LINES
+    return (before + shown + ([f"({plural(rest, 'more line')})"] if rest > 0 else [])) or ["(nothing)"]
+
+
+class Painter:
+    def __init__(self, symbols: dict[int, str], unordered: Container[str], notation: Notation) -> None:
+        self._symbols, self._unordered = symbols, unordered
+        self.notation, self.literal = notation, notation.literal
+
+    def draw(self, value: Any) -> list[str]:
+        if is_grid(value):
+            lines = self.grid(value)
+            if self._has_symbols(value) and len(self._symbols) > 2:  # Two speak for themselves.
+                lines[0] += f"    ({', '.join(f'{sign} is {n}' for n, sign in self._symbols.items() if n)})"
+            return lines
+        if isinstance(value, Record):
+            lines = self._tree(
+                value, "" if self._chain(value) else f"{one_line(value._kind)}: ", "", [_MAX_NODES]
+            )
+            return [clipped(line, WIDTH) for line in lines]
+        return [self.literal(value, 3 * WIDTH)]
+
+    def _has_symbols(self, board: Any) -> bool:
+        return all(type(cell) is int and cell in self._symbols for row in board for cell in row)
+
+    def grid(self, board: Any, marked: Container[tuple[int, int]] = ()) -> list[str]:
+        has_symbols = self._has_symbols(board)
+        cells = [[self._symbols[cell] if has_symbols else str(cell) for cell in row] for row in board]
+        width = max(len(text) for text in [*(cell for row in cells for cell in row), str(len(board[0]) - 1)])
+        margin = len(str(len(board) - 1))
+        lines = [" " * (margin + 1) + "".join(f" {column:>{width}} " for column in range(len(board[0])))]
+        for r, row in enumerate(cells):
+            drawn = (f"[{c:>{width}}]" if (r, n) in marked else f" {c:>{width}} " for n, c in enumerate(row))
+            lines.append(f"{r:>{margin}}│" + "".join(drawn))
+        return [line.rstrip() for line in lines]
+
+    def _tree(self, node: Record, lead: str, indent: str, room: list[int]) -> list[str]:
+        room[0] -= 1
+        if chain := self._chain(node):
+            return [lead + chain]
+        branches: list[tuple[str, Record]] = []
+        labels = []
+        for name, value in vars(node).items():
+            if isinstance(value, Record) and not self._chain(value):
+                branches.append((f"{name}: ", value))
+            elif (
+                isinstance(value, (list, tuple)) and value and all(isinstance(each, Record) for each in value)
+            ):
+                in_order = sorted(value, key=self._plain_fields) if name in self._unordered else value
+                branches += [("", each) for each in in_order]
+            elif isinstance(value, Record):
+                labels.append(self._chain(value))
+            elif value is not None and value != [] and not is_grid(value, rows_may_be_tuples=True):
+                labels.append(f"{name}={self.literal(value, 40)}")
+        lines = [lead + (", ".join(labels) or one_line(node._kind))]
+        for number, (name, child) in enumerate(branches):
+            is_last = number == len(branches) - 1
+            if room[0] <= 0:
+                return [*lines, f"{indent}└─ ({len(branches) - number} more)"]
+            fork, stem = ("└─ ", "   ") if is_last else ("├─ ", "│  ")
+            lines += self._tree(child, indent + fork + name, indent + stem, room)
+        return lines
+
+    def _plain_fields(self, node: Record) -> list[str]:
+        return [
+            self.literal(list(each) if isinstance(each, tuple) else each, 40)
+            for each in vars(node).values()
+            if not is_grid(each, True)
+        ]
+
+    def _chain(self, node: Record) -> str:
+        """A linked list as `'a' → 'b'`; empty for any other record."""
+        values: list[str] = []
+        link: Any = node
+        while isinstance(link, Record) and link._kind == node._kind and len(vars(link)) == 2:
+            value, link = vars(link).values()
+            if isinstance(value, Record):
+                return ""
+            values.append(self.literal(value, 30))
+            if len(values) == _MAX_NODES:
+                return " → ".join([*values, "..."])
+        return " → ".join(values if values[1:] else [*values, self.literal(None)]) if link is None else ""
+
+
+def table(rows: list[Row]) -> str:
+    width = max((len(label) for label, _ in rows), default=0) + 2
+    lines = [
+        (label if number == 0 else "").ljust(width) + line
+        for label, block in rows
+        for number, line in enumerate(block)
+    ]
+    return "\n".join(f"  {line}".rstrip() for line in lines)

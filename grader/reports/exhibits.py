@@ -1,0 +1,161 @@
+"""What a failure shows, as data. Each kind lays itself out only when a report asks."""
+
+from collections.abc import Callable
+from itertools import chain, repeat
+from typing import Any
+
+from msgspec import Struct
+
+from grader.display import plural
+from grader.protocol.compare import Mismatch
+from grader.protocol.replies import Fault
+from grader.protocol.requests import CaseData, Plan
+from grader.protocol.values import Call, Record, decode
+from grader.reports.contrast import contrast, contrast_printed
+from grader.reports.drawing import Notation, Painter, Row, is_grid, method_result, text_lines
+from grader.reports.quoting import fault_rows
+
+Sources = dict[str, str]
+_INLINE_WIDTH = 50
+_MOST_OTHERS = 6
+
+
+class Exhibit(Struct):
+    def rows(self, painter: Painter, sources: Sources) -> list[Row]:
+        raise NotImplementedError
+
+
+class Lines(Exhibit):
+    label: str
+    lines: list[str]
+
+    def rows(self, painter: Painter, sources: Sources) -> list[Row]:
+        return [(self.label, self.lines)]
+
+
+class Text(Exhibit):
+    label: str
+    text: str
+    most_lines: int | None = None
+
+    def rows(self, painter: Painter, sources: Sources) -> list[Row]:
+        return [(self.label, text_lines(self.text)[: self.most_lines])]
+
+
+class Glimpse(Exhibit):
+    """A value, if it can be drawn on one line."""
+
+    label: str
+    value: Any
+
+    def rows(self, painter: Painter, sources: Sources) -> list[Row]:
+        drawn = painter.draw(self.value)
+        return [(self.label, drawn)] if len(drawn) == 1 else []
+
+
+class Trace(Exhibit):
+    fault: Fault
+
+    def rows(self, painter: Painter, sources: Sources) -> list[Row]:
+        return fault_rows(self.fault, sources)
+
+
+class CaseInputs(Exhibit):
+    plan: Plan
+    case: CaseData
+    parameters: list[str]
+    spelled: Callable[[str], str]  # From the spec's name to the student's.
+
+    def rows(self, painter: Painter, sources: Sources) -> list[Row]:
+        case, plan, notation = self.case, self.plan, painter.notation
+        rows = [(name, painter.draw(decode(data))) for name, data in case.get("set", {}).items()]
+        names = chain(self.parameters, repeat("argument"))
+        named = zip(names, map(decode, case.get("args", ())), strict=False)
+        arguments = [self._argument(painter, name, value, rows) for name, value in named]
+        if plan.form == "function":
+            call = f"{self.spelled(plan.name)}({', '.join(arguments)})"
+            call = notation.assignment("it", call) if plan.methods else call
+            rows.append(("call", [call] * case.get("times", 1) + method_calls(notation, plan, case)))
+        rows += [("with", [notation.assignment(name, code)]) for name, code in plan.replace.items()]
+        if "input" in case:
+            rows.append(("typed", text_lines("\n".join(line or "(an empty line)" for line in case["input"]))))
+        return rows
+
+    def _argument(self, painter: Painter, name: str, value: Any, rows: list[Row]) -> str:
+        """A large argument gets a row of its own, under its parameter's name."""
+        if isinstance(value, Call):
+            parts = [
+                self._argument(painter, "grid" if is_grid(part) else "value", part, rows)
+                for part in value.args
+            ]
+            return f"{self.spelled(value.function)}({', '.join(parts)})"
+        if not (is_grid(value) or isinstance(value, Record) or len(painter.literal(value)) > _INLINE_WIDTH):
+            return painter.literal(value)
+        if any(label == name for label, _ in rows):
+            name += str(len(rows) + 1)
+        rows.append((name, painter.draw(value)))
+        return name
+
+
+class ValueContrast(Exhibit):
+    name: str
+    mismatch: Mismatch
+    labels: tuple[str, str] = ("expected", "got")
+
+    def rows(self, painter: Painter, sources: Sources) -> list[Row]:
+        return contrast(painter, self.name, *self.mismatch, self.labels)
+
+
+class TextContrast(Exhibit):
+    mismatch: Mismatch
+
+    def rows(self, painter: Painter, sources: Sources) -> list[Row]:
+        return contrast_printed(self.mismatch.expected, self.mismatch.got)
+
+
+class CallContrast(Exhibit):
+    """The first of a series of method calls that went wrong."""
+
+    plan: Plan
+    case: CaseData
+    mismatch: Mismatch
+
+    def rows(self, painter: Painter, sources: Sources) -> list[Row]:
+        step = self.mismatch.difference.path[0]
+        call = method_calls(painter.notation, self.plan, self.case)[step]
+        return [
+            ("differs", [f"at call {step + 1}, {call}"]),
+            ("expected", [method_result(self.mismatch.expected[step], painter.literal)]),
+            ("got", [method_result(self.mismatch.got[step], painter.literal)]),
+        ]
+
+
+class OneOfSeveral(Exhibit):
+    """Where several answers are right, the first difference from one of them need not be what is wrong."""
+
+    contrast: Exhibit
+    others: list[Any]
+    reason: str  # The acceptor's.
+
+    def rows(self, painter: Painter, sources: Sources) -> list[Row]:
+        rows, others = self.contrast.rows(painter, sources), self.others
+        unpointed = [row for row in rows if row[0] != "differs"]
+        if self.reason:
+            return [*unpointed, ("why", text_lines(self.reason))]
+        if not others:
+            return unpointed
+        shown = [painter.literal(each, 30) for each in others[:_MOST_OTHERS]]
+        listing = ", ".join([*shown, "..."] if others[_MOST_OTHERS:] else shown)
+        if len(listing) < 80 and not isinstance(self.contrast, TextContrast):
+            return [*unpointed, ("also right", [listing])]
+        return [*rows, ("also right", [f"{plural(len(others), 'other answer')}, as there is a tie"])]
+
+
+def method_calls(notation: Notation, plan: Plan, case: CaseData) -> list[str]:
+    def written(args: list[Any]) -> list[str]:
+        return [notation.literal(decode(data), 2500) for data in args]
+
+    return [
+        notation.method_call(name, None if plan.methods.get(name) == "variable" else written(args))
+        for name, *args in case.get("calls", ())
+    ]

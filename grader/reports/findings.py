@@ -1,0 +1,57 @@
+"""What is said of a failure in any language. A summary or a hint never gives away an input or an answer."""
+
+from grader.reports.remarks import Topic
+
+
+class Cause(Topic):
+    """Each completes a sentence that begins with the name of a function."""
+
+    UNWRITTEN = "is not written yet"
+    TIME = "ran for longer than the limit of {seconds:g} s"
+    SLEEP = "slept or waited for longer than the limit of {seconds:g} s"
+    MEMORY = "used more memory than the limit of {megabytes} MB"
+    OUTPUT = "printed more output than the limit of {megabytes} MB"
+    INPUT = "asked for input, but there was none left to type"
+    ASKS = "asks for input"
+    EXIT = "ended the program by calling {name}"
+    CRASH = "crashed {name}"
+    CLOSED = "closed the file descriptors that the grader talks through"
+    GARBLED = "wrote into the file descriptors that the grader talks through"
+    UNSENDABLE = "gave a value that {why}"
+    SYNTAX = "has a syntax error"
+    MISSING = "needs {name}, which is not defined"
+    RAISED = "raised {name}"
+
+
+class Finding(Topic):
+    FAULT = "{subject} {cause}"
+    FLOOD = "{subject} {cause}, printing all the while"
+    MISSING = "{name} is not defined in your file"
+    PARAMETERS = "{subject} has the wrong number of parameters"
+    SECOND_CALL = "{subject} was right the first time, but not when called again in the same way"
+    SILENT = "{subject} should have raised {error}"
+    CHANGED = "{subject} changed its argument {name}"
+    CHECK = "This check failed: {purpose}"
+    FORBIDDEN = "{subject} uses {name}, which is not allowed in this problem"
+    BETWEEN = "{helper} passes its own cases, but {caller} fails with it and is right without it"
+
+
+class Hint(Topic):
+    COURSES_OWN = "{text}"
+    ENDLESS_LOOP = "Look for a loop whose condition never becomes false."
+    ENDLESS_OUTPUT = "Look for a loop that prints and never ends."
+    REFUSED = (
+        "The sandbox refused this. While it is marked, code can use its own folder, "
+        "but not other folders, links, the network or other processes."
+    )
+    SIGNATURE = "It is called with {arguments}. The handout's signature is {signature}."
+    COPY_IT = "Work on a copy, and leave the caller's {name} as it was."
+    COPY_IT_ALL = "Work on a copy, and leave the caller's {name} as it was. {tip}"
+    UNMADE = "Line {line} should make it, but {cause}."
+    NESTED = "Line {line} defines it inside {owner}. Move it out to the left margin."
+    NOT_RUN = (
+        "Line {line} defines it inside a block that does not run on import. Move it out to the left margin."
+    )
+    MISSPELT = "Your file has {found} on line {line}. Rename it to {name}."
+    HIDDEN = "The file has a syntax error, which may hide it."
+    BETWEEN = "Look for something else that {helper} changes or keeps, or that {caller} assumes of it."

@@ -1,0 +1,45 @@
+"""What is said beside a mark, and of a whole file."""
+
+from grader.reports.remarks import Topic
+
+
+class Note(Topic):
+    MANUAL = "to be marked by a person"
+    APOLOGY = "The grader could not mark this problem. That is no fault of yours: tell your instructor."
+    NEEDS_REFERENCE = "cannot be fully checked without the reference; real marking will decide"
+    BLOCKED = "cannot be checked until {helpers} {helpers:is|are} right"
+    RIGHT_ONCE_MENDED = "right once {helpers} {helpers:is|are} right"
+    RIGHT_ONCE_QUIET = "right once {helpers} {helpers:stops|stop} printing"
+    RIGHT_WITH_STAND_INS = "right with a working {helpers} in place of yours"
+    MARKED_WITH_STAND_INS = "marked with a working {helpers} in place of yours"
+    CALLER_PAYS = (
+        "right only with the reference's {helpers}; with yours it fails. "
+        "The fault lies between the two, and is charged here, which is the smaller loss"
+    )
+    HELPER_PAYS = (
+        "right only with the reference's {helpers}; with yours it fails. "
+        "The fault lies between the two, and is charged to {helpers}, which is the smaller loss"
+    )
+    CHARGED_FOR_CALLER = (
+        "the fault lies between {helper} and {caller}, and is charged here, which is the smaller loss"
+    )
+
+
+class FileNote(Topic):
+    LINES = "{places:line|lines} {places}"
+    ELSEWHERE = "{line} of {file}"
+    TRIALS = (
+        "Trying your code out at the top level ({lines}) changes "
+        "what it does next, so that was left out.\n{advice}"
+    )
+    SILENCED = (
+        "The call that runs as your file loads ({lines}) gets "
+        "in the way of the tests, so it was left out.\n{advice}"
+    )
+    PROGRAM_LINES = "Your functions were tested without the program's {lines}."
+    SYNTAX_ERROR = "{file}, line {line} has a syntax error: {message}\n{quoted}"
+    SKIPPED = "{file}, line {line} was skipped, as it {cause}\n  {quoted}"
+    REFUSED = "{cause}, as the sandbox refused it"
+    MORE_SKIPPED = "More was skipped: {lines}."
+    FILE_LEFT_OUT = "{file} {reason}, so it was left out."
+    HAND_IN_ONE = "Hand in one of {files}."

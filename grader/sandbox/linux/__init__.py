@@ -1,0 +1,1 @@
+"""The protections and gauges that only Linux has."""

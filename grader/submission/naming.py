@@ -1,0 +1,40 @@
+"""What the name of a file says, and whether code mentions it."""
+
+import re
+from fnmatch import fnmatchcase
+
+from grader.submission.bundle import Bundle
+
+COPY_MARK = re.compile(r"( ?\(\d+\)|[-_ ]\d+|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[-_ ]+copy)$")
+LMS_PREFIX = re.compile(r"^(copy of |.*_\d+_\d+_|.*_attempt_[\d-]{19}_|.*_assignsubmission_file_)")
+
+
+def letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def mentions(path: str, name: str) -> bool:
+    words = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", path).lower())
+    runs = ("".join(words[start : start + length]) for start in range(len(words)) for length in range(1, 7))
+    return letters(name) in runs
+
+
+def is_mentioned(path: str, code: str) -> bool:
+    """By its name, or by a part in quotes from which the name may be put together."""
+    name = path.rpartition("/")[2]
+    stem, dot, ending = name.rpartition(".")
+    parts = (f"{quote}{stem}{quote}" for quote in "'\"") if stem else ()
+    endings = (f"{before}.{ending}{quote}" for before in "'\"}*s" for quote in "'\"") if dot else ()
+    return any(each in code for each in (name, *parts, *endings))
+
+
+def find_extra(bundle: Bundle, patterns: list[str], module: str, others: list[str]) -> str | None:
+    """A file that must be handed in but is not run. One named for another section does not count."""
+    matching = [
+        p
+        for p in bundle.handed_in()
+        if any(fnmatchcase(p.lower().rpartition("/")[2], each.lower()) for each in patterns)
+    ]
+    own = [path for path in matching if mentions(path, module)]
+    unclaimed = [path for path in matching if not any(mentions(path, other) for other in others)]
+    return next(iter(own or unclaimed), None)

@@ -1,0 +1,72 @@
+"""Read the folder, zip or single file that a user names."""
+
+import contextlib
+import os
+import posixpath
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from grader.display import one_line
+from grader.errors import InputError
+from grader.submission.bundle import Bundle
+from grader.submission.entries import FileEntry, opener
+from grader.submission.folder import file_entries, folder_entries
+from grader.submission.naming import is_mentioned
+from grader.submission.reader import CodeFiles, Reader, read_entries
+from grader.text import from_disk
+
+_QUOTED_PATH = r"[\"']([\w ./-]{1,200}?)\\?[\"']"
+_QUOTED_FOLDER = r"[\"'](?:\./)?([\w -]+)/"
+
+
+def read_submission(path: Path, code: CodeFiles, leave_out: Iterable[Path] = ()) -> Bundle:
+    name = one_line(from_disk(str(path)))
+    if path.is_dir():
+        bundle = read_entries(name, folder_entries(path, leave_out), code)
+        bundle.folder_name = from_disk(path.resolve().name)
+        return bundle
+    if not path.is_file():
+        raise InputError(f"{name} is not a file or folder" if path.exists() else f"{name} does not exist")
+    bundle = read_entries(name, [FileEntry(from_disk(path.name), path.stat().st_size, opener(path))], code)
+    if path.suffix.lower() != ".zip" and bundle.files:
+        (bundle.only,) = bundle.files
+        bundle.folder_name = from_disk(path.resolve().parent.name)
+        _add_neighbours(bundle, os.path.realpath(path.absolute().parent), code)
+    return bundle
+
+
+def _add_neighbours(bundle: Bundle, top: str, code: CodeFiles) -> None:
+    """The files beside a named file that it mentions, and those that they mention."""
+    reader, searched, seen = Reader(bundle, code), set(), set(bundle.files)
+    data_beside = []
+    with contextlib.suppress(OSError):
+        data_beside = [name for name in map(from_disk, os.listdir(top)) if not code.size_limit(name)]
+    while unsearched := [path for path in bundle.files if code.size_limit(path) and path not in searched]:
+        searched.update(unsearched)
+        text = (
+            b"\n".join(bundle.files[path] for path in unsearched).replace(b"\0", b"").decode(errors="replace")
+        )
+        quoted = {*re.findall(_QUOTED_PATH, text), *re.findall(_QUOTED_FOLDER, text)}
+        names = quoted | code.wanted_beside(text) | {name for name in data_beside if is_mentioned(name, text)}
+        for name in sorted(set(map(posixpath.normpath, names)) - seen):
+            seen.add(name)
+            path = os.path.join(top, name)
+            if name.startswith(("/", "..")) or name == "." or _is_behind_a_link(path):
+                continue
+            if os.path.isfile(path):
+                reader.add(file_entries(name, path, top), 0, opens_zips=False)
+            elif os.path.isdir(path) and not os.path.islink(path):
+                bundle.folders.append(name)
+                inside = (
+                    each
+                    for each in folder_entries(Path(path))
+                    if name in quoted or code.size_limit(each.path)
+                )
+                reader.add(
+                    (each._replace(path=f"{name}/{each.path}") for each in inside), 0, opens_zips=False
+                )
+
+
+def _is_behind_a_link(path: str) -> bool:
+    return os.path.realpath(os.path.dirname(path)) != os.path.dirname(path)

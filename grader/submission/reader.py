@@ -1,0 +1,196 @@
+"""Read listed files into a bundle, within limits."""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from typing import Protocol
+
+from grader.display import one_line
+from grader.submission.bundle import Bundle
+from grader.submission.entries import (
+    MAX_FILES,
+    MAX_FOLDER_DEPTH,
+    FileEntry,
+    Refused,
+    Unreachable,
+    is_hidden_file,
+    is_litter,
+)
+from grader.submission.naming import is_mentioned
+
+MAX_ZIP_NESTING = 3
+MAX_CODE_TOTAL_BYTES = 64 << 20
+MAX_DATA_BYTES = 4 << 20
+MAX_DATA_TOTAL_BYTES = 8 << 20
+MAX_INNER_ZIP_TOTAL_BYTES = 2 << 30
+_STRING = re.compile(rb"""["'][^\n]*["']""")
+_SELDOM_DATA = re.compile(r"\.(mp4|mov|avi|mkv|webm|pptx?|docx?|pdf|key|odp|rar|7z|exe|pyc)$", re.IGNORECASE)
+
+
+class CodeFiles(Protocol):
+    """What reading needs to know of the students' languages."""
+
+    def size_limit(self, path: str) -> int:
+        """In bytes; 0 for a file that is not code."""
+
+    def wanted_beside(self, code: str) -> set[str]:
+        """The names of the files and folders that code may import."""
+
+
+def read_entries(name: str, entries: Iterable[FileEntry], code: CodeFiles) -> Bundle:
+    """Zips among the entries are opened too."""
+    reader = Reader(Bundle(name), code)
+    reader.add(entries, nesting=0)
+    return reader.bundle
+
+
+class Reader:
+    def __init__(self, bundle: Bundle, code: CodeFiles) -> None:
+        self.bundle, self._code_limit = bundle, code.size_limit
+        self._count = self._code_bytes = self._data_bytes = self._zip_bytes = 0
+
+    def add(
+        self, entries: Iterable[FileEntry], nesting: int, prefix: str = "", opens_zips: bool = True
+    ) -> None:
+        data: dict[str, FileEntry] = {}
+        hidden: list[tuple[str, FileEntry]] = []
+        for entry in entries:
+            if folder := _hidden_folder_of(entry):
+                hidden.append((folder, entry))
+                continue
+            if not (path := _clean_path(entry.path)):
+                continue
+            if entry.is_folder or is_hidden_file(posixpath.basename(path)):
+                self.bundle.folders.append(prefix + (path if entry.is_folder else posixpath.dirname(path)))
+            if entry.is_folder:
+                continue
+            self._count += 1
+            if self._count > MAX_FILES:
+                raise Refused(f"it holds more than {MAX_FILES:,} files")
+            path = prefix + path
+            if not entry.open:
+                self.bundle.unread[path] = (
+                    "is a link or a special file, and leads to nothing that was handed in"
+                )
+            elif self._code_limit(path) and not is_hidden_file(posixpath.basename(path)):
+                self._add_code(path, entry)
+            else:
+                data[path] = entry
+                if opens_zips and _is_zip(path):
+                    self._add_zip(path, entry, nesting)
+        if data or hidden:
+            code = self._quoted_in_code()
+            for folder, entry in hidden:
+                if re.search(rf"[\"'/]{re.escape(folder)}[\"'/]", code):
+                    data |= {prefix + path: file for path, file in _files_in_hidden(entry)}
+            self._add_data(data, code)
+
+    def _quoted_in_code(self) -> str:
+        files = self.bundle.files
+        strings = (
+            _STRING.findall(data.replace(b"\0", b""))
+            for path, data in files.items()
+            if self._code_limit(path)
+        )
+        return (
+            b" ".join({each for found in strings for each in found})
+            .decode(errors="replace")
+            .replace("\\", "")
+        )
+
+    def _add_data(self, entries: dict[str, FileEntry], code: str) -> None:
+        """What the code mentions comes first. Videos, zips, hidden files and the like come only then."""
+        mentioned = {path for path in entries if not self._code_limit(path) and is_mentioned(path, code)}
+        for path, entry in sorted(entries.items(), key=lambda item: item[0] not in mentioned):
+            if path not in mentioned and (_is_zip(path) or is_hidden_file(posixpath.basename(path))):
+                continue
+            if path not in mentioned and _SELDOM_DATA.search(path):
+                self.bundle.unread[path] = ""
+            elif excess := self._excess(entry.size):
+                self.bundle.unread[path], self.bundle.oversized[path] = "", excess
+            else:
+                self._data_bytes += entry.size
+                self._read(path, entry)
+
+    def _excess(self, size: int) -> str:
+        if size > MAX_DATA_BYTES:
+            return f"is larger than the limit of {MAX_DATA_BYTES >> 20} MB"
+        if self._data_bytes + size > MAX_DATA_TOTAL_BYTES:
+            return f"is past the limit of {MAX_DATA_TOTAL_BYTES >> 20} MB for all data files"
+        return ""
+
+    def _add_code(self, path: str, entry: FileEntry) -> None:
+        limit = self._code_limit(path)
+        if entry.size > limit:
+            self.bundle.unread[path] = f"is larger than the limit of {limit >> 20} MB"
+            return
+        self._code_bytes += entry.size
+        if self._code_bytes > MAX_CODE_TOTAL_BYTES:
+            raise Refused(f"its code is larger than the limit of {MAX_CODE_TOTAL_BYTES >> 20} MB")
+        self._read(path, entry)
+
+    def _read(self, path: str, entry: FileEntry) -> None:
+        assert entry.open
+        try:
+            with entry.open() as file:
+                self.bundle.files[path] = file.read(entry.size + 1)
+        except Exception as error:  # Each compression library has errors of its own.
+            if self._code_limit(path):
+                Unreachable.raise_for(path, error)
+            cause = "it has a password" if "password" in str(error) else getattr(error, "strerror", None)
+            self.bundle.unread[path] = f"cannot be read: {cause or 'the zip is damaged'}"
+
+    def _add_zip(self, path: str, entry: FileEntry, nesting: int) -> None:
+        from grader.submission.archive import (
+            Unreadable,
+            opened_zip,
+            zip_entries,
+        )  # zipfile is slow to import.
+
+        if nesting >= MAX_ZIP_NESTING:
+            raise Refused(f"its zips are nested more than {MAX_ZIP_NESTING} deep")
+        self._zip_bytes += entry.size * (nesting > 0)
+        if self._zip_bytes > MAX_INNER_ZIP_TOTAL_BYTES:
+            raise Refused(f"its inner zips are larger than the limit of {MAX_INNER_ZIP_TOTAL_BYTES >> 30} GB")
+        try:
+            with opened_zip(entry) as archive:
+                self.add(zip_entries(archive), nesting + 1, f"{path}/")
+        except Unreadable as error:
+            self.bundle.unread[path] = str(error)
+
+
+def _is_zip(path: str) -> bool:
+    return path.lower().endswith(".zip") and not posixpath.basename(path).startswith(".")
+
+
+def _clean_path(path: str) -> str | None:
+    """None for litter, and for a path that points out of the submission."""
+    parts = [
+        part
+        for part in unicodedata.normalize("NFC", path).replace("\\", "/").split("/")
+        if part not in ("", ".")
+    ]
+    if (
+        not parts
+        or any(map(is_litter, parts[:-1]))
+        or (is_litter(parts[-1]) and not is_hidden_file(parts[-1]))
+    ):
+        return None
+    if len(parts) > MAX_FOLDER_DEPTH + 1:
+        raise Refused(f"its folders are nested more than {MAX_FOLDER_DEPTH} deep")
+    return "/".join(one_line(part, 255) for part in parts)
+
+
+def _hidden_folder_of(entry: FileEntry) -> str:
+    parts = entry.path.replace("\\", "/").split("/")
+    folders = parts if entry.is_folder else parts[:-1]
+    return next((each for each in folders if each.startswith(".") and each.strip(".")), "")
+
+
+def _files_in_hidden(entry: FileEntry) -> Iterator[tuple[str, FileEntry]]:
+    inside = (each._replace(path=f"{entry.path}/{each.path}") for each in entry.inside())
+    for file in inside if entry.is_folder else [entry]:
+        path = posixpath.normpath(file.path.replace("\\", "/"))
+        if file.open and not path.startswith(("/", "../")) and path.isprintable():
+            yield path, file
