@@ -69,6 +69,10 @@ class Result:
     def notes(self):
         return "\n".join(note for section in self.json["sections"] for note in section["notes"])
 
+    def kinds(self, problem):
+        """How its criteria failed."""
+        return {each["failure"]["kind"] for each in self.problems[problem]["criteria"] if each["failure"]}
+
     def feedback(self, problem):
         return self.problems[problem]["feedback"]
 

@@ -54,7 +54,7 @@ def test_exceptions_as_answers(course):
     reference = "def f(x):\n    if x < 0:\n        raise ValueError('negative')\n    return x\n"
     course.problem('signature: "f(x: int) -> int"\nraises: [ValueError]', reference)
     assert course.mark("class Own(ValueError): pass\n" + reference.replace("ValueError", "Own")).score == 4
-    assert "should have raised ValueError" in course.mark("def f(x):\n    return x\n").feedback("f")
+    assert "silent" in course.mark("def f(x):\n    return x\n").kinds("f")
     assert "raised KeyError" in course.mark(reference.replace("ValueError", "KeyError")).feedback("f")
 
 
@@ -67,9 +67,7 @@ def test_arguments_changed_or_kept(course):
     course.problem(
         'signature: "f(items: list[int])"\nkeeps_arguments: true', "def f(items):\n    return sorted(items)\n"
     )
-    assert "changed its argument items" in course.mark("def f(a):\n    a.sort()\n    return a\n").feedback(
-        "f"
-    )
+    assert "changed" in course.mark("def f(a):\n    a.sort()\n    return a\n").kinds("f")
 
 
 def test_whole_program_with_prompts_kept_apart(course):
@@ -90,9 +88,7 @@ def test_whole_program_with_prompts_kept_apart(course):
         result = course.mark(right)
         assert (result.score, result.notes) == (4, "")
     assert "typed" in course.mark("print(input() + input())\n").feedback("f")
-    assert "none left to type" in course.mark("while True:\n    try: input()\n    except: pass\n").feedback(
-        "f"
-    )
+    assert "input" in course.mark("while True:\n    try: input()\n    except: pass\n").kinds("f")
 
 
 STACK = """
@@ -166,7 +162,7 @@ def test_the_faulty_method_is_named(course, old, new, words):
 
 def test_a_method_keeps_its_arguments(course):
     emptying = BAG.replace("+= items", "+= items; items.clear()")
-    assert "changed its argument items" in course.problem(BAG_KEYS, BAG).mark(emptying).feedback("f")
+    assert "changed" in course.problem(BAG_KEYS, BAG).mark(emptying).kinds("f")
 
 
 def test_acceptor_judges_other_answers(course):
@@ -214,9 +210,7 @@ def test_arrays_as_arguments(course):
     cases = "import numpy\ndef arrays(rng):\n    return (numpy.array([rng.random() for _ in range(3)]),)\n"
     right = "def f(a):\n    return a - a.mean()\n"
     assert course.problem(keys, right, top="packages: [numpy]", cases=cases).mark(right).score == 4
-    assert "changed its argument a" in course.mark("def f(a):\n    a -= a.mean()\n    return a\n").feedback(
-        "f"
-    )
+    assert "changed" in course.mark("def f(a):\n    a -= a.mean()\n    return a\n").kinds("f")
 
 
 def test_a_record_used_twice_is_refused_rather_than_split(course):

@@ -55,7 +55,7 @@ def test_each_call_has_its_own_time(course):
     course.problem('signature: "f(x: int) -> int"\ncases: 2', DOUBLE, top="time_limit: 0.2")
     waiting = "import threading\ndef f(x):\n    threading.Event().wait({})\n    return 2 * x\n"
     assert course.mark(waiting.format(0.4)).score == 4
-    assert "slept or waited" in course.mark(waiting.format(30)).feedback("f")
+    assert "sleep" in course.mark(waiting.format(30)).kinds("f")
 
 
 def test_a_slow_load_is_not_shared_once_a_case_has_changed_it(course):
@@ -251,7 +251,7 @@ def test_a_ban_reaches_a_helper_wherever_it_lies(course):
         "src/stats.py": "from src.lib.size import f",
         "src/lib/size.py": "def f(x):\n    return abs(x)\n",
     }
-    assert "uses abs" in mark_files(course, files).feedback("f")
+    assert "forbidden" in mark_files(course, files).kinds("f")
 
 
 LIBRARY = {

@@ -97,7 +97,7 @@ def test_a_helper_that_passes_pays_if_that_costs_less(tmp_path):
     )
     result = mark_life(tmp_path, source)
     assert result.lost == ["check_state_str"]
-    assert "reference's check_state_str; with yours it fails" in result.feedback("main")
+    assert result.problems["main"]["between"] == ["check_state_str"]
 
 
 def test_times_in_an_example(course):
@@ -237,7 +237,7 @@ def test_a_course_can_switch_leniency_off(course):
     write(course.make().root, {"specs/course.yaml": "format: 1\nlenient: false\n"})
     assert course.mark(MEDIAN).score == 4
     assert "ZeroDivisionError" in course.mark(MEDIAN + "1 / 0\n").feedback("median")
-    assert "syntax error" in course.mark(MEDIAN + "def other(:\n").feedback("median")
+    assert "syntax" in course.mark(MEDIAN + "def other(:\n").kinds("median")
 
 
 BY_HAND = """
@@ -267,7 +267,7 @@ def test_forbidden_names(course, ordering, extra, is_allowed):
     course.make(MEDIAN_SPEC + "    forbid: [sorted, .sort, heapq]\n")
     result = course.mark(BY_HAND + extra + edited(MEDIAN, "sorted(numbers)", ordering))
     assert result.score == 4 * is_allowed
-    assert ("not allowed" in result.feedback("median")) != is_allowed
+    assert ("forbidden" in result.kinds("median")) != is_allowed
 
 
 def test_feedback_levels(tmp_path):

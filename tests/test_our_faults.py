@@ -110,7 +110,7 @@ def test_the_libraries_of_an_older_glibc_are_found():
 )
 def test_running_out_of_memory_is_called_that(course, hog):
     course.problem('signature: "f(x: int)"\ncases: 6', DOUBLE, top="memory_limit: 32\ntime_limit: 20")
-    assert "more memory than the limit" in course.mark(hog).feedback("f")
+    assert "memory" in course.mark(hog).kinds("f")
 
 
 def test_installing_a_package_mends_a_reference_that_lacked_it(course, tmp_path):

@@ -61,7 +61,7 @@ def test_reference_gets_every_assignment_in_full():
 def test_templates_get_nothing():
     result = mark("student_template")
     assert (result.score, result.json["max"]) == (0, 230)
-    assert "is not written yet" in result.feedback("return_alive")
+    assert "unwritten" in result.kinds("return_alive")
 
 
 def test_life_and_tree_reference():

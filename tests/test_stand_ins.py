@@ -166,7 +166,7 @@ def test_a_fault_between_two_functions_costs_the_cheaper(tmp_path, debugging):
     source = life_with(COUNTS_TOO + debugging)
     result = mark_life(tmp_path, source)
     assert (result.score, result.lost) == (28, ["check_state_str"])
-    assert "lies between check_state_str and main" in result.feedback("check_state_str")
+    assert "between" in result.kinds("check_state_str")
     assert "call      main()" in result.feedback("check_state_str")
     write(tmp_path, {"class/7/life.py": source})
     said = grade("class", tmp_path / "class", "--spec", "life", "--out", tmp_path / "out").out
@@ -185,7 +185,7 @@ def test_the_smaller_loss_is_taken_and_the_callers_pay_on_a_tie(course, helper_m
         callers += f"def {name}(x):\n    return x if odd(x) is True else 0\n"
     course.make(spec, "def odd(x):\n    return x % 2 == 1\n" + callers)
     result = course.mark("def odd(x):\n    return x % 2\n" + callers)
-    assert result.lost == lost and "lies between the two" in result.feedback("one")
+    assert result.lost == lost and result.problems["one"]["between"] == ["odd"]
 
 
 TREE = """
@@ -211,7 +211,7 @@ class Bag:
 def test_a_method_of_the_same_name_does_not_lift_a_ban(course, body, score):
     keys = 'signature: Bag()\nmethods: ["insert(x: int) -> int"]\nforbid: [.insert]\ncases: 10'
     result = course.problem(keys, TREE.format("self.items.append(x)")).mark(TREE.format(body))
-    assert result.score == score and ("uses .insert" in result.feedback("f")) == (not score)
+    assert result.score == score and ("forbidden" in result.kinds("f")) == (not score)
 
 
 DOUBLE = "LIMIT = 3\ndef f(x):\n    return 2 * x\n"

@@ -2,6 +2,7 @@
 
 import secrets
 import shlex
+from importlib import metadata
 
 from grader.authoring.wheel import wheel
 from grader.course.course import Course
@@ -64,7 +65,5 @@ def autograder_files(
 
 def _distributions(packages: list[str]) -> list[str]:
     """pip's names for them: `sklearn` is installed as `scikit-learn`."""
-    from importlib import metadata
-
     owners = metadata.packages_distributions() if packages else {}
     return [owner for name in packages for owner in owners.get(name, [name])]

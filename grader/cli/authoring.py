@@ -4,12 +4,19 @@ from pathlib import Path
 
 import click
 
+from grader.authoring.files import write_missing, write_new_folder, write_zip
+from grader.authoring.gradescope import autograder_files
+from grader.authoring.kit import kit_files
+from grader.authoring.scaffold import create_course
+from grader.authoring.verify import update_generated_files, verify
 from grader.cli import options
 from grader.cli.output import say
 from grader.course.course import Course, find_course
 from grader.course.selection import select
 from grader.display import listed, plural, visible
 from grader.errors import InputError
+from grader.handout import student_files
+from grader.reports.json import ascii_json
 from grader.results import indented
 
 
@@ -41,9 +48,6 @@ def verify_command(
     mutation: bool,
 ) -> int:
     """Check the course itself. Exits with 1 on a fault."""
-    from grader.authoring.verify import update_generated_files, verify
-    from grader.reports.json import ascii_json
-
     course, spec_ids = _chosen(course_folder, assignment, specs)
     tell = say if form == "text" else lambda text: None
     for name in update_generated_files(course, spec_ids) if update else ():
@@ -70,9 +74,6 @@ def start_command(
     folder: Path, course_folder: Path | None, assignment: str | None, specs: tuple[str, ...]
 ) -> None:
     """Give a student the templates and handouts."""
-    from grader.authoring.files import write_missing
-    from grader.handout import student_files
-
     files = student_files(*_chosen(course_folder, assignment, specs))
     kept = write_missing(folder, files)
     for name in files:
@@ -91,8 +92,6 @@ def start_command(
 )
 def init_command(folder: Path, solution: Path | None) -> None:
     """Make a new course."""
-    from grader.authoring.scaffold import create_course
-
     to_do = create_course(folder, solution)
     say(
         visible(
@@ -125,10 +124,6 @@ def export_command(
     seed: int | None,
 ) -> None:
     """Make a students' kit or a Gradescope autograder."""
-    from grader.authoring.files import write_new_folder, write_zip
-    from grader.authoring.gradescope import autograder_files
-    from grader.authoring.kit import kit_files
-
     course, spec_ids = _chosen(course_folder, assignment, specs)
     if course.is_kit:
         raise InputError(f"{course.root} is a students' kit; export from the course that it was made from")

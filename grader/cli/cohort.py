@@ -11,6 +11,15 @@ import click
 
 from grader.cli import options
 from grader.cli.output import complain, say
+from grader.cohort import store
+from grader.cohort.intake import Intake
+from grader.cohort.lms.registry import read_roster
+from grader.cohort.memory import recall
+from grader.cohort.publish.outcome import as_json, as_text
+from grader.cohort.publish.publisher import OUTPUT_NAMES, Publisher
+from grader.cohort.publish.similarity import require_library
+from grader.cohort.run import ClassRun
+from grader.cohort.terms.adjust import read_adjustments
 from grader.course.course import find_course
 from grader.errors import GraderError, InputError
 from grader.results import Level
@@ -76,16 +85,6 @@ def class_command(
 
     DIR remembers the seed, the sheets and the other settings, so the same command resumes or regrades.
     """
-    from grader.cohort import store
-    from grader.cohort.intake import Intake
-    from grader.cohort.lms.registry import read_roster
-    from grader.cohort.memory import recall
-    from grader.cohort.publish.outcome import as_json, as_text
-    from grader.cohort.publish.publisher import Publisher
-    from grader.cohort.publish.similarity import require_library
-    from grader.cohort.run import ClassRun
-    from grader.cohort.terms.adjust import read_adjustments
-
     course = find_course(course_folder, source)
     if course.is_kit:
         raise InputError(f"{course.root} is a students' kit; a class is marked with the course itself")
@@ -131,8 +130,6 @@ def class_command(
 
 
 def _claim(source: Path, out: Path, sheets: list[Path], is_ours: bool) -> None:
-    from grader.cohort.publish.publisher import OUTPUT_NAMES
-
     if not source.exists():
         raise InputError(f"{source} does not exist")
     if out.resolve() == source.resolve():

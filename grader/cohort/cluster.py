@@ -4,6 +4,7 @@ import threading
 from collections.abc import Generator, Iterator
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from grader import cache
 from grader.cohort.jobs import Job, mark_job
@@ -81,8 +82,6 @@ def _mark(code: str, parcel: _Parcel, seed: int) -> Report:
 
 
 def _start_marker(files: dict[str, bytes], seed: int) -> None:
-    from tempfile import TemporaryDirectory
-
     from distributed import get_worker
 
     if hasattr(_local, "marker"):

@@ -7,6 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from grader import cache
+from grader.cohort.cluster import share_out_on_cluster
 from grader.cohort.intake import Intake
 from grader.cohort.jobs import Job, mark_job
 from grader.cohort.people.roster import Student
@@ -46,8 +47,6 @@ class ClassRun:
         students = {each.id: each for each in self._intake.students}
         jobs = self._jobs(on_done)
         if scheduler:
-            from grader.cohort.cluster import share_out_on_cluster
-
             results = share_out_on_cluster(scheduler, self._course, self._seed, jobs)
         else:
             results = share_out(self._course, self._seed, mark_job, jobs, processes)

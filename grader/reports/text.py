@@ -1,6 +1,7 @@
 """The report that a student reads in a terminal."""
 
 import re
+import textwrap
 
 from grader.display import visible
 from grader.reports.wording import breakdown, out_of, provenance, section_notes
@@ -88,8 +89,6 @@ class _Writer:
 
 
 def _wrapped(text: str) -> str:
-    import textwrap
-
     return textwrap.fill(text, _WIDTH + 16, subsequent_indent=" " * 6)
 
 

@@ -1,0 +1,37 @@
+"""The shrinker's invariants, on a generator with a precondition."""
+
+from random import Random
+
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from grader.oracle.generate.draws import Draws
+from grader.oracle.generate.inputs import Candidate
+from grader.oracle.generate.shrink import MAX_RUNS, shrunk
+from grader.oracle.key import size_of
+
+
+def sorted_numbers(source):
+    draws = Draws(source)
+    case = {"args": [sorted(draws.randint(1, 50) for _ in range(draws.randint(1, 9)))]}
+    return Candidate(draws, case, size_of(case))
+
+
+@given(st.integers(0, 10_000), st.integers(1, 120))
+def test_the_result_fails_is_no_larger_and_is_the_generators(seed, threshold):
+    start, tested = sorted_numbers(Random(seed)), []
+    assume(sum(start.case["args"][0]) >= threshold)
+
+    def fails(case):
+        tested.append(tuple(case["args"][0]))
+        return sum(tested[-1]) >= threshold
+
+    best = shrunk(start, sorted_numbers, fails)
+    assert sum(best.case["args"][0]) >= threshold and best.size <= start.size
+    assert all(each and list(each) == sorted(each) and each[0] >= 1 for each in tested)
+    assert len(set(tested)) == len(tested) <= MAX_RUNS
+
+
+@given(st.integers(0, 10_000))
+def test_a_failure_on_any_input_shrinks_to_the_simplest(seed):
+    assert shrunk(sorted_numbers(Random(seed)), sorted_numbers, lambda case: True).case == {"args": [[1]]}
