@@ -1,8 +1,8 @@
 """What a student is given, made from the spec: the handout, in Markdown, and the template."""
 
 from grader.course.course import Course
-from grader.course.model import Spec
-from grader.course.wording import marks_text, rules_of
+from grader.course.model import Criterion, Spec
+from grader.course.wording import assumption, marks_text, rules_of
 from grader.display import listed, plural
 from grader.languages.language import Language
 from grader.languages.registry import DEFAULT
@@ -37,8 +37,13 @@ def handout(spec_id: str, spec: Spec, language: Language) -> str:
             blocks.append(
                 f"{plural(len(examples), 'example')}:\n\n```text\n" + "\n\n".join(examples) + "\n```"
             )
-        blocks.append("\n".join(f"- {each.name}: {marks_text(each.marks)}" for each in problem.criteria))
+        blocks.append("\n".join(map(_criterion_line, problem.criteria)))
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _criterion_line(criterion: Criterion) -> str:
+    line = f"- {criterion.name}: {marks_text(criterion.marks)}"
+    return f"{line}. {assumption(criterion)}" if criterion.requires else line
 
 
 def student_files(course: Course, spec_ids: list[str]) -> dict[str, bytes]:

@@ -27,6 +27,7 @@ class Failure(Struct, omit_defaults=True):
     line: int = 0
     snippet: str = ""
     pattern: str = ""  # Equal for students who fail in the same way.
+    only_if: str = ""  # The kind of input, unlike any example, without which the criterion would be won.
 
     def text(self) -> str:
         place = f" ({self.file}, line {self.line})" if self.line else ""
@@ -44,6 +45,7 @@ class CriterionResult(Struct):
     max: Marks
     status: Status
     failure: Failure | None = None
+    also: list[Failure] | UnsetType = UNSET  # Other ways in which it fails.
 
 
 class ProblemResult(Struct):
@@ -60,10 +62,10 @@ class ProblemResult(Struct):
 
     def failures(self) -> list[Failure]:
         """The failures worth reading: one of each kind."""
-        distinct: dict[str, Failure] = {}
+        distinct: dict[tuple[str, int], Failure] = {}
         for criterion in self.criteria:
-            if failure := criterion.failure:
-                distinct.setdefault(failure.summary, failure)
+            for failure in filter(None, (criterion.failure, *(criterion.also or ()))):
+                distinct.setdefault((failure.summary, failure.line), failure)
         return list(distinct.values())
 
     def with_feedback(self) -> "ProblemResult":
@@ -135,11 +137,19 @@ def restricted(report: Report, level: Level) -> Report:
     if level == "full":
         return report
 
+    def hinted(failure: Failure) -> Failure:
+        return (
+            failure
+            if failure.kind == "syntax"
+            else replace(failure, detail="", snippet="", pattern="", only_if="")
+        )
+
     def criterion(result: CriterionResult) -> CriterionResult:
-        failure = result.failure if level == "hints" else None
-        if failure and failure.kind != "syntax":
-            failure = replace(failure, detail="", snippet="", pattern="")
-        return replace(result, failure=failure)
+        if level != "hints" or not result.failure:
+            return replace(result, failure=None, also=UNSET)
+        return replace(
+            result, failure=hinted(result.failure), also=list(map(hinted, result.also or ())) or UNSET
+        )
 
     def problem(result: ProblemResult) -> ProblemResult:
         return replace(result, error="", criteria=list(map(criterion, result.criteria))).with_feedback()

@@ -192,8 +192,8 @@ def test_smallest_course_is_sound(course):
 
 def test_survivor_comes_with_an_example_that_kills_it(course):
     reference = "def f(x):\n    return 0 if x >= 50 else x\n"
-    keys = 'signature: "f(x: int) -> int"\ngenerator: cases.tens'
-    cases = "def tens(rng):\n    return (rng.choice([1, 2, 3, 80, 90]),)\n"
+    keys = 'signature: "f(x: int) -> int"\ngenerator: cases.tens\ncases: 5'
+    cases = "def tens(rng):\n    return (rng.choice([1, 2, 3, 80, 90] * 300 + [50]),)\n"
     result = course.problem(keys, reference, cases=cases).run("verify")
     assert result.code == 1 and "+    return 0 if x > 50 else x" in result.out
     (example,) = set(re.findall(r"- \{args.*", result.out))

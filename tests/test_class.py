@@ -284,7 +284,7 @@ def test_second_run_is_refused_and_a_killed_one_resumes(sixty, tmp_path):
 
 def test_full_disk_resumes(sixty, tmp_path):
     command, due = sixty
-    full = grade(*command, command=("sh", "-c", 'ulimit -S -f 300; exec "$@"', "-", GRADE))
+    full = grade(*command, command=("sh", "-c", 'ulimit -S -f 600; exec "$@"', "-", GRADE))
     assert full.code == 3 and "resumes" in full.err
     assert grade(*command).json["marked"] < 60 and scores(tmp_path / "out") == due
 

@@ -1,34 +1,27 @@
 """Mark each mutant of the reference. One that keeps full marks shows a gap in the cases."""
 
 import contextlib
-import time
-from collections.abc import Iterator
-from itertools import count, islice
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from grader.authoring.live import live
+from grader.authoring.search import search_for_exposure
 from grader.course.yaml_text import example_text, flow
-from grader.errors import GraderError, InputError
+from grader.display import plural
 from grader.grading.marker import Marker
 from grader.languages.registry import REFERENCE
-from grader.marking.attempt import Aids, Attempt
 from grader.marking.forbidden import reachable
 from grader.marking.stand_in_rule import StandInRule
 from grader.oracle.course_code import CourseCode
 from grader.oracle.generate.mutants import Mutant, mutants_of
-from grader.oracle.key import Entry, size_of
+from grader.oracle.key import Entry
 from grader.oracle.question import Question
 from grader.oracle.reference import reference_work
 from grader.protocol.limits import TOP_LEVEL
 from grader.protocol.values import decode
 from grader.results import indented
 from grader.sandbox.runner import Runner
-
-SEARCH_CASES = 5000
-SEARCH_SECONDS = 4.0
-_BATCH = 100
 
 
 class Trial(NamedTuple):
@@ -79,62 +72,39 @@ def run_trial(marker: Marker, trial: Trial) -> str | None:
                 is_unaided = (spec_id, key) in trial.unaided
                 if not (attempts.attempt(key).is_right() if is_unaided else attempts.right(key)):
                     return None
-        deadline = time.monotonic() + SEARCH_SECONDS
         questions = [
             (marker.oracle.questions(key)[each], runners[key])
             for key in runners
             for each in trial.problems[key]
         ]
-        advice = next(
-            filter(None, (_search(marker, question, runner, deadline) for question, runner in questions)),
-            None,
-        )
-    record = (
-        "No input was found that exposes it. If it is harmless, add to the spec:\n"
-        f"  equivalent:\n    {flow(trial.mutant.name)}: the reason"
-    )
+        advice = _advice(marker, questions, trial.mutant)
     place = f"reference/{trial.mutant.file}:{trial.mutant.line}"
-    return f"a mutant of {place} keeps full marks\n" + indented(
-        f"{trial.mutant.diff(original)}\n{advice or record}", 2
+    return f"a mutant of {place} keeps full marks\n" + indented(f"{trial.mutant.diff(original)}\n{advice}", 2)
+
+
+def _advice(marker: Marker, questions: list[tuple[Question, Runner]], mutant: Mutant) -> str:
+    search = search_for_exposure(live(marker), questions)
+    if search.exposure:
+        question, entry = search.exposure
+        example = _as_example(live(marker).code(question), entry)
+        return f"This input exposes it. Add it to the examples of {question.id}:\n  {example}"
+    if not search.was_thorough:
+        return (
+            f"None of {plural(search.tried, 'more input')} "
+            "exposes it, but that is too few to call it harmless. "
+            "Look for one by hand, and add it to the examples."
+        )
+    whose = (
+        "that the generators make "
+        if any(each.generator for question, _ in questions for each in question.criteria)
+        else ""
     )
-
-
-def _search(marker: Marker, question: Question, runner: Runner, deadline: float) -> str | None:
-    """Try far more cases than the key holds: from each generator, and from the annotations."""
-    attempt = Attempt(marker.oracle, question, runner, Aids())
-    sources = [
-        (index, _entries(marker, question, index, generator))
-        for index, criterion in enumerate(question.criteria)
-        for generator in dict.fromkeys((criterion.generator, None))
-        if not criterion.checks and not question.is_constant(criterion)
-    ]
-    for _ in range(SEARCH_CASES // _BATCH):
-        for index, entries in sources:
-            for entry in sorted(filter(None, islice(entries, _BATCH)), key=lambda entry: size_of(entry.case)):
-                if attempt.cases.try_entry(index, entry):
-                    return (
-                        f"This input exposes it. Add it to the examples of {question.id}:\n"
-                        f"  {_as_example(live(marker).code(question), entry)}"
-                    )
-            if time.monotonic() > deadline:
-                return None
-    return None
-
-
-def _entries(marker: Marker, question: Question, index: int, generator: str | None) -> Iterator[Entry | None]:
-    own = question.criteria[index]
-    criterion = replace(own, generator=generator, name=f"{own.name}/search")
-    if generator != own.generator and any(
-        "set" in entry.case for entry in marker.oracle.key(question)[index]
-    ):
-        return
-    builder = live(marker).builder(question)
-    with contextlib.suppress(GraderError, InputError):  # The annotations may not be enough to make inputs.
-        for number in count():
-            started = time.monotonic()
-            yield builder.solve(criterion, builder.inputs.drawn(criterion, number).case)
-            if time.monotonic() - started > question.spec.time_limit:
-                return
+    return (
+        f"None of {plural(search.tried, 'more input')} {whose}exposes "
+        "it. If the handout allows one that would, add that "
+        "to the examples. If it is harmless, add to the spec:\n"
+        f"  equivalent:\n    {flow(mutant.name)}: the reason"
+    )
 
 
 def _as_example(code: CourseCode, entry: Entry) -> str:

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from grader.authoring.files import write_missing, write_new_folder
-from grader.authoring.schema import MODELINE, SCHEMA_PATH, schema_file
+from grader.authoring.schema import MODELINE, schema_file
 from grader.authoring.wheel import wheel
-from grader.course.course import Course
+from grader.course.course import SCHEMA_PATH, Course
 from grader.errors import InputError
 from grader.handout import student_files
 from grader.languages.registry import REFERENCE

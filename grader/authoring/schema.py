@@ -6,7 +6,6 @@ import msgspec
 
 from grader.course.model import Spec
 
-SCHEMA_PATH = "specs/spec.schema.json"
 MODELINE = "# yaml-language-server: $schema=spec.schema.json"
 
 

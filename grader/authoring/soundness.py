@@ -263,9 +263,7 @@ def mistakes_get_their_hints(marker: Marker, spec_id: str) -> Iterator[str]:
             if index is None:
                 yield f"{question.id}: the known mistake {name} keeps full marks"
                 continue
-            failure = diagnose(attempt, index, in_depth=True).worded(
-                painter_for(attempt), attempt.runner.program.sources
-            )
+            failure = diagnose(attempt, index).worded(painter_for(attempt), attempt.runner.program.sources)
             fault = (verdict := attempt.verdict(index)) and verdict.fault
             if failure.hint != hint.strip() or (fault and "undefined name" in REFERENCE.signs(fault)):
                 yield (

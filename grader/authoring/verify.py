@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from grader.authoring import soundness
+from grader.authoring import misjudging, soundness
 from grader.authoring.mutation import Trial, plan_trials, run_trial
 from grader.authoring.samples import gets_its_marks, samples_of
-from grader.authoring.schema import SCHEMA_PATH, schema_file
-from grader.course.course import Course
+from grader.authoring.schema import schema_file
+from grader.course.course import SCHEMA_PATH, Course
 from grader.display import plural
 from grader.errors import GraderError, InputError
 from grader.grading.marker import Marker
@@ -19,6 +19,11 @@ _SPEC_CHECKS: dict[str, Check] = {
     "the reference agrees with the signatures": soundness.signatures_agree,
     "all that the reference prints or remembers is marked": soundness.nothing_goes_unmarked,
     "no check tests the reference in place of the student": soundness.checks_reach_the_student,
+    "the reference's answers vary only as the spec allows": misjudging.answers_do_not_vary,
+    "its files and exit messages are marked or waived": misjudging.effects_are_marked_or_waived,
+    "it keeps full marks with each helper stood in for": misjudging.stand_ins_work,
+    "enough inputs satisfy requires": misjudging.enough_inputs_are_found,
+    "the inputs were looked over": misjudging.doubtful_inputs,
     "the key is the same twice": soundness.key_is_repeatable,
     "the template is current and earns 0": soundness.template_is_current_and_earns_nothing,
     "constants and a table of the examples earn 0": soundness.shortcuts_earn_nothing,
@@ -29,6 +34,7 @@ _SPEC_CHECKS: dict[str, Check] = {
 class Finding(NamedTuple):
     claim: str
     faults: list[str]
+    warnings: list[str]
 
 
 class _Job(NamedTuple):
@@ -95,7 +101,7 @@ def _mutation(course: Course, spec_ids: list[str], seed: int) -> Finding:
     ]
     faults = [fault for finding in _run(course, seed, jobs) for fault in finding.faults]
     claim = f"{len(jobs) - len(faults)} of {plural(len(jobs), 'mutant')} lose marks"
-    return Finding(f"{claim}; {len(trials) - len(jobs)} more are recorded as equivalent", stale + faults)
+    return Finding(f"{claim}; {len(trials) - len(jobs)} more are recorded as equivalent", stale + faults, [])
 
 
 def _survives(marker: Marker, trial: Trial) -> Iterator[str]:
@@ -104,11 +110,14 @@ def _survives(marker: Marker, trial: Trial) -> Iterator[str]:
 
 def _run(course: Course, seed: int, jobs: list[_Job]) -> list[Finding]:
     results = {number: result for (number, _), result in share_out(course, seed, _do, enumerate(jobs))}
-    findings = {job.claim: Finding(job.claim, []) for job in jobs}
+    findings = {job.claim: Finding(job.claim, [], []) for job in jobs}
     for number, job in enumerate(jobs):
         result = results[number]
         faults = [str(result)] if isinstance(result, GraderError) else result
-        findings[job.claim].faults.extend(f"{job.label}: {fault}" for fault in faults)
+        finding = findings[job.claim]
+        for fault in faults:
+            found = finding.warnings if isinstance(fault, misjudging.Doubt) else finding.faults
+            found.append(fault if fault.startswith(f"{job.label}: ") else f"{job.label}: {fault}")
     return list(findings.values())
 
 

@@ -16,7 +16,9 @@ def wheel() -> tuple[str, bytes]:
         installed = metadata.distribution("marksheet")
     except metadata.PackageNotFoundError:
         raise InputError("Marksheet must be installed with pip before it can be packed") from None
-    paths = (path for path in sorted(PACKAGE_FOLDER.rglob("*")) if path.suffix in (CODE_SUFFIX, ".html"))
+    paths = (
+        path for path in sorted(PACKAGE_FOLDER.rglob("*")) if path.suffix in (CODE_SUFFIX, ".html", ".json")
+    )
     files = {path.relative_to(PACKAGE_FOLDER.parent).as_posix(): path.read_bytes() for path in paths}
     files = {name: data for name, data in files.items() if not name.startswith("grader/builtin/")}
     info = f"marksheet-{__version__}.dist-info"

@@ -7,7 +7,7 @@ from grader.channels.variable import Variable
 from grader.course.model import Spec
 from grader.protocol.compare import Comparer, Mismatch
 from grader.protocol.requests import Probe
-from grader.protocol.values import MAKE_ARRAY, Call, decode
+from grader.protocol.values import Call, array_as_list, decode
 from grader.reports.exhibits import Exhibit, ValueContrast
 from grader.reports.findings import Finding, Hint
 from grader.reports.remarks import Remark
@@ -26,7 +26,7 @@ class KeptArgument(Argument):
         super().__init__(Probe("argument", name), Comparer(), any_order=False)
 
     def compare(self, expected: Any, got: Any, unrounded: bool = False) -> Mismatch | None:
-        if expected == got or isinstance(given := decode(expected, _array_as_list), Call):
+        if expected == got or isinstance(given := decode(expected, array_as_list), Call):
             return None  # What the student's own function made is not known here.
         difference = self._comparer.difference(given, left := decode(got))
         return difference and Mismatch(given, left, difference)
@@ -41,7 +41,3 @@ class KeptArgument(Argument):
 
     def exhibit(self, mismatch: Mismatch, situation: Situation) -> Exhibit:
         return ValueContrast(self.name, mismatch, ("before", "after"))
-
-
-def _array_as_list(value: Any) -> Any:
-    return value.args[0] if isinstance(value, Call) and value.function == MAKE_ARRAY else value

@@ -7,7 +7,7 @@ from grader.course.model import Spec
 from grader.course.signature import Signature
 from grader.languages.language import Language
 from grader.protocol.compare import Comparer, Mismatch
-from grader.protocol.replies import Outcome
+from grader.protocol.replies import Origin, Outcome
 from grader.protocol.requests import CaseData, Plan, Probe
 from grader.protocol.values import decode
 from grader.reports.exhibits import Exhibit, ValueContrast
@@ -24,6 +24,7 @@ class Situation(NamedTuple):
     signature: Signature | None
     is_record: bool  # The subject is a class that is compared by its attributes.
     language: Language
+    origin: Origin | None  # The statement that gave the wrong value.
 
 
 class Channel(ABC):
@@ -67,6 +68,9 @@ class Channel(ABC):
     def is_cut_short(self, mismatch: Mismatch) -> bool:
         """Whether it is right as far as it goes."""
         return False
+
+    def origin(self, mismatch: Mismatch, traced: Outcome) -> Origin | None:
+        return None
 
     @abstractmethod
     def complaint(self, mismatch: Mismatch, situation: Situation) -> Remark: ...

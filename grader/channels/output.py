@@ -6,8 +6,9 @@ from typing import Any
 from grader.channels.channel import Channel, Situation
 from grader.course.model import Spec
 from grader.protocol.compare import Mismatch
-from grader.protocol.replies import Outcome
+from grader.protocol.replies import Origin, Outcome
 from grader.protocol.requests import Probe
+from grader.reports.drawing import first_difference
 from grader.reports.exhibits import Exhibit, TextContrast
 from grader.reports.remarks import Remark, Topic
 
@@ -60,11 +61,17 @@ class Output(Channel):
     def is_cut_short(self, mismatch: Mismatch) -> bool:
         return bool(mismatch.expected.startswith(mismatch.got))
 
+    def origin(self, mismatch: Mismatch, traced: Outcome) -> Origin | None:
+        expected = mismatch.expected.split("\n") if mismatch.expected else []
+        got = mismatch.got.split("\n") if mismatch.got else []
+        line = first_difference(expected, got)
+        return dict(enumerate(traced.printed_at)).get(line) if line < len(got) else None
+
     def complaint(self, mismatch: Mismatch, situation: Situation) -> Remark:
         return (Says.WRONG_TEXT if mismatch.got else Says.NOTHING)(subject=situation.subject)
 
     def hint(self, mismatch: Mismatch, situation: Situation) -> Remark | None:
-        return None if mismatch.got else Says.PRINT_IT()
+        return None if mismatch.got or situation.plan.form == "program" else Says.PRINT_IT()
 
     def exhibit(self, mismatch: Mismatch, situation: Situation) -> Exhibit:
         return TextContrast(mismatch)

@@ -13,7 +13,7 @@ KINDS: tuple[type[Channel], ...] = (Result, Output, Argument, Variable)
 
 
 def channels_for(spec: Spec, problem: Problem, parameters: list[str]) -> list[Channel]:
-    comparer, channels = Comparer(problem.tolerance, problem.any_order), []
+    comparer, channels = Comparer(problem.tolerance, problem.any_order, problem.exact_sequences), []
     for name in problem.observed():
         kind, probe = next(
             (each, probe) for each in KINDS if (probe := each.probe_for(name, spec, parameters))

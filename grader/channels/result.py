@@ -7,6 +7,7 @@ from grader.channels.channel import Channel, Situation
 from grader.channels.output import tidy_output
 from grader.course.model import Spec
 from grader.protocol.compare import Mismatch
+from grader.protocol.replies import Origin, Outcome
 from grader.protocol.requests import Probe
 from grader.protocol.values import decode
 from grader.reports.exhibits import CallContrast, Exhibit, Glimpse, ValueContrast
@@ -26,6 +27,11 @@ class Result(Channel):
     def probe_for(cls, name: str, spec: Spec, parameters: list[str]) -> Probe | None:
         return Probe("result", name) if name == "returns" else None
 
+    def origin(self, mismatch: Mismatch, traced: Outcome) -> Origin | None:
+        call, *methods = traced.returned_at or [None]
+        path = mismatch.difference.path
+        return dict(enumerate(methods)).get(path[0]) if methods and path else call
+
     def complaint(self, mismatch: Mismatch, situation: Situation) -> Remark:
         if situation.plan.form == "variable":
             return Says.HOLDS(subject=situation.subject)
@@ -39,7 +45,8 @@ class Result(Channel):
         if _printed_the_answer(mismatch.expected, situation):
             return Says.PRINTED_IT()
         returns = situation.signature and situation.signature.returns
-        return None if returns and returns.holds("none") else situation.language.tip("no return")
+        is_meant = situation.origin or (returns and returns.holds("none"))
+        return None if is_meant else situation.language.tip("no return")
 
     def exhibit(self, mismatch: Mismatch, situation: Situation) -> Exhibit:
         if situation.plan.methods and mismatch.difference.path:

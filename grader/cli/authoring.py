@@ -56,10 +56,16 @@ def verify_command(
     findings = []
     for finding in verify(Course(course.root), spec_ids, seed or 0, mutation):
         findings.append(finding._asdict())
-        details = [indented(visible(fault), 4) for fault in finding.faults]
-        tell("\n".join([f"{'✗' if finding.faults else '✓'} {finding.claim}", *details]))
+        details = [indented(visible(fault), 4) for fault in (*finding.faults, *finding.warnings)]
+        tell(
+            "\n".join(
+                [f"{'✗' if finding.faults else '!' if finding.warnings else '✓'} {finding.claim}", *details]
+            )
+        )
     faults = sum(len(finding["faults"]) for finding in findings)
-    tell(f"{plural(faults, 'fault')} found." if faults else "The course is sound.")
+    warnings = sum(len(finding["warnings"]) for finding in findings)
+    verdict = f"{plural(faults, 'fault')} found." if faults else "The course is sound."
+    tell(f"{verdict} See the {plural(warnings, 'warning')} above." if warnings else verdict)
     if form == "json":
         say(ascii_json({"format": 1, "sound": not faults, "checks": findings}))
     return 1 if faults else 0

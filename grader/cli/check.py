@@ -30,6 +30,12 @@ _WATCH_SECONDS = 0.3
     "--problem", "problems", multiple=True, metavar="ID", help="Only this problem; may be repeated."
 )
 @options.seed
+@click.option(
+    "--cases",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Use the cases that a class's output folder keeps.",
+)
 @click.option("--format", "form", type=click.Choice(reports.FORMATS), default="text", show_default=True)
 @options.feedback
 @click.option("--fail-under", type=float, metavar="N", help="Exit with status 1 if the mark is below N.")
@@ -41,6 +47,7 @@ def check_command(
     specs: tuple[str, ...],
     problems: tuple[str, ...],
     seed: int | None,
+    cases: Path | None,
     form: str,
     feedback: Level | None,
     fail_under: float | None,
@@ -48,6 +55,11 @@ def check_command(
 ) -> int:
     """Mark one folder, file or zip."""
     request = MarkRequest(assignment, specs, problems, seed, feedback)
+    if cases:
+        from grader.cohort.store import kept_cases  # SQLite is slow to import.
+
+        seed, keys = kept_cases(cases, find_course(course_folder, path))
+        request = request._replace(seed=seed, keys=keys)
 
     def mark_once() -> Report:
         try:

@@ -1,4 +1,4 @@
-"""Run a class's jobs on Dask. Each job carries the course, so no disk is shared."""
+"""Run a class's jobs on Dask. Each job carries the course and its cases, so no disk is shared."""
 
 import threading
 from collections.abc import Generator, Iterator
@@ -6,11 +6,14 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import msgspec
+
 from grader import cache
 from grader.cohort.jobs import Job, mark_job
 from grader.course.course import Course
 from grader.errors import GraderError, InputError
 from grader.grading.marker import Marker
+from grader.oracle.key import CourseKeys
 from grader.results import Report
 
 _CONNECT_SECONDS = 10
@@ -20,7 +23,7 @@ _local = threading.local()
 
 
 def share_out_on_cluster(
-    address: str, course: Course, seed: int, jobs: Iterator[Job]
+    address: str, course: Course, seed: int, keys: CourseKeys, jobs: Iterator[Job]
 ) -> Generator[tuple[Job, Report | GraderError], None, None]:
     try:
         from distributed import Client, as_completed
@@ -39,6 +42,7 @@ def share_out_on_cluster(
             raise InputError(
                 f"the scheduler at {address} has had no worker for {_WORKER_SECONDS} s"
             ) from None
+        packed_keys = msgspec.json.encode(keys)
         running: dict[object, Job] = {}
         stream = as_completed(loop=client.loop)
 
@@ -46,7 +50,12 @@ def share_out_on_cluster(
             room = _JOBS_PER_THREAD * max(2, sum(client.nthreads().values())) - len(running)
             for job in islice(jobs, max(room, 0)):
                 future = client.submit(
-                    _mark, cache.code_digest(), _Parcel(course.files, job), seed, pure=False, retries=2
+                    _mark,
+                    cache.code_digest(),
+                    _Parcel(course.files, packed_keys, job),
+                    seed,
+                    pure=False,
+                    retries=2,
                 )
                 running[future] = job
                 stream.add(future)
@@ -69,15 +78,17 @@ def share_out_on_cluster(
 class _Parcel:
     """Opaque to Dask, which would otherwise look into dicts and tuples for tasks to run."""
 
-    def __init__(self, files: dict[str, bytes], job: Job) -> None:
-        self.files, self.job = files, job
+    def __init__(self, files: dict[str, bytes], keys: bytes, job: Job) -> None:
+        self.files, self.keys, self.job = files, keys, job
 
 
 def _mark(code: str, parcel: _Parcel, seed: int) -> Report:
     if code != cache.code_digest():
         raise GraderError("a worker has another version of Marksheet than this run; install the same on all")
-    if getattr(_local, "made_from", None) != (parcel.files, seed):
+    if getattr(_local, "made_from", None) != (parcel.files, parcel.keys, seed):
         _start_marker(parcel.files, seed)
+        _local.marker.oracle.adopt(msgspec.json.decode(parcel.keys, type=CourseKeys))
+        _local.made_from = parcel.files, parcel.keys, seed
     return mark_job(_local.marker, parcel.job)
 
 
@@ -91,4 +102,4 @@ def _start_marker(files: dict[str, bytes], seed: int) -> None:
     for name, data in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(data)
-    _local.marker, _local.made_from = Marker(Course(root), seed), (files, seed)
+    _local.marker = Marker(Course(root), seed)

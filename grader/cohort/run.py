@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -14,6 +15,7 @@ from grader.cohort.people.roster import Student
 from grader.cohort.publish.publisher import Publisher
 from grader.cohort.store import Store
 from grader.cohort.terms.adjust import adjusted
+from grader.course.course import SCHEMA_PATH
 from grader.course.selection import Selection
 from grader.display import plural
 from grader.errors import GraderError, persistently
@@ -39,6 +41,7 @@ class ClassRun:
         self._seed = intake.settings.seed or 0
         self._course, self._selection = intake.course, intake.selection
         self._marker = Marker(intake.course, self._seed)
+        self._keys = store.keys(self._course, self._selection.spec_ids, self._seed)
         self.isolation = self._prepare()
         self.marked = 0
 
@@ -47,9 +50,9 @@ class ClassRun:
         students = {each.id: each for each in self._intake.students}
         jobs = self._jobs(on_done)
         if scheduler:
-            results = share_out_on_cluster(scheduler, self._course, self._seed, jobs)
+            results = share_out_on_cluster(scheduler, self._course, self._seed, self._keys, jobs)
         else:
-            results = share_out(self._course, self._seed, mark_job, jobs, processes)
+            results = share_out(self._course, self._seed, mark_job, jobs, processes, self._keys)
         with contextlib.closing(results):
             for job, result in results:
                 report = self._voided(job.student, result) if isinstance(result, GraderError) else result
@@ -68,7 +71,7 @@ class ClassRun:
             )
 
     def _prepare(self) -> list[str]:
-        """Build the keys once for all processes, and learn which protections this machine has."""
+        """Build and keep the keys that the class lacks, and learn which protections this machine has."""
         probe = Program(
             language=DEFAULT.name, name="", main="", sources={}, seconds=1, memory=_PROBE_MEMORY_BYTES
         )
@@ -78,24 +81,35 @@ class ClassRun:
                     Needs(DEFAULT.launch(probe), probe.memory, probe.seconds, 0)
                 ).stop()
             )
-            for key in self._selection.spec_ids:
-                for problem in self._course.spec(key).problems:
+            marker.oracle.adopt(self._keys)
+            for spec_id, keys in self._keys.items():
+                for name, question in marker.oracle.questions(spec_id).items():
                     with contextlib.suppress(GraderError):  # Each report will carry it.
-                        persistently(partial(marker.oracle.key, marker.oracle.questions(key)[problem]))
+                        keys[name] = persistently(partial(marker.oracle.key, question))
+        self._store.save_keys(self._course, self._seed, self._keys)
         return marker.sandbox.isolation
 
     def _jobs(self, on_done: Callable[[], None]) -> Iterator[Job]:
         """Those who need marking. The others are published on the way."""
         selection = self._selection
-        setting = (_FINGERPRINT_VERSION, self._course.hash_for(selection.spec_ids), self._seed, selection)
+        # The first release counted the editors' schema, which has since been rewritten.
+        schemas = (
+            b"",
+            Path(__file__).with_name("first_schema.json").read_bytes(),
+            self._course.files.get(SCHEMA_PATH, b""),
+        )
+        hashes = dict.fromkeys(self._course.hash_for(selection.spec_ids, schema) for schema in schemas)
+        settings = [(_FINGERPRINT_VERSION, each, self._seed, selection) for each in hashes]
         for student in self._intake.students:
             try:
                 bundle = student.hand_in.read() if student.hand_in else None
             except (Unreachable, GraderError) as error:
                 self._publish(student, self._voided(student.id, error))
             else:
-                fingerprint = cache.digest(setting, bundle and bundle.digest())
-                stored = None if self._marks_again else self._store.report(student.id, fingerprint)
+                work = bundle and bundle.digest()
+                fingerprint, *older = (cache.digest(setting, work) for setting in settings)
+                reports = (self._store.report(student.id, each) for each in (fingerprint, *older))
+                stored = None if self._marks_again else next(filter(None, reports), None)
                 if stored and not self._store.is_marked_by_this_code(student.id):
                     self._kept_from_other_code += 1
                 if bundle and not stored:

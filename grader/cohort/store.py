@@ -12,7 +12,9 @@ import msgspec
 
 from grader import cache
 from grader.cohort.sheets import Sheet
+from grader.course.course import Course
 from grader.errors import GraderError, InputError
+from grader.oracle.key import CourseKeys, ProblemKey
 from grader.results import Level, Report
 
 FILE_NAME = "results.sqlite"
@@ -28,6 +30,12 @@ COMMIT;
 """
 # Which code marked each result. Results stored before this table was added have no row in it.
 _MARKERS = "CREATE TABLE IF NOT EXISTS markers (student TEXT PRIMARY KEY, code TEXT NOT NULL);"
+_KEYS = """
+CREATE TABLE IF NOT EXISTS keys (
+    setting TEXT, spec TEXT, problem TEXT, format INTEGER NOT NULL, json TEXT NOT NULL,
+    PRIMARY KEY (spec, problem)
+);
+"""
 _FIRST_BETWEEN = r"right only with the reference's (.*); with yours it fails"
 
 
@@ -75,6 +83,28 @@ class Store:
         query = "SELECT 1 FROM markers WHERE student = ? AND code = ?"
         return self._db.execute(query, [student, cache.code_digest()]).fetchone() is not None
 
+    def keys(self, course: Course, spec_ids: list[str], seed: int) -> CourseKeys:
+        """The cases that the class was marked on, while the sections' files and the seed are the same."""
+        query = "SELECT problem, json FROM keys WHERE spec = ? AND setting = ? AND format = ?"
+        rows = {
+            each: self._db.execute(query, [each, _setting(course, each, seed), FORMAT]).fetchall()
+            for each in spec_ids
+        }
+        return {
+            spec_id: {problem: msgspec.json.decode(text, type=ProblemKey) for problem, text in found}
+            for spec_id, found in rows.items()
+        }
+
+    def save_keys(self, course: Course, seed: int, keys: CourseKeys) -> None:
+        with self._db:
+            for spec_id, problems in keys.items():
+                setting = _setting(course, spec_id, seed)
+                rows = [
+                    (setting, spec_id, name, FORMAT, msgspec.json.encode(key).decode())
+                    for name, key in problems.items()
+                ]
+                self._db.executemany("INSERT OR REPLACE INTO keys VALUES (?, ?, ?, ?, ?)", rows)
+
     def first_work_at(self, student: str, time: datetime, work: str) -> str:
         """The hash of the work that this time of hand-in was first given for."""
         key = [student, time.isoformat()]
@@ -94,6 +124,23 @@ class Store:
         with self._db:
             self._db.execute("DELETE FROM published")
             self._db.executemany("INSERT INTO published VALUES (?, ?, ?)", rows)
+
+
+def _setting(course: Course, spec_id: str, seed: int) -> str:
+    return cache.digest(course.hash_for([spec_id]), str(seed))
+
+
+def kept_cases(folder: Path, course: Course) -> tuple[int, CourseKeys]:
+    """A class's seed and cases, for an appeal."""
+    if not (folder / FILE_NAME).is_file():
+        raise InputError(f"{folder} is not the output of grade class: it has no {FILE_NAME}")
+    with opened(folder) as store:
+        settings = store.settings()
+        seed, sections = settings.seed or 0, [each for each in settings.sections if each in course.spec_ids]
+        keys = store.keys(course, sections, seed)
+    if not any(keys.values()):
+        raise InputError(f"{folder} holds no cases for the course as it is now; run grade class on it again")
+    return seed, keys
 
 
 def _migrated(report: Report) -> Report:
@@ -120,8 +167,9 @@ def opened(folder: Path) -> Iterator[Store]:
                 )
             db.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                + _TABLES * (version == 0)
+                + (_TABLES if version == 0 else "")
                 + _MARKERS
+                + _KEYS
             )
             yield Store(db)
     except sqlite3.OperationalError as error:

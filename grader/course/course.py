@@ -13,6 +13,7 @@ from grader.names import suggest
 
 PACKAGE_FOLDER = Path(__file__).resolve().parent.parent
 CODE_SUFFIX = ".py"  # A course's own code is Python, whatever its students write.
+SCHEMA_PATH = "specs/spec.schema.json"
 _SETTINGS = "course"
 
 
@@ -67,8 +68,12 @@ class Course:
     def hash(self) -> str:
         return cache.digest([(os.fsencode(name), data) for name, data in self.files.items()])
 
-    def hash_for(self, spec_ids: list[str]) -> str:
-        """As `hash`, but blind to the files of other sections that these never mention."""
+    def hash_for(self, spec_ids: list[str], schema: bytes = b"") -> str:
+        """As `hash`, but blind to the files of other sections that these never mention.
+
+        The editors' schema bears on no mark, so it counts as if it held `schema`.
+        """
+        files = self.files | ({SCHEMA_PATH: schema} if SCHEMA_PATH in self.files else {})
         others = [spec_id for spec_id in self.spec_ids if spec_id not in spec_ids]
         stems = {name: Path(name).stem for name in self.files}
         foreign = {
@@ -79,9 +84,9 @@ class Course:
         kept = [name for name in self.files if name not in foreign or stems[name] in spec_ids]
         for name in kept:
             if stems[name] != _SETTINGS:
-                words = set(re.findall(rb"\w+", self.files[name]))
+                words = set(re.findall(rb"\w+", files[name]))
                 kept += [each for each in sorted(foreign - set(kept)) if os.fsencode(stems[each]) in words]
-        return cache.digest([(os.fsencode(name), self.files[name]) for name in sorted(kept)])
+        return cache.digest([(os.fsencode(name), files[name]) for name in sorted(kept)])
 
     @cached_property
     def _yaml_names(self) -> dict[str, str]:

@@ -17,8 +17,7 @@ Value = Annotated[Any, Meta(description="Any YAML value, or !python 'a literal'"
 
 Where = tuple[Any, ...]  # The keys and indexes that lead to a place in a spec.
 
-DEFAULT_CASES = 30
-DEFAULT_CASES_FROM_ANNOTATIONS = 150  # These are not aimed, so it takes more to meet each boundary.
+DEFAULT_CASES = 150
 DEFAULT_TOLERANCE = 1e-9
 
 
@@ -57,6 +56,8 @@ class Evidence(Keys):
     answers: str | None = None
     accept: str | None = None
     checks: list[str] = []
+    requires: str | None = None
+    requires_text: str = ""
 
 
 class Criterion(Evidence, kw_only=True):
@@ -75,6 +76,8 @@ class Problem(Evidence, kw_only=True):
     observe: list[str] = []
     raises: list[str] = []
     keeps_arguments: bool = False
+    exact_sequences: bool = False
+    unmarked: list[Literal["files", "exit_message"]] = []
     any_order: list[str] = []
     tolerance: Annotated[float, Meta(ge=0, le=1)] = DEFAULT_TOLERANCE
     uses: list[str] = []
@@ -111,17 +114,18 @@ class Problem(Evidence, kw_only=True):
         for each in self.criteria or [Criterion(name="", marks=self.marks)]:
             checks = each.checks or ([] if each.generator else self.checks)
             generator = each.generator or self.generator
-            usual_cases = DEFAULT_CASES if generator else DEFAULT_CASES_FROM_ANNOTATIONS
+            conditions = [f"({text.strip()}\n)" for text in (self.requires, each.requires) if text]
             resolved.append(
                 Criterion(
                     name=each.name,
                     marks=each.marks,
                     examples=each.examples + ([] if checks else examples),
                     generator=None if checks else generator,
-                    cases=each.cases or self.cases or usual_cases,
+                    cases=each.cases or self.cases or DEFAULT_CASES,
                     answers=each.answers or self.answers,
                     accept=each.accept or self.accept,
                     checks=checks,
+                    requires=" and ".join(conditions) or None,
                 )
             )
             examples = examples if checks else []

@@ -77,7 +77,7 @@ def _convert(document: Document, value: Any, kind: Any, where: Where) -> Any:
 
 
 def _lone_item(document: Document, value: Any, kind: Any, where: Where) -> list[Any]:
-    if kind == list[str] and isinstance(value, str):
+    if isinstance(value, str) and (kind == list[str] or get_origin(get_args(kind)[0]) is Literal):
         return [value]
     return document.fail(
         where, f"{where[-1]} must be a list; put it in [brackets], or begin each item with a dash"

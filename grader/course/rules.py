@@ -5,6 +5,7 @@ import re
 
 from grader.course.document import Document
 from grader.course.model import Evidence, Example, Problem, Spec, Where, evidence_of
+from grader.course.precondition import Precondition
 from grader.course.signature import Signature, parse_signature
 from grader.display import plural
 from grader.names import suggest
@@ -129,6 +130,32 @@ def _check_evidence(
         document.fail((*where, "generator"), "use checks or a generator; for both, make two criteria")
     for index, example in enumerate(evidence.examples):
         _check_example(document, spec, problem, example, (*where, "examples", index))
+    _check_requires(document, spec, problem, evidence, where)
+
+
+def _check_requires(
+    document: Document, spec: Spec, problem: Problem, evidence: Evidence, where: Where
+) -> None:
+    if evidence.requires_text and not evidence.requires:
+        document.fail(
+            (*where, "requires_text"), "this only words `requires` for the handout; add that key too"
+        )
+    for text in dict.fromkeys(filter(None, (evidence.requires, problem.requires))):
+        try:
+            condition = Precondition(text, spec, problem)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            document.fail(
+                (*where, "requires"), f"this is not a Python expression: {getattr(error, 'msg', error)}"
+            )
+        for name in condition.unknown_names():
+            document.fail(
+                (*where, "requires"), f'"{name}" is not a parameter; {suggest(name, condition.names)}'
+            )
+        for index, example in enumerate(evidence.examples):
+            if (objection := condition.objection(example.case())) is not None:
+                raised = f", which raises {objection}" if objection else ""
+                message = f"this example breaks requires: {text.strip()}{raised}; correct one of them"
+                document.fail((*where, "examples", index), message)
 
 
 def _check_example(document: Document, spec: Spec, problem: Problem, example: Example, where: Where) -> None:

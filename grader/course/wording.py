@@ -1,6 +1,6 @@
 """What the handout and every language's template say of a spec."""
 
-from grader.course.model import Problem
+from grader.course.model import Evidence, Problem
 from grader.display import listed
 
 
@@ -10,7 +10,9 @@ def marks_text(marks: float) -> str:
 
 def rules_of(problem: Problem) -> list[str]:
     """What the spec's keys demand, so that the handout states it even if the text does not."""
-    rules = []
+    rules = [assumption(problem)] if problem.requires else []
+    if problem.exact_sequences:
+        rules.append("Here a list and a tuple are not interchangeable.")
     if problem.forbid:
         rules.append(f"Do not use {listed([f'`{name}`' for name in problem.forbid], 'or')}.")
     if problem.keeps_arguments:
@@ -20,3 +22,9 @@ def rules_of(problem: Problem) -> list[str]:
     if problem.manual:
         rules.append("This is marked by a person.")
     return rules
+
+
+def assumption(evidence: Evidence) -> str:
+    if words := evidence.requires_text.strip():
+        return words if words.endswith((".", "!")) else f"You may assume that {words}."
+    return f"You may assume `{' '.join((evidence.requires or '').split())}`."

@@ -10,9 +10,10 @@ from grader.oracle.key import seeded
 from grader.oracle.question import Question
 from grader.protocol.compare import Mismatch
 from grader.protocol.notation import literal
-from grader.protocol.replies import Fault
+from grader.protocol.replies import Fault, Origin
 from grader.protocol.values import decode
 from grader.reports.diagnosis import Diagnosis
+from grader.reports.drawing import raised_by
 from grader.reports.exhibits import CaseInputs, Exhibit, Lines, OneOfSeveral, Text, Trace, method_calls
 from grader.reports.findings import Finding, Hint
 from grader.reports.remarks import Remark
@@ -22,7 +23,9 @@ _LINES_BEFORE_A_FAULT = 6
 
 
 class CaseDiagnoser:
-    def __init__(self, question: Question, wrong: WrongCase, names: OwnNames, language: Language) -> None:
+    def __init__(
+        self, question: Question, wrong: WrongCase, names: OwnNames, language: Language, origin: Origin | None
+    ) -> None:
         self._question, self._wrong, self._names, self._language = question, wrong, names, language
         self._situation = Situation(
             names.subject,
@@ -32,6 +35,7 @@ class CaseDiagnoser:
             question.signature,
             question.plan.name in question.spec.record_fields(),
             language,
+            origin,
         )
 
     def diagnosis(self) -> Diagnosis:
@@ -51,6 +55,8 @@ class CaseDiagnoser:
         wrong, situation, subject = self._wrong, self._situation, self._names.subject
         if wrong.on_second_call:
             return Finding.SECOND_CALL(subject=subject), self._language.tip("kept between calls")
+        if "before" in wrong.entry.case:
+            return Finding.AFTER_ANOTHER(subject=subject), self._language.tip("kept between calls")
         if wrong.outcome.fault:
             return self._headline_of_fault(wrong.outcome.fault)
         if wrong.channel and wrong.mismatch:
@@ -71,7 +77,9 @@ class CaseDiagnoser:
         why = cause(fault, question.spec, self._language)
         if fault.kind == "time" and len(self._wrong.outcome.printed) > _FLOOD_CHARACTERS:
             return Finding.FLOOD(subject=subject, cause=why), Hint.ENDLESS_OUTPUT()
-        return Finding.FAULT(subject=subject, cause=why), advice(fault, self._language)
+        return Finding.FAULT(subject=subject, cause=why), advice(
+            fault, self._language, question.problem.program
+        )
 
     def _exhibits(self) -> list[Exhibit]:
         question, wrong, outcome = self._question, self._wrong, self._wrong.outcome
@@ -117,6 +125,9 @@ class CaseDiagnoser:
 
     def _snippet(self) -> str:
         question, wrong = self._question, self._wrong
+        calls = wrong.entry.case.get("calls", ())
+        results = decode(wrong.entry.answers[0].get("returns")) if calls else []
+        results = results if isinstance(results, list) else [None] * len(calls)
         replay = Replay(
             question.plan,
             wrong.entry.case,
@@ -129,5 +140,6 @@ class CaseDiagnoser:
             left_behind=wrong.channel.name if wrong.channel and wrong.channel.is_left_behind else None,
             mismatch=wrong.mismatch,
             twice=wrong.on_second_call,
+            expected_errors=[raised_by(each) for each in results],
         )
         return self._language.snippet(replay)

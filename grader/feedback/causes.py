@@ -29,9 +29,11 @@ def cause(fault: Fault, spec: Spec, language: Language) -> Remark:
     }.get(fault.kind, Cause.RAISED(name=name))
 
 
-def advice(fault: Fault, language: Language) -> Remark | None:
+def advice(fault: Fault, language: Language, in_program: bool = False) -> Remark | None:
     if fault.refused:
         return Hint.REFUSED()
+    if fault.was_progressing:
+        return Hint.TOO_SLOW()
     return {"time": Hint.ENDLESS_LOOP(), "output": Hint.ENDLESS_OUTPUT()}.get(fault.kind) or language.advice(
-        fault
+        fault, in_program
     )

@@ -1,5 +1,7 @@
 """From a mark to a diagnosis of each criterion that it lost: shrink, recognise, describe."""
 
+import contextlib
+from collections.abc import Iterator
 from functools import partial
 
 from msgspec.structs import replace
@@ -9,6 +11,7 @@ from grader.display import one_line
 from grader.errors import GraderError, WorkerLost
 from grader.feedback.case_diagnosis import CaseDiagnoser
 from grader.feedback.causes import advice, cause
+from grader.feedback.extent import only_if, other_failures
 from grader.feedback.known_mistakes import known_mistake
 from grader.feedback.own_names import OwnNames
 from grader.languages.language import Language
@@ -16,7 +19,8 @@ from grader.marking.attempt import Attempt
 from grader.marking.evidence.verdict import FailedCheck, Verdict
 from grader.marking.forbidden import Use
 from grader.marking.mark import Mark
-from grader.protocol.replies import Fault, VerdictKind
+from grader.oracle.judge import WrongCase
+from grader.protocol.replies import Fault, Origin, VerdictKind
 from grader.reports.diagnosis import Diagnosis
 from grader.reports.exhibits import Lines, Trace
 from grader.reports.findings import Cause, Finding, Hint
@@ -24,64 +28,111 @@ from grader.reports.findings import Cause, Finding, Hint
 _SPEAKS_FOR_ITSELF = ("missing", "syntax", "signature", "unwritten")
 
 
-def diagnoses(mark: Mark) -> list[Diagnosis | None]:
-    """By criterion. Only the first failure is gone into in depth."""
+def diagnoses(mark: Mark) -> list[list[Diagnosis]]:
+    """By criterion: how it first failed, and then any other ways."""
     if mark.caller and mark.note:
-        shown = next(filter(None, diagnoses(mark.caller)), None)
-        facts = mark.note.facts
-        between = shown and replace(
-            shown,
-            kind="between",
-            summary=Finding.BETWEEN(**facts),
-            hint=Hint.BETWEEN(**facts),
-            signs=shown.signs or (shown.summary.words(),),
+        shown = next(each for found in diagnoses(mark.caller) for each in found)
+        summary, hint = Finding.BETWEEN(**mark.note.facts), Hint.BETWEEN(**mark.note.facts)
+        signs = shown.signs or (shown.summary.words(),)
+        return [[replace(shown, kind="between", summary=summary, hint=hint, signs=signs, only_if="")]] * len(
+            mark.criteria
         )
-        return [between] * len(mark.criteria)
     assert mark.attempt
     if mark.ban:
-        return [_of_ban(mark.attempt, mark.ban)] * len(mark.criteria)
+        return [[_of_ban(mark.attempt, mark.ban)]] * len(mark.criteria)
+    diagnoser = _Diagnoser(mark.attempt)
     return [
-        diagnose(mark.attempt, index, in_depth=index == mark.criteria.index("failed"))
-        if status == "failed"
-        else None
+        diagnoser.of_criterion(index) if status == "failed" else []
         for index, status in enumerate(mark.criteria)
     ]
 
 
-def diagnose(attempt: Attempt, index: int, in_depth: bool) -> Diagnosis:
-    question, verdict = attempt.question, attempt.verdict(index)
-    assert verdict
-    diagnosis = _described(attempt, verdict)
-    if diagnosis.kind in _SPEAKS_FOR_ITSELF or not in_depth:
-        return diagnosis
+class _Diagnoser:
+    """Goes into each distinct failure once. Two are alike if they are summed up alike, at one line."""
+
+    def __init__(self, attempt: Attempt) -> None:
+        self._attempt = attempt
+        self._known: list[tuple[Diagnosis, Diagnosis]] = []  # Each as first met, and in depth.
+        self._is_explained = False  # By one of the course's known mistakes.
+
+    def of_criterion(self, index: int) -> list[Diagnosis]:
+        verdict = self._attempt.verdict(index)
+        assert verdict
+        found = [self._diagnosis(index, verdict)]
+        if verdict.case and not (
+            self._is_explained or verdict.is_hang or found[0].kind in _SPEAKS_FOR_ITSELF
+        ):
+            with _sparing_the_mark():
+                others = other_failures(self._attempt, index, verdict.case)
+                found += [self._diagnosis(index, Verdict.of_case(each)) for each in others]
+        return found
+
+    def _diagnosis(self, index: int, verdict: Verdict) -> Diagnosis:
+        attempt = self._attempt
+        plain = deep = _described(attempt, verdict)
+        for met, kept in self._known:
+            if plain.summary in (met.summary, kept.summary) and (
+                self._is_explained or plain.line in (met.line, kept.line)
+            ):
+                return replace(plain, file=kept.file, line=kept.line)
+        if plain.kind not in _SPEAKS_FOR_ITSELF:
+            with _sparing_the_mark():
+                if verdict.case:
+                    criterion, test = (
+                        attempt.question.criteria[index],
+                        partial(attempt.cases.try_entry, index),
+                    )
+                    smallest = attempt.oracle.smaller(attempt.question, criterion, verdict.case, test)
+                    verdict = Verdict.of_case(smallest)
+                    deep = _described(attempt, verdict)
+                    deep.only_if = "" if self._known else only_if(attempt, index, smallest)
+                if not self._known and (hint := known_mistake(attempt, index, verdict)):
+                    deep.hint, deep.signs, self._is_explained = (
+                        Hint.COURSES_OWN(text=hint.strip()),
+                        (hint,),
+                        True,
+                    )
+        self._known.append((plain, deep))
+        return deep
+
+
+def diagnose(attempt: Attempt, index: int) -> Diagnosis:
+    return _Diagnoser(attempt).of_criterion(index)[0]
+
+
+@contextlib.contextmanager
+def _sparing_the_mark() -> Iterator[None]:
+    """A broken known mistake, say, costs its hint, and `grade verify` reports it."""
     try:
-        if verdict.case:
-            test = partial(attempt.cases.try_entry, index)
-            verdict = Verdict.of_case(
-                attempt.oracle.smaller(question, question.criteria[index], verdict.case, test)
-            )
-            diagnosis = _described(attempt, verdict)
-        if hint := known_mistake(attempt, index, verdict):
-            diagnosis.hint, diagnosis.signs = Hint.COURSES_OWN(text=hint.strip()), (hint,)
+        yield
     except WorkerLost:
         raise
-    except GraderError:  # A broken known mistake costs its hint, and `grade verify` reports it.
+    except GraderError:
         pass
-    return diagnosis
+
+
+def _origin(attempt: Attempt, wrong: WrongCase) -> Origin | None:
+    if not (wrong.channel and wrong.mismatch) or wrong.channel.is_left_behind or wrong.on_second_call:
+        return None
+    (traced,) = attempt.cases.outcomes([wrong.entry], traces=True)
+    origin = wrong.channel.origin(wrong.mismatch, traced)
+    return origin if origin and origin[0] in attempt.runner.program.sources else None
 
 
 def _described(attempt: Attempt, verdict: Verdict) -> Diagnosis:
     question, runner, fault = attempt.question, attempt.runner, verdict.fault
-    names = OwnNames(question, runner)
+    names, origin = OwnNames(question, runner), _origin(attempt, verdict.case) if verdict.case else None
     if fault and (evident := _without_a_case(fault, names, runner.language)):
         diagnosis = evident
     elif verdict.case:
-        diagnosis = CaseDiagnoser(question, verdict.case, names, runner.language).diagnosis()
+        diagnosis = CaseDiagnoser(question, verdict.case, names, runner.language, origin).diagnosis()
     else:
         assert verdict.check
         diagnosis = _of_check(verdict.kind, verdict.check, question.spec, runner.language)
     if frames := [frame for frame in (fault.frames if fault else ()) if frame[0] in runner.program.sources]:
         diagnosis.file, diagnosis.line = frames[-1][:2]
+    elif origin:
+        diagnosis.file, diagnosis.line = origin
     elif definition := names.defined.get(names.subject):
         diagnosis.file, diagnosis.line = definition.file, definition.line
     return diagnosis

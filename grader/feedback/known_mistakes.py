@@ -63,7 +63,8 @@ def _answers_alike(attempt: Attempt, known: Attempt, index: int, wrong: WrongCas
     failing = agreed = compared = 0
     has_ties = any(each.answers or each.accept for each in question.criteria)
     for judge, entries in zip(judges, oracle.key(question), strict=True):
-        sample = entries[:: len(entries) // _CASES_PER_CRITERION + 1]
+        small = [each for each in entries if not each.large]
+        sample = small[:: len(small) // _CASES_PER_CRITERION + 1]
         for entry, *pair in zip(
             sample, _until_stopped(attempt, sample), _until_stopped(known, sample), strict=False
         ):

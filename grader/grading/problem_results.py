@@ -1,7 +1,5 @@
 """Put a file's marks and diagnoses into words, as a report holds them."""
 
-from collections.abc import Sequence
-
 from msgspec import UNSET
 
 from grader.errors import GraderError, persistently
@@ -29,12 +27,19 @@ def result_of(mark: Mark, explains: bool) -> ProblemResult:
     question = mark.question
     try:
         is_explained = "failed" in mark.criteria and (explains or mark.ban)
-        failures = persistently(lambda: _failures(mark)) if is_explained else [None] * len(mark.criteria)
+        failures = persistently(lambda: _failures(mark)) if is_explained else [[]] * len(mark.criteria)
     except GraderError as error:
         return result_of(Mark.void(question, error), explains)
     criteria = [
-        CriterionResult(each.name, each.marks if status == "passed" else 0, each.marks, status, failure)
-        for each, status, failure in zip(question.criteria, mark.criteria, failures, strict=False)
+        CriterionResult(
+            each.name,
+            each.marks if status == "passed" else 0,
+            each.marks,
+            status,
+            next(iter(found), None),
+            found[1:] or UNSET,
+        )
+        for each, status, found in zip(question.criteria, mark.criteria, failures, strict=False)
     ]
     return ProblemResult(
         question.id,
@@ -49,13 +54,13 @@ def result_of(mark: Mark, explains: bool) -> ProblemResult:
     ).with_feedback()
 
 
-def _failures(mark: Mark) -> Sequence[Failure | None]:
+def _failures(mark: Mark) -> list[list[Failure]]:
     from grader.feedback.diagnose import diagnoses  # As above.
 
     attempt = (mark.caller or mark).attempt
     assert attempt
     painter, sources = painter_for(attempt), attempt.runner.program.sources
-    return [each.worded(painter, sources) if each else None for each in diagnoses(mark)]
+    return [[each.worded(painter, sources) for each in found] for found in diagnoses(mark)]
 
 
 def painter_for(attempt: Attempt) -> Painter:

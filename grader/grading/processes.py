@@ -14,6 +14,7 @@ from typing import TypeVar
 from grader.course.course import Course
 from grader.errors import GraderError
 from grader.grading.marker import Marker
+from grader.oracle.key import CourseKeys
 from grader.sandbox import launch
 from grader.sandbox.parent import die_with_parent
 
@@ -34,6 +35,7 @@ def share_out(
     work: Callable[[Marker, Job], Result],
     jobs: Iterable[Job],
     processes: int | None = None,
+    keys: CourseKeys | None = None,
 ) -> Generator[tuple[Job, Result | GraderError], None, None]:
     """Results as they come. Jobs are taken a few at a time, and done again if their process dies."""
     size = processes or core_count()
@@ -41,7 +43,7 @@ def share_out(
     fresh = iter(jobs)
     again: list[tuple[Job, int]] = []
     running: dict[Future[Result], tuple[Job, int]] = {}
-    pool = _pool(course, seed, size)
+    pool = _pool(course, seed, keys or {}, size)
     try:
         while True:
             # A job that may have broken the pool runs alone, so that it cannot take others with it.
@@ -66,7 +68,7 @@ def share_out(
                     yield job, GraderError(str(error))
             if is_broken:
                 pool.shutdown()
-                pool = _pool(course, seed, size)
+                pool = _pool(course, seed, keys or {}, size)
     finally:
         for process in multiprocessing.active_children() if running else ():
             process.kill()
@@ -82,12 +84,12 @@ def _submit(pool: ProcessPoolExecutor, work: Callable[[Marker, Job], Result], jo
         return failed
 
 
-def _pool(course: Course, seed: int, size: int) -> ProcessPoolExecutor:
+def _pool(course: Course, seed: int, keys: CourseKeys, size: int) -> ProcessPoolExecutor:
     context = multiprocessing.get_context("fork" if launch.can_fork() else "spawn")
-    return ProcessPoolExecutor(size, context, _start, (course.root, course.files, seed, os.getpid()))
+    return ProcessPoolExecutor(size, context, _start, (course.root, course.files, seed, keys, os.getpid()))
 
 
-def _start(root: Path, files: dict[str, bytes], seed: int, parent: int) -> None:
+def _start(root: Path, files: dict[str, bytes], seed: int, keys: CourseKeys, parent: int) -> None:
     global _marker
     die_with_parent(parent)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -96,6 +98,7 @@ def _start(root: Path, files: dict[str, bytes], seed: int, parent: int) -> None:
     course = Course(root)
     course.files = files  # As they were when the run began.
     _marker = Marker(course, seed)
+    _marker.oracle.adopt(keys)
     multiprocessing.util.Finalize(None, _marker.close, exitpriority=1)
 
 

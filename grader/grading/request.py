@@ -9,6 +9,7 @@ from grader.display import listed
 from grader.errors import InputError
 from grader.grading.marker import Marker, find_work
 from grader.languages.registry import ANY_CODE, DEFAULT
+from grader.oracle.key import CourseKeys
 from grader.oracle.recorded import seed_for
 from grader.results import Level, Report, restricted
 from grader.submission.bundle import Bundle
@@ -27,6 +28,7 @@ class MarkRequest(NamedTuple):
     problems: tuple[str, ...] = ()
     seed: int | None = None
     feedback: Level | None = None
+    keys: CourseKeys | None = None
 
 
 def mark_path(course: Course, path: Path, request: MarkRequest) -> Report:
@@ -34,6 +36,7 @@ def mark_path(course: Course, path: Path, request: MarkRequest) -> Report:
     selection = selection_for(course, bundle, request)
     level = request.feedback or course.settings.feedback
     with Marker(course, seed_for(course, request.seed), explains=level != "marks") as marker:
+        marker.oracle.adopt(request.keys or {})
         return restricted(marker.mark(bundle, selection), level)
 
 

@@ -16,6 +16,7 @@ from grader.submission.work import Work
 
 Sign = Literal[
     "unwritten",  # It is still the template's placeholder.
+    "out of stack",
     "bad import",
     "undefined name",
     "wrong parameters",  # The call did not fit the function.
@@ -50,6 +51,7 @@ class Replay(NamedTuple):
     left_behind: str | None  # The variable or parameter to look at afterwards.
     mismatch: Mismatch | None
     twice: bool
+    expected_errors: list[str | None]  # For each method call, the exception that it should raise.
 
 
 class Draft(NamedTuple):
@@ -87,7 +89,7 @@ class Language(Notation, CodeFiles, Protocol):
     def cause_name(self, fault: Fault) -> str:
         """The error that was raised, or the call that exited. Never a name of the student's making."""
 
-    def advice(self, fault: Fault) -> Remark | None: ...
+    def advice(self, fault: Fault, in_program: bool) -> Remark | None: ...
 
     def tip(self, tip: Tip, **facts: object) -> Remark: ...
 

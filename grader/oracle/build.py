@@ -1,17 +1,21 @@
 """Build one problem's key by running the reference."""
 
+import contextlib
 from collections import Counter
 from functools import partial
-from itertools import count, islice
+from itertools import chain, count, islice
 
 import msgspec
 from msgspec.structs import replace
 
 from grader.course.model import Criterion, Example
+from grader.display import plural
 from grader.errors import GraderError, WorkerLost
 from grader.oracle.course_code import CourseCode
+from grader.oracle.generate.explorer import Explorer
 from grader.oracle.generate.inputs import Inputs
-from grader.oracle.generate.shrink import shrunk
+from grader.oracle.generate.shrink import shrunk, simplified
+from grader.oracle.generate.simplify import simpler_cases
 from grader.oracle.judge import WrongCase
 from grader.oracle.key import Entry, ProblemKey, identity, seeded, size_of
 from grader.oracle.oracle import Test
@@ -24,12 +28,16 @@ from grader.protocol.values import decode, opaque_kind
 _TRIES_PER_CASE = 30
 _RARE_ANSWERS = 4
 _MAX_TIMEOUTS = 3
+_ENOUGH_CASES = 30
+_CASES_PER_SEQUEL = 20
+_REMEDY = "add varied examples that satisfy it, or name a generator that makes such inputs"
 
 
 class KeyBuilder:
     def __init__(self, code: CourseCode, references: References, seed: int) -> None:
         self._question, self._code, self._references = code.question, code, references
         self.inputs = Inputs(code, seed)
+        self.scarce: dict[str, str] = {}  # By criterion, once the key is built: why it has too few cases.
 
     def key(self) -> ProblemKey:
         self._reference = self._references.runner(self._question.spec_id)
@@ -44,28 +52,46 @@ class KeyBuilder:
         def failure(case: CaseData, alone: bool = False) -> WrongCase | None:
             try:
                 entry = self.solve(criterion, seeded(case, wrong.entry.case.get("seed", 0)), alone)
-                found = entry and test(replace(entry, unrounded=wrong.entry.unrounded), alone)
+                found = entry and test(
+                    replace(entry, unrounded=wrong.entry.unrounded, large=wrong.entry.large), alone
+                )
             except WorkerLost:
                 raise
             except GraderError:  # Edited draws can lead where the course's author never looked.
                 return None
             return found if found and found.way_of_failing() == wrong.way_of_failing() else None
 
-        start = self.inputs.drawn(criterion, wrong.entry.draw or 0)
-        best = shrunk(start, partial(self.inputs.replayed, criterion), lambda case: bool(failure(case)))
-        return wrong if best is start else failure(best.case, alone=True) or wrong
+        def fails(case: CaseData) -> bool:
+            return bool(failure(case))
+
+        start, best = wrong.entry.case, wrong.entry.case
+        if not criterion.generator:
+            with self.inputs.domain(criterion) as domain:
+                best = simplified(start, partial(simpler_cases, domain), fails)
+        # A class's kept cases may be older than the code that draws them.
+        elif (drawn := self.inputs.drawn(criterion, wrong.entry.draw or 0)) and identity(
+            drawn.case
+        ) == identity(start):
+            best = shrunk(drawn, partial(self.inputs.replayed, criterion), fails).case
+        return wrong if identity(best) == identity(start) else failure(best, alone=True) or wrong
 
     def _entries(self, criterion: Criterion) -> list[Entry]:
-        """Generated cases, smallest first; then the examples."""
+        """Generated cases, smallest first; then the examples; then the large cases."""
         is_constant = self._question.is_constant(criterion)
         stated = criterion.examples or ([Example()] if is_constant else [])
         outcomes = self._outcomes([example.case() for example in stated])
         examples = [self._example(criterion, *each) for each in zip(stated, outcomes, strict=True)]
         if is_constant:
             return examples[:1]
-        generated = self._generated(criterion)
+        generated = self._generated(criterion) if criterion.generator else self._explored(criterion)
         self._require_variety(criterion, generated, examples)
-        entries = sorted(generated, key=lambda entry: size_of(entry.case)) + examples
+        small = sorted((each for each in generated if not each.large), key=lambda each: size_of(each.case))
+        entries = (
+            small
+            + examples
+            + self._after_another_call(criterion, small)
+            + [each for each in generated if each.large]
+        )
         answers = (entry.answers[0] for entry in entries if "raises" not in entry.answers[0])
         if any(
             each.is_unrounded(answer[each.name]) for answer in answers for each in self._question.channels
@@ -80,6 +106,17 @@ class KeyBuilder:
         return self._entry(
             criterion, case, self._references.outcome(question.spec_id, question.plan, case, alone)
         )
+
+    def solve_all(self, criterion: Criterion, cases: list[CaseData]) -> list[Entry]:
+        """Up to the first on which the reference hangs."""
+        entries = []
+        outcomes = self._references.runner(self._question.spec_id).cases(self._question.plan, cases)
+        with contextlib.closing(outcomes):
+            for case, outcome in zip(cases, outcomes, strict=True):
+                entries.append(self._entry(criterion, case, outcome))
+                if outcome.was_stopped:
+                    break
+        return list(filter(None, entries))
 
     def _outcomes(self, cases: list[CaseData]) -> list[Outcome]:
         """If sharing a worker changes the last outcome, or the first fault, each case gets its own."""
@@ -100,17 +137,18 @@ class KeyBuilder:
 
     def _generated(self, criterion: Criterion) -> list[Entry]:
         wanted = criterion.cases or 0
-        numbers, seen = count(), set()
+        numbers, seen, tries, valid = count(), set(), 0, 0
         entries: list[Entry] = []
         tally: Counter[bytes] = Counter()
         for _ in range(_TRIES_PER_CASE):
             batch: dict[int, CaseData] = {}
             short = wanted - len(entries)
             for number in islice(numbers, max(short, wanted // 4) if short > 0 else wanted):
-                draws, case, _ = self.inputs.drawn(criterion, number)
-                if (name := identity(case)) not in seen:
+                made = self.inputs.drawn(criterion, number)
+                tries, valid = tries + 1, valid + bool(made)
+                if made and (name := identity(made.case)) not in seen:
                     seen.add(name)
-                    batch[number] = seeded(case, draws.getrandbits(31))
+                    batch[number] = seeded(made.case, made.draws.getrandbits(31))
             outcomes = self._outcomes(list(batch.values()))
             for (number, case), outcome in zip(batch.items(), outcomes, strict=True):
                 if not (entry := self._entry(criterion, case, outcome)):
@@ -123,9 +161,64 @@ class KeyBuilder:
                     entries.append(replace(entry, draw=number))
             rare = len(entries) - max(tally.values(), default=0)
             is_varied = rare >= min(_RARE_ANSWERS, wanted // 4 + 1, len(seen) // 4 + 1)
-            if is_varied and (len(entries) >= wanted or not batch):
+            if is_varied and (len(entries) >= wanted or (not batch and valid >= wanted)):
                 break
+        self._note_scarcity(criterion, len(entries), tries, valid)
         return entries
+
+    def _explored(self, criterion: Criterion) -> list[Entry]:
+        """The large ones come in order of magnitude."""
+        rng = self.inputs.random_for(criterion, "annotations")
+        with self.inputs.domain(criterion) as domain:
+            explorer = Explorer(domain, self.inputs.facts, self._reference, self._question.plan, rng)
+            trials = sorted(explorer.explore(criterion.cases or 0), key=lambda each: each.excess)
+        self._reference.close()  # The mutants have run in that worker.
+        cases = [seeded(each.case, rng.getrandbits(31)) for each in trials]
+        entries = []
+        for number, (trial, case, outcome) in enumerate(
+            zip(trials, cases, self._outcomes(cases), strict=True)
+        ):
+            if entry := self._entry(criterion, case, outcome):
+                entries.append(replace(entry, draw=number, large=bool(trial.excess)))
+            elif not trial.excess:
+                self._drop(criterion, case, outcome)
+        self._note_scarcity(criterion, len(entries), explorer.tries, explorer.valid)
+        return entries
+
+    def _after_another_call(self, criterion: Criterion, entries: list[Entry]) -> list[Entry]:
+        """Some inputs again, each after a similar one, where that leaves the reference's answer as it was.
+
+        They show a cache that is keyed on too little, or a default list that fills up.
+        """
+        question = self._question
+        if criterion.generator or question.plan.methods or question.spec.variables:
+            return []
+        if question.plan.observes("output"):  # The first call's could not always be told from the second's.
+            return []
+        answered = [each for each in entries if "raises" not in each.answers[0] and each.case.get("args")]
+        wanted = (criterion.cases or 0) // _CASES_PER_SEQUEL
+        pairs = []
+        for turn, entry in enumerate(answered[:: -max(len(answered) // max(wanted, 1), 1)][:wanted]):
+            args = entry.case["args"]
+            others = [each for each in answered if each.answers != entry.answers]
+            at = turn % len(args)
+            alike = (each for each in others if each.case["args"][at : at + 1] == args[at : at + 1])
+            if earlier := next(chain(alike, others[turn:]), None):
+                pairs.append((entry, entry.case.copy()))
+                pairs[-1][1]["before"] = earlier.case["args"]
+        outcomes = self._outcomes([case for _, case in pairs])
+        return [
+            replace(entry, case=case)
+            for (entry, case), outcome in zip(pairs, outcomes, strict=True)
+            if question.answer(outcome) == entry.answers[0] and not outcome.again and not entry.once
+        ]
+
+    def _note_scarcity(self, criterion: Criterion, found: int, tries: int, valid: int) -> None:
+        """Few inputs are no fault if few exist, and then most tries satisfy `requires`."""
+        if criterion.requires and found < min(criterion.cases or 0, _ENOUGH_CASES) and valid < tries / 10:
+            self.scarce[criterion.name] = (
+                f"only {plural(found, 'input')} of {tries:,} tried can satisfy requires; {_REMEDY}"
+            )
 
     def _drop(self, criterion: Criterion, case: CaseData, outcome: Outcome) -> None:
         """An annotation promises less than a generator, so the reference may refuse what it allows."""
@@ -196,6 +289,8 @@ class KeyBuilder:
         first = (generated + examples)[0].answers[0] if generated or examples else None
         name = f'the criterion "{criterion.name}"' if criterion.name else self._question.id
         if not any(identity(entry.case) not in shown for entry in generated):
+            if criterion.name in self.scarce:
+                raise GraderError(f"{name} has too few cases: {self.scarce[criterion.name]}")
             refusal = self._last_refusal
             cause = f": the reference fails with {describe_fault(refusal)}" if refusal else ""
             raise GraderError(f"{name} has too few cases{cause}; it needs a generator of varied inputs")

@@ -77,6 +77,11 @@ class CourseCode:
         parts += [
             f"{key} {literal(getattr(shown, key), 200)}" for key in ("input", "calls", "times") if key in case
         ]
+        parts += (
+            [f"an earlier call on {literal(list(map(decode, case['before'])), 200)}"]
+            if "before" in case
+            else []
+        )
         return " with ".join(parts)
 
     def _evidence(self) -> list[tuple[Problem | Criterion, Where]]:

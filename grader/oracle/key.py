@@ -15,11 +15,13 @@ class Entry(Struct, omit_defaults=True):
     answers: list[Answer]  # The reference's own comes first.
     readings: list[Answer] = []  # Other ways to read the reference's, which are as right.
     draw: int | None = None  # Which run of the generator made the case; None for an example.
+    large: bool = False  # Far beyond the examples, so running out of time, memory or stack costs no mark.
     once: bool = False  # The reference itself answers differently when called again.
     unrounded: bool = False  # In this criterion the reference prints floats with all their digits.
 
 
 ProblemKey = list[list[Entry]]  # One list for each criterion.
+CourseKeys = dict[str, dict[str, ProblemKey]]  # By spec, then by problem.
 
 
 class KitKey(Struct):

@@ -7,7 +7,7 @@ from grader.course.course import Course
 from grader.course.model import Criterion
 from grader.errors import GraderError, WorkerLost
 from grader.oracle.judge import Judge, WrongCase
-from grader.oracle.key import Entry, ProblemKey
+from grader.oracle.key import CourseKeys, Entry, ProblemKey
 from grader.oracle.question import Question
 from grader.oracle.reference import References
 from grader.sandbox.pool import Sandbox
@@ -41,6 +41,11 @@ class Oracle(ABC):
         if isinstance(key := self._keys[question], str):
             raise GraderError(key)
         return key
+
+    def adopt(self, keys: CourseKeys) -> None:
+        """Use these in place of any that would be built."""
+        for spec_id, problems in keys.items():
+            self._keys |= {self.questions(spec_id)[name]: key for name, key in problems.items()}
 
     @abstractmethod
     def _fetch_key(self, question: Question) -> ProblemKey: ...

@@ -46,7 +46,10 @@ def family(value: Any) -> str:
 
 
 class Comparer:
-    def __init__(self, tolerance: float = 0.0, unordered_fields: Container[str] = ()) -> None:
+    def __init__(
+        self, tolerance: float = 0.0, unordered_fields: Container[str] = (), exact_sequences: bool = False
+    ) -> None:
+        self._exact_sequences = exact_sequences
         self._tolerance = tolerance
         self._unordered_fields = unordered_fields
 
@@ -58,7 +61,10 @@ class Comparer:
             expected, got, any_order, trail = waiting.pop()
             kind = family(expected)
             is_lazy = isinstance(got, Yielded) and not isinstance(expected, Yielded)
-            if kind != family(got) or kind == "object" or is_lazy:
+            is_other_sequence = self._exact_sequences and isinstance(expected, tuple) != isinstance(
+                got, tuple
+            )
+            if kind != family(got) or kind == "object" or is_lazy or is_other_sequence:
                 return Difference("type", expected, got, trail)
             if kind == "set" or (kind == "list" and any_order):
                 if found := self._unordered(list(expected), list(got), trail):

@@ -10,6 +10,7 @@ from grader.display import one_line
 from grader.protocol.values import is_well_formed
 
 Frame = tuple[str, int, str]  # File, line and function.
+Origin = tuple[str, int]  # The file and line of a statement that returned or printed.
 FaultKind = Literal[
     "missing",  # The module lacks a name that the spec asks for.
     "syntax",
@@ -47,6 +48,7 @@ class Fault(Struct):
     frames: list[Frame] = []  # Only the student's, outermost first.
     column: int = 0  # Of a syntax error.
     refused: bool = False  # By the sandbox.
+    was_progressing: bool = False  # When its time ran out.
 
     def text(self) -> str:
         message = re.sub(r" at 0x[0-9a-f]+", "", self.message)  # An address differs from run to run.
@@ -112,6 +114,7 @@ class Screen(Message, kw_only=True):
     readings: list[str] = []  # Other fair ways to read the output: with its prompts, or with exit's message.
     unspaced: str | None = None  # The output without the newline after each prompt, if every one has it.
     stderr: str = ""
+    farewell: str = ""  # The message that it exited with.
 
 
 class WantsInput(Screen, tag="input"):
@@ -135,6 +138,9 @@ class Outcome(Reply, tag="outcome"):
     observed: dict[str, Any] = {}  # By probe.
     args: list[Any] = []  # With `keeps_arguments`.
     again: "Outcome | None" = None  # With `twice`, if it differed.
+    returned_at: list[Origin | None] = []  # With `traces`: for the call, and then for each method call.
+    printed_at: list[Origin | None] = []  # For each line of output.
+    wrote: list[str] = []
     drew: bool = False  # That difference may come from random numbers.
 
     def values(self) -> list[Any]:
@@ -149,6 +155,20 @@ class Surveyed(Reply, tag="surveyed"):
 class Outlined(Reply, tag="outlined"):
     outline: Outline = {}
     top_level: TopLevel = field(default_factory=TopLevel)
+
+
+class Sighting(Struct, array_like=True):
+    """How the reference took one input."""
+
+    ending: Literal["answered", "raised", "refused", "spent"]  # To raise is an answer; to refuse is not.
+    features: list[int] = []  # Each way that a branch or a comparison went.
+    label: str = ""  # The answer, if it is one of a few such as True.
+    has_floats: bool = False
+
+
+class Scouted(Reply, tag="scouted"):
+    sightings: list[Sighting] = []
+    killers: list[int] = []  # For each mutant that some case exposes, the first such case.
 
 
 class Served(Reply, tag="served"):
@@ -176,6 +196,7 @@ _decoder = msgspec.json.Decoder(
     | Outcome
     | Surveyed
     | Outlined
+    | Scouted
     | Served
     | Value
 )

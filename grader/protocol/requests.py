@@ -20,6 +20,7 @@ class CaseData(TypedDict, total=False):
     input: list[str]  # Lines to type.
     calls: list[list[Any]]  # Each is a method's name, then its arguments.
     times: int  # How often to call. The last call gives the result.
+    before: list[Any]  # The arguments of an earlier call in the same load, which is not observed.
     seed: int  # For the language's usual source of random numbers.
 
 
@@ -47,6 +48,7 @@ class Plan(Struct, frozen=True):
     lists: bool = False  # Stand-ins give lists where the reference gives tuples.
     muted: tuple[str, ...] = ()  # Functions whose output is thrown away.
     bans: tuple[Ban, ...] = ()
+    traces: bool = False  # Say which lines returned and printed, and which files were written.
     mistake: tuple[str, str] | None = None  # The module and function of a known mistake, for the reference.
 
     def observes(self, kind: str) -> bool:
@@ -110,6 +112,16 @@ class ReadSource(Request, tag="outline"):
     """Run nothing: `Outlined`."""
 
     plan: Plan
+
+
+class Scout(Request, tag="scout"):
+    """To the reference: try many inputs on one load, with its code watched. `Scouted`."""
+
+    plan: Plan
+    definitions: list[str]  # The source of those to watch.
+    cases: Sequence[CaseData]
+    most_steps: int  # Of loops and calls, for one case. Counted, not timed, so every machine agrees.
+    mutants: list[str] = []  # Each is one definition with a fault in it.
 
 
 class Serve(Request, tag="serve"):

@@ -237,8 +237,10 @@ def checked_size(size: int) -> int:
     return size
 
 
-def encode(value: Any, convert: Callable[[Any], Any] = simplify) -> Any:
-    """A snapshot of `value` as JSON data. `convert` turns any other object into data."""
+def encode(
+    value: Any, convert: Callable[[Any], Any] = simplify, order: Callable[[Any], list[Any]] = list
+) -> Any:
+    """A snapshot of `value` as JSON data. `convert` turns any other object into data; `order` lists a set."""
     if is_scalar(value):
         return value
     if type(value) is list and (plain := _plain_list(value)):
@@ -264,7 +266,7 @@ def encode(value: Any, convert: Callable[[Any], Any] = simplify) -> Any:
             if not (kind := _kind_of(item)):
                 waiting.append(convert(item))
                 continue
-            fields, members = KINDS[kind].split(item)
+            fields, members = KINDS[kind].split(order(item) if kind in ("set", "frozenset") else item)
             flat.append({"type": kind} | ({} if members is None else {"size": len(members)}) | fields)
             size = checked_size(size + len(members or ()))
             waiting.extend(reversed(members or ()))
@@ -328,3 +330,7 @@ def overwrite(target: Any, source: Any) -> None:
     elif any(isinstance(target, kind) and isinstance(source, kind) for kind in (dict, set)):
         target.clear()
         target.update(source)
+
+
+def array_as_list(value: Any) -> Any:
+    return value.args[0] if isinstance(value, Call) and value.function == MAKE_ARRAY else value

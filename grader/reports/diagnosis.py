@@ -25,6 +25,7 @@ class Diagnosis(Struct):
     file: str = ""
     line: int = 0
     snippet: str = ""
+    only_if: str = ""
     signs: tuple[object, ...] = ()  # Equal for students who fail in the same way. By default, the summary.
 
     def worded(self, painter: Painter, sources: Sources) -> Failure:
@@ -36,5 +37,13 @@ class Diagnosis(Struct):
             detail = table([row for exhibit in self.exhibits for row in exhibit.rows(painter, sources)])
         pattern = cache.digest(*(self.signs or [summary]))[:12]
         return Failure(
-            self.kind, summary, detail, words(self.hint), self.file, self.line, self.snippet, pattern
+            self.kind,
+            summary,
+            detail,
+            words(self.hint),
+            self.file,
+            self.line,
+            self.snippet,
+            pattern,
+            self.only_if,
         )

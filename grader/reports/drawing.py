@@ -28,10 +28,15 @@ class Notation(Protocol):
         """On the object `it`. `args` is None for an attribute."""
 
 
+def raised_by(result: Any) -> str | None:
+    """In a series of method calls, the result `{"raises": name}` stands for an exception."""
+    return (
+        one_line(str(result["raises"])) if isinstance(result, dict) and list(result) == ["raises"] else None
+    )
+
+
 def method_result(value: Any, literal: Callable[[Any, int], str], limit: int = 300) -> str:
-    """One result of a series of method calls, where `{"raises": name}` stands for an exception."""
-    is_error = isinstance(value, dict) and list(value) == ["raises"]
-    return f"(raises {one_line(str(value['raises']))})" if is_error else literal(value, limit)
+    return f"(raises {error})" if (error := raised_by(value)) else literal(value, limit)
 
 
 def is_grid(value: Any, rows_may_be_tuples: bool = False) -> bool:

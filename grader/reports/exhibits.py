@@ -75,6 +75,9 @@ class CaseInputs(Exhibit):
         if plan.form == "function":
             call = f"{self.spelled(plan.name)}({', '.join(arguments)})"
             call = notation.assignment("it", call) if plan.methods else call
+            if "before" in case:
+                earlier = ", ".join(painter.literal(decode(data)) for data in case["before"])
+                rows.append(("after", [f"{self.spelled(plan.name)}({earlier})"]))
             rows.append(("call", [call] * case.get("times", 1) + method_calls(notation, plan, case)))
         rows += [("with", [notation.assignment(name, code)]) for name, code in plan.replace.items()]
         if "input" in case:

@@ -29,6 +29,7 @@ class Finding(Topic):
     MISSING = "{name} is not defined in your file"
     PARAMETERS = "{subject} has the wrong number of parameters"
     SECOND_CALL = "{subject} was right the first time, but not when called again in the same way"
+    AFTER_ANOTHER = "{subject} is right on its own, but not after it has been called with other arguments"
     SILENT = "{subject} should have raised {error}"
     CHANGED = "{subject} changed its argument {name}"
     CHECK = "This check failed: {purpose}"
@@ -39,6 +40,10 @@ class Finding(Topic):
 class Hint(Topic):
     COURSES_OWN = "{text}"
     ENDLESS_LOOP = "Look for a loop whose condition never becomes false."
+    TOO_SLOW = (
+        "It was still getting on when its time ran out. Look for "
+        "work that it repeats, or for a loop that steps past its end."
+    )
     ENDLESS_OUTPUT = "Look for a loop that prints and never ends."
     REFUSED = (
         "The sandbox refused this. While it is marked, code can use its own folder, "

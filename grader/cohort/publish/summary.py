@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from grader.cohort.people.roster import Student
 from grader.cohort.sheets import as_text, csv_text
+from grader.display import listed
 from grader.reports.wording import has_grader_error, score_text
 from grader.results import Failure, Marks, Report, total
 
 _NEARLY_ALL = 0.9
 _SMALLEST_CLASS = 5
+_MANY_STUDENTS, _MANY_SHARE = 3, 0.1
 
 
 class Line(NamedTuple):
@@ -53,6 +55,7 @@ class Summary:
         self.concerns: list[str] = []
         self.problems = {name: Tally(marks) for name, marks in columns.items()}
         self.criteria: dict[str, dict[str, Tally]] = {name: {} for name in columns}
+        self._disagreements: dict[tuple[str, str, str], list[str]] = {}  # By problem, kind of input and way.
         self._mistakes: dict[tuple[str, str], Mistake] = {}
 
     def add(self, student: Student, file: str, report: Report, concerns: list[str]) -> None:
@@ -83,12 +86,23 @@ class Summary:
     def _add_mistake(self, problem: str, failure: Failure, student: str) -> None:
         mistake = self._mistakes.setdefault((problem, failure.pattern), Mistake(problem, failure))
         mistake.students.append(student)
+        if failure.only_if:
+            way = failure.pattern if failure.kind == "wrong" else failure.kind
+            self._disagreements.setdefault((problem, failure.only_if, way), []).append(student)
         mistake.example = min(
             mistake.example, failure, key=lambda each: (len(each.snippet), len(each.detail), each.detail)
         )
 
     def finish(self) -> None:
         self.lines.sort(key=lambda line: line.student.id)
+        for (problem, kind, _), students in sorted(self._disagreements.items()):
+            if len(students) >= max(_MANY_STUDENTS, _MANY_SHARE * self.problems[problem].students):
+                self.concerns.append(
+                    f"likely a fault of the spec: {len(students)} "
+                    f"students who are otherwise right fail {problem} "
+                    f"alike when {kind}, which no example shows ({listed(sorted(students))}); "
+                    "if the handout does not settle that, exclude it with requires"
+                )
         for problem, criteria in self.criteria.items():
             for name, tally in criteria.items():
                 if (

@@ -1,6 +1,7 @@
 """Draft a spec from a solution's signatures, docstrings and doctests, without running it."""
 
 import ast
+import contextlib
 import doctest
 import re
 import sys
@@ -8,17 +9,24 @@ from typing import Any
 
 from grader.course.yaml_text import example_text, flow
 from grader.languages.language import Draft
+from grader.languages.python.draft_requires import drafted_requires, guards
 from grader.languages.python.draft_signatures import (
     constructor,
+    initializer,
     is_record,
     member,
+    parameter_types,
     returns_a_value,
     signature,
 )
+from grader.languages.python.draft_usage import parameters_of
 from grader.languages.python.files import SUFFIX
 from grader.results import indented
 
 _MARKS = 4
+_SPECIAL_WITHOUT_ONE_ANSWER = ("__hash__", "__del__", "__enter__", "__iter__", "__next__")
+_CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
+_SPECIAL_WITH_PLAIN_ARGUMENTS = ("__getitem__", "__setitem__", "__delitem__", "__contains__", "__call__")
 
 
 def draft_spec(spec_id: str, sources: dict[str, bytes]) -> Draft:
@@ -44,7 +52,7 @@ def draft_spec(spec_id: str, sources: dict[str, bytes]) -> Draft:
     to_do: list[str] = []
     helpers = [name for name, node in public.items() if isinstance(node, ast.FunctionDef) or node in records]
     for name, node in public.items():
-        body = _problem(node, [each for each in helpers if each != name], to_do)
+        body = _problem(node, tree, [each for each in helpers if each != name], to_do)
         lines += [
             f"  {flow(name) if name.lower() in ('on', 'off', 'no', 'yes') else name}:",
             indented("\n".join(body), 4),
@@ -102,35 +110,28 @@ def _doctest_parts(docstring: str) -> list[str | doctest.Example]:
         return [docstring]
 
 
-def _problem(node: ast.FunctionDef | ast.ClassDef, others: list[str], to_do: list[str]) -> list[str]:
-    docstring = ast.get_docstring(node) or ""
+def _problem(
+    node: ast.FunctionDef | ast.ClassDef, module: ast.Module, others: list[str], to_do: list[str]
+) -> list[str]:
+    examples = [] if isinstance(node, ast.ClassDef) else _examples(node, to_do)
+    function = initializer(node) if isinstance(node, ast.ClassDef) else node
+    inputs = [each["args"] for each in examples] + _literal_calls(module, node)
+    helpers = [each for each in module.body if isinstance(each, ast.FunctionDef)]
+    kinds = parameter_types(node.name, function, inputs, to_do, helpers)
     lines = [f"marks: {_MARKS}"]
-    examples: list[dict[str, Any]] = []
     if isinstance(node, ast.ClassDef):
-        methods = {each.name: each for each in node.body if isinstance(each, ast.FunctionDef)}
-        lines.append(f"signature: {flow(constructor(node, to_do))}")
-        shown = [
-            each
-            for name, each in methods.items()
-            if not name.startswith("_") or name in ("__len__", "__str__")
-        ]
-        lines += ["methods:", *(f"  - {flow(member(each, to_do))}" for each in shown)] if shown else []
+        lines.append(f"signature: {flow(signature(node.name, function, kinds).removesuffix(' -> None'))}")
+        lines += _methods(node, to_do)
     else:
-        is_printer = not returns_a_value(node)
-        parts = (part for part in _doctest_parts(docstring) if isinstance(part, doctest.Example))
-        for part in parts:
-            if example := _example(node, part, is_printer):
-                examples.append(example)
-            elif node.name in part.source:
-                to_do.append(
-                    f"{node.name}: the doctest `{part.source.strip()}` "
-                    "is not a plain call, so it was left out"
-                )
-        lines.append(f"signature: {flow(signature(node.name, node, examples, to_do))}")
-        if is_printer and "print" not in _names(node) and node.args.args:
+        lines.append(f"signature: {flow(signature(node.name, node, kinds))}")
+        if not returns_a_value(node) and "print" not in _names(node) and node.args.args:
             lines.append(f"observe: [{node.args.args[0].arg}]")
-    lines += _text_lines(docstring)
-    raised = [each.exc for each in ast.walk(node) if isinstance(each, ast.Raise) and each.exc]
+    lines += _text_lines(ast.get_docstring(node) or "")
+    if requires := drafted_requires(function, kinds, examples, to_do):
+        lines.append(f"requires: {flow(requires)}")
+    excluded = [each.body[-1] for each in guards(function)]
+    raises = (each for each in ast.walk(node) if isinstance(each, ast.Raise) and each not in excluded)
+    raised = [each.exc for each in raises if each.exc]
     errors = {ast.unparse(getattr(each, "func", each)).rpartition(".")[2] for each in raised}
     for key, names in (
         ("raises", sorted(errors)),
@@ -138,6 +139,46 @@ def _problem(node: ast.FunctionDef | ast.ClassDef, others: list[str], to_do: lis
     ):
         lines += [f"{key}: [{', '.join(names)}]"] if names else []
     return lines + (["examples:", *(f"  {example_text(each)}" for each in examples)] if examples else [])
+
+
+def _methods(node: ast.ClassDef, to_do: list[str]) -> list[str]:
+    methods = {each.name: each for each in node.body if isinstance(each, ast.FunctionDef)}
+    lines, left_out = [], []
+    for name, method in methods.items():
+        is_special = name.startswith("__") and name.endswith("__") and name not in _CONSTRUCTORS
+        # The other operand of `+` or `==` is an object, which cases do not make.
+        takes_an_object = parameters_of(method) and name not in _SPECIAL_WITH_PLAIN_ARGUMENTS
+        if is_special and (takes_an_object or name in _SPECIAL_WITHOUT_ONE_ANSWER):
+            left_out.append(name)
+        elif is_special or not name.startswith("_"):
+            lines.append(f"  - {flow(member(method, to_do))}")
+    if left_out:
+        to_do.append(f"{node.name}: mark {', '.join(left_out)} with checks")
+    return ["methods:", *lines] if lines else []
+
+
+def _examples(node: ast.FunctionDef, to_do: list[str]) -> list[dict[str, Any]]:
+    examples = []
+    for part in _doctest_parts(ast.get_docstring(node) or ""):
+        if isinstance(part, str):
+            continue
+        if example := _example(node, part, is_printer=not returns_a_value(node)):
+            examples.append(example)
+        elif node.name in part.source:
+            to_do.append(
+                f"{node.name}: the doctest `{part.source.strip()}` is not a plain call, so it was left out"
+            )
+    return examples
+
+
+def _literal_calls(module: ast.Module, definition: ast.FunctionDef | ast.ClassDef) -> list[list[Any]]:
+    """The arguments with which the rest of the file tries it out."""
+    found = []
+    for node in (node for each in module.body if each is not definition for node in ast.walk(each)):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == definition.name:
+            with contextlib.suppress(ValueError, TypeError):
+                found.append([ast.literal_eval(each) for each in node.args])
+    return found
 
 
 def _names(node: ast.AST) -> set[str]:

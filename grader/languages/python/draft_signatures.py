@@ -2,22 +2,48 @@
 
 import ast
 import contextlib
+from collections.abc import Sequence
 from typing import Any
 
-_CONTAINERS = (list, set, frozenset)
+from grader.languages.python.draft_types import inferred_type
+from grader.languages.python.draft_usage import parameters_of
 
 
-def signature(name: str, node: ast.FunctionDef, examples: list[dict[str, Any]], to_do: list[str]) -> str:
-    positional = [arg for arg in node.args.posonlyargs + node.args.args if arg.arg != "self"]
-    defaults = [None] * (len(positional) - len(node.args.defaults)) + list(node.args.defaults)
-    parts = []
-    for index, (arg, default) in enumerate(zip(positional, defaults, strict=False)):
-        seen = [example["args"][index] for example in examples if index < len(example["args"])]
-        kind = ast.unparse(arg.annotation) if arg.annotation else _type_of(seen)
+def parameter_types(
+    name: str,
+    node: ast.FunctionDef,
+    inputs: list[list[Any]],
+    to_do: list[str],
+    helpers: Sequence[ast.FunctionDef] = (),
+) -> dict[str, str]:
+    """Each parameter's, or an empty text. `inputs` are arguments that the solution itself passes."""
+    kinds = {}
+    for index, (arg, default) in enumerate(_with_defaults(node)):
+        seen = [args[index] for args in inputs if index < len(args)]
+        if arg.annotation or (default and not seen):
+            kind, is_guess = ast.unparse(arg.annotation) if arg.annotation else "", False
+        else:
+            kind, is_guess = inferred_type(arg.arg, node, list(helpers), seen)
         if "ndarray" in kind:
             to_do.append(f"{name}: name a generator that makes the array {arg.arg}")
-        if not kind and not default:
+        elif not kind and not default:
             to_do.append(f"{name}: annotate {arg.arg} in the signature, or name a generator")
+        elif is_guess:
+            to_do.append(f"{name}: check `{arg.arg}: {kind}`, which was guessed from how it is used")
+        kinds[arg.arg] = kind
+    return kinds
+
+
+def _with_defaults(node: ast.FunctionDef) -> list[tuple[ast.arg, ast.expr | None]]:
+    positional = parameters_of(node)
+    defaults = [None] * (len(positional) - len(node.args.defaults)) + list(node.args.defaults)
+    return list(zip(positional, defaults, strict=False))
+
+
+def signature(name: str, node: ast.FunctionDef, kinds: dict[str, str]) -> str:
+    parts = []
+    for arg, default in _with_defaults(node):
+        kind = kinds[arg.arg]
         value = (" = " if kind else "=") + ast.unparse(default) if default else ""
         parts.append(arg.arg + (f": {kind}" if kind else "") + value)
     returns = ast.unparse(node.returns) if node.returns else "" if returns_a_value(node) else "None"
@@ -25,22 +51,23 @@ def signature(name: str, node: ast.FunctionDef, examples: list[dict[str, Any]], 
 
 
 def constructor(node: ast.ClassDef, to_do: list[str]) -> str:
-    return signature(node.name, _initializer(node), [], to_do).removesuffix(" -> None")
+    kinds = parameter_types(node.name, initializer(node), [], to_do)
+    return signature(node.name, initializer(node), kinds).removesuffix(" -> None")
 
 
 def member(method: ast.FunctionDef, to_do: list[str]) -> str:
     if any(ast.unparse(each) == "property" for each in method.decorator_list):
         return f"{method.name}: {ast.unparse(method.returns) if method.returns else 'object'}"
-    return signature(method.name, method, [], to_do)
+    return signature(method.name, method, parameter_types(method.name, method, [], to_do))
 
 
 def is_record(node: ast.ClassDef) -> bool:
     """Whether the class keeps its arguments under their own names, and nothing else."""
-    initializer = _initializer(node)
-    parameters = {arg.arg for arg in initializer.args.args} - {"self"}
-    attributes = (each for each in ast.walk(initializer) if isinstance(each, ast.Attribute))
+    function = initializer(node)
+    parameters = {arg.arg for arg in function.args.args} - {"self"}
+    attributes = (each for each in ast.walk(function) if isinstance(each, ast.Attribute))
     stored = {each.attr for each in attributes if isinstance(each.ctx, ast.Store)}
-    return bool(parameters) and (stored == parameters or initializer not in node.body)
+    return bool(parameters) and (stored == parameters or function not in node.body)
 
 
 def returns_a_value(node: ast.FunctionDef) -> bool:
@@ -49,7 +76,7 @@ def returns_a_value(node: ast.FunctionDef) -> bool:
     )
 
 
-def _initializer(node: ast.ClassDef) -> ast.FunctionDef:
+def initializer(node: ast.ClassDef) -> ast.FunctionDef:
     written = (each for each in node.body if isinstance(each, ast.FunctionDef) and each.name == "__init__")
     return next(written, None) or _fields(node)
 
@@ -62,23 +89,3 @@ def _fields(node: ast.ClassDef) -> ast.FunctionDef:
     with contextlib.suppress(SyntaxError):
         return ast.parse(f"def _({', '.join(fields)}): pass").body[0]  # type: ignore[return-value]
     return ast.parse("def _(): pass").body[0]  # type: ignore[return-value]
-
-
-def _type_of(values: list[Any]) -> str:
-    kinds = {type(value) for value in values}
-    if kinds == {int, float}:
-        return "float"
-    if len(kinds) != 1:
-        return ""
-    (kind,) = kinds
-    if kind is dict:
-        inner = [
-            _type_of([part for value in values for part in side(value)]) for side in (dict.keys, dict.values)
-        ]
-    elif kind is tuple and len(set(map(len, values))) == 1:
-        inner = [_type_of(list(column)) for column in zip(*values, strict=True)]
-    elif kind in (*_CONTAINERS, tuple):
-        inner = [_type_of([item for value in values for item in value]), *(["..."] if kind is tuple else [])]
-    else:
-        return kind.__name__ if kind in (int, float, str, bool) else ""
-    return f"{kind.__name__}[{', '.join(inner)}]" if inner and all(inner) else ""

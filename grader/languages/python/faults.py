@@ -14,6 +14,8 @@ class Advice(Topic):
     NO_MODULE = "Only the standard library, your own files and the course's packages can be imported."
     EXIT = "Use return to leave a function; exit() ends the whole program."
     INPUT = "Take values from the parameters, and call input() only where the handout says so."
+    EARLY_EXIT = "The program must print all of its answer before it exits."
+    EXTRA_INPUT = "The program reads more lines than the handout gives it. Count its calls of input()."
     KEPT = (
         "Something is kept between calls, such as a default like parts=[] or a variable outside the function."
     )
@@ -42,8 +44,10 @@ _ADVICE = {
     "exit": Advice.EXIT,
     "input": Advice.INPUT,
 }
+_ADVICE_FOR_PROGRAMS = {"exit": Advice.EARLY_EXIT, "input": Advice.EXTRA_INPUT}
 _SIGNS_OF_ERRORS: dict[str, Sign] = {
     "NotImplementedError": "unwritten",
+    "RecursionError": "out of stack",
     "ImportError": "bad import",
     "NameError": "undefined name",
 }
@@ -69,8 +73,10 @@ def cause_name(fault: Fault) -> str:
     return next((name for name in fault.types if hasattr(builtins, name)), "an error")
 
 
-def advice(fault: Fault) -> Remark | None:
-    found = _ADVICE.get(fault.types[0] if fault.kind == "exception" and fault.types else fault.kind)
+def advice(fault: Fault, in_program: bool) -> Remark | None:
+    found = (_ADVICE | _ADVICE_FOR_PROGRAMS if in_program else _ADVICE).get(
+        fault.types[0] if fault.kind == "exception" and fault.types else fault.kind
+    )
     return found() if found else None
 
 

@@ -34,9 +34,11 @@ def _lines(replay: Replay) -> list[str]:
         lines.append(f"{left_behind} = {arguments[at]}")
         arguments[at] = left_behind
     call = spelled(plan.name) + ("" if plan.form == "variable" else f"({', '.join(arguments)})")
+    if "before" in case:
+        lines.append(f"{spelled(plan.name)}({', '.join(map(_source, case['before']))})")
     lines += [call] * (case.get("times", 1) - 1)
     if plan.methods:
-        shown = [f"it = {call}", *(f"print({each})" for each in replay.method_calls)]
+        shown = [f"it = {call}", *map(_shown_call, replay.method_calls, replay.expected_errors)]
     elif left_behind:
         return [*lines, call, f"print({left_behind})"]
     elif not plan.observes("result"):
@@ -44,6 +46,12 @@ def _lines(replay: Replay) -> list[str]:
     else:
         shown = [f"print({_readable(call, replay.mismatch)})"]
     return lines + shown + (shown if replay.twice else [])
+
+
+def _shown_call(call: str, expected_error: str | None) -> str:
+    if not expected_error:
+        return f"print({call})"
+    return f"try:\n    print({call})\nexcept {expected_error}:\n    print('raised {expected_error}')"
 
 
 def _readable(call: str, mismatch: Mismatch | None) -> str:

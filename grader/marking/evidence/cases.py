@@ -3,6 +3,8 @@
 import contextlib
 from collections.abc import Generator, Sequence
 
+from msgspec.structs import replace
+
 from grader.marking.evidence.verdict import Verdict
 from grader.oracle.judge import WrongCase
 from grader.oracle.key import Entry
@@ -12,6 +14,8 @@ from grader.protocol.replies import Outcome
 from grader.protocol.requests import Plan
 from grader.protocol.values import has_tuples
 from grader.sandbox.runner import Runner
+
+_RUNNING_OUT = ("time", "sleep", "memory", "crash")  # A C stack overflows with a crash.
 
 
 class Cases:
@@ -42,10 +46,35 @@ class Cases:
 
     def try_entry(self, index: int, entry: Entry, alone: bool = False) -> WrongCase | None:
         (outcome,) = self.outcomes([entry], alone)
+        if self.is_excused(entry, outcome):
+            return None
         return self._oracle.judge(self._question, self._question.criteria[index]).outcome(entry, outcome)
 
-    def outcomes(self, entries: Sequence[Entry], alone: bool = False) -> Generator[Outcome, None, None]:
-        references, spec_id, plan = self._oracle.references, self._question.spec_id, self._plan
+    def is_excused(self, entry: Entry, outcome: Outcome) -> bool:
+        """Marks never turn on size: to run out of anything on a large input costs none."""
+        fault = outcome.fault or (outcome.again and outcome.again.fault)
+        if not (entry.large and fault):
+            return False
+        return fault.kind in _RUNNING_OUT or "out of stack" in self._runner.language.signs(fault)
+
+    def wrongs(self, index: int, entries: Sequence[Entry]) -> Generator[WrongCase, None, None]:
+        """Unconfirmed, and up to the first large input on which the code runs out."""
+        judge = self._oracle.judge(self._question, self._question.criteria[index])
+        with contextlib.closing(self.outcomes(entries)) as outcomes:
+            for entry, outcome in zip(entries, outcomes, strict=True):
+                if self.is_excused(entry, outcome):
+                    return
+                self._notice_habits(entry, outcome)
+                if wrong := judge.outcome(entry, outcome):
+                    yield wrong
+                else:
+                    self.passed.append(entry)
+
+    def outcomes(
+        self, entries: Sequence[Entry], alone: bool = False, traces: bool = False
+    ) -> Generator[Outcome, None, None]:
+        references, spec_id = self._oracle.references, self._question.spec_id
+        plan = replace(self._plan, traces=True) if traces else self._plan
         cases = [entry.case for entry in entries]
         if plan.mistake:
             yield from (references.outcome(spec_id, plan, case) for case in cases)
@@ -64,16 +93,12 @@ class Cases:
                 yield outcome
 
     def _first_wrong(self, index: int, entries: list[Entry]) -> WrongCase | None:
-        judge, undecided = self._oracle.judge(self._question, self._question.criteria[index]), None
-        with contextlib.closing(self.outcomes(entries)) as outcomes:
-            for entry, outcome in zip(entries, outcomes, strict=True):
-                self._notice_habits(entry, outcome)
-                if not (wrong := judge.outcome(entry, outcome)):
-                    self.passed.append(entry)
-                elif wrong.kind == "unchecked":
-                    undecided = wrong
-                else:
+        undecided = None
+        with contextlib.closing(self.wrongs(index, entries)) as wrongs:
+            for wrong in wrongs:
+                if wrong.kind != "unchecked":
                     return wrong
+                undecided = wrong
         return undecided
 
     def _notice_habits(self, entry: Entry, outcome: Outcome) -> None:

@@ -1,7 +1,7 @@
 """One problem's inputs, from its generators or its annotations."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import cached_property
 from random import Random
 from typing import Any, NamedTuple
@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 from grader.cache import Memo
 from grader.course.helpers import blamed_on
 from grader.course.model import Criterion, without_blanks
+from grader.course.precondition import Precondition
 from grader.errors import GraderError
 from grader.languages.registry import REFERENCE
 from grader.oracle.course_code import CourseCode
-from grader.oracle.generate.annotations import Hints, generator_for
+from grader.oracle.generate.domain import Domain
 from grader.oracle.generate.draws import MAX_DRAWS, Draws, Overrun, Unsupported
+from grader.oracle.generate.reference_facts import ReferenceFacts
 from grader.oracle.key import size_of
 from grader.oracle.reference import reference_work
 from grader.protocol.notation import literal
@@ -33,11 +35,31 @@ class Inputs:
     def __init__(self, code: CourseCode, seed: int) -> None:
         self._code, self._question, self._seed = code, code.question, seed
         self._replays: Memo[Candidate | None] = Memo(_REMEMBERED_EDITS)
+        self._domains: dict[str | None, Domain] = {}
+        self._preconditions: dict[str | None, Precondition] = {}
 
-    def drawn(self, criterion: Criterion, number: int) -> Candidate:
+    def random_for(self, criterion: Criterion, number: int | str) -> Random:
         question = self._question
-        draws = Draws(Random(f"{self._seed}/{question.spec_id}/{question.id}/{criterion.name}/{number}"))
-        return self._generate(criterion, draws)
+        return Random(f"{self._seed}/{question.spec_id}/{question.id}/{criterion.name}/{number}")
+
+    @cached_property
+    def facts(self) -> ReferenceFacts:
+        work = reference_work(self._code.course, self._question.spec_id)
+        return ReferenceFacts(self._question.problem, work.sources[work.main])
+
+    @contextlib.contextmanager
+    def domain(self, criterion: Criterion) -> Iterator[Domain]:
+        """For a criterion with no generator. An annotation that is not enough is a mistake in the spec."""
+        try:
+            if criterion.requires not in self._domains:
+                self._domains[criterion.requires] = Domain(self._question, criterion, self.facts)
+            yield self._domains[criterion.requires]
+        except Unsupported as error:
+            self._code.fail("signature", str(error))
+
+    def drawn(self, criterion: Criterion, number: int) -> Candidate | None:
+        """From its generator. None if that breaks `requires`."""
+        return self._generate(criterion, Draws(self.random_for(criterion, number)))
 
     def replayed(self, criterion: Criterion, values: list[float]) -> Candidate | None:
         """None if the edited draws lead where the course's author never looked."""
@@ -49,11 +71,11 @@ class Inputs:
 
         return self._replays.recall((criterion.name, repr(values)), replay)
 
-    def _generate(self, criterion: Criterion, draws: Draws) -> Candidate:
-        generator = self._code.function(criterion.generator) if criterion.generator else None
+    def _generate(self, criterion: Criterion, draws: Draws) -> Candidate | None:
+        generator = self._code.function(criterion.generator or "")
         try:
-            with blamed_on(f"the generator {criterion.generator or 'for ' + self._question.id}"):
-                made = (generator or self._from_annotations)(draws)
+            with blamed_on(f"the generator {criterion.generator}"):
+                made = generator(draws)
                 if not isinstance(made, (Case, tuple)):
                     raise TypeError(
                         f"it must return Case(...) or a tuple of arguments, not {literal(made, 60)}"
@@ -63,18 +85,15 @@ class Inputs:
             raise GraderError(
                 f"the generator {criterion.generator} drew more than {MAX_DRAWS:,} times"
             ) from None
-        except GraderError as error:
-            if isinstance(error.__cause__, Unsupported):
-                self._code.fail("signature", str(error.__cause__))
-            raise
-        return Candidate(draws, case, size_of(case))
-
-    @cached_property
-    def _from_annotations(self) -> Callable[[Random], Case]:
-        question = self._question
-        work = reference_work(self._code.course, question.spec_id)
-        return generator_for(
-            question.spec, question.problem, Hints(question.problem, work.sources[work.main])
+        if criterion.requires not in self._preconditions:
+            question = self._question
+            self._preconditions[criterion.requires] = Precondition(
+                criterion.requires, question.spec, question.problem
+            )
+        return (
+            Candidate(draws, case, size_of(case))
+            if self._preconditions[criterion.requires].holds(case)
+            else None
         )
 
 

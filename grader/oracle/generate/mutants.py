@@ -55,22 +55,26 @@ class Mutant(NamedTuple):
 
 
 def mutants_of(file: str, source: str, top_level: str) -> Iterator[Mutant]:
-    data = source.encode()  # Columns count bytes.
-    starts = [0, *accumulate(len(line) + 1 for line in data.split(b"\n"))]
     for statement in ast.parse(source).body:
         targets = getattr(statement, "targets", [getattr(statement, "target", statement)])
         name = str(getattr(targets[0], "name", getattr(targets[0], "id", top_level)))
         owner = top_level if isinstance(statement, (ast.For, ast.AugAssign)) else name
-        for node, parent in _nodes(statement, statement):
+        yield from mutants_in(statement, file, source, owner)
+
+
+def mutants_in(statement: ast.stmt, file: str, source: str, owner: str) -> Iterator[Mutant]:
+    data = source.encode()  # Columns count bytes.
+    starts = [0, *accumulate(len(line) + 1 for line in data.split(b"\n"))]
+    for node, parent in _nodes(statement, statement):
+        is_operand = isinstance(parent, (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Attribute))
+        for change in _changes(node):
             before = data[: starts[node.lineno - 1] + node.col_offset].decode()
             after = data[starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0) :].decode()
-            is_operand = isinstance(parent, (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Attribute))
-            for change in _changes(node):
-                text = ast.unparse(change)
-                is_compound = isinstance(change, (ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp))
-                if is_operand and is_compound and not before.endswith("("):
-                    text = f"({text})"
-                yield Mutant(file, owner, node.lineno, before + text + after)
+            text = ast.unparse(change)
+            is_compound = isinstance(change, (ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp))
+            if is_operand and is_compound and not before.endswith("("):
+                text = f"({text})"
+            yield Mutant(file, owner, node.lineno, before + text + after)
 
 
 def _nodes(node: ast.AST, parent: ast.AST) -> Iterator[tuple[ast.expr | ast.stmt, ast.AST]]:

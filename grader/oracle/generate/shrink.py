@@ -1,22 +1,22 @@
-"""Look for a smaller input that fails in the same way, by editing the draws that made it.
+"""Look for a smaller input that fails in the same way, by editing its values or the draws that made it.
 
 What always holds:
-- Every input tried is one that the generator made, so it keeps the generator's preconditions.
+- Every input tried satisfies `requires`. If there is a generator, it made that input.
 - The best so far fails, and each new best is strictly smaller, so the search ends even without its limits.
 - No input is tested twice.
 """
 
 import contextlib
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from grader.oracle.generate.draws import Draws
 from grader.oracle.generate.inputs import Candidate
-from grader.oracle.key import identity
+from grader.oracle.key import identity, size_of
 from grader.protocol.requests import CaseData
 
-MAX_RUNS = 150
-MAX_EDITS = 1500
+MAX_RUNS = 400
+MAX_EDITS = 3000
 MAX_SECONDS = 2.0
 
 
@@ -32,6 +32,37 @@ def shrunk(
         while shrinker.improve():
             pass
     return shrinker.best
+
+
+def simplified(
+    start: CaseData, simpler: Callable[[CaseData], Iterable[CaseData]], fails: Callable[[CaseData], bool]
+) -> CaseData:
+    best, tried, deadline = start, set[bytes](), time.monotonic() + MAX_SECONDS
+
+    def is_better(case: CaseData) -> bool:
+        if len(tried) >= MAX_RUNS or time.monotonic() > deadline:
+            raise _Spent
+        if size_of(case) >= size_of(best) or identity(case) in tried:
+            return False
+        tried.add(identity(case))
+        return fails(case)
+
+    with contextlib.suppress(_Spent):
+        while better := next(filter(is_better, simpler(best)), None):
+            best = better
+    return best
+
+
+def lower_numbers(value: int) -> list[int]:
+    """The smallest few, and then halving the distance back, so that a threshold is found exactly."""
+    if value < 0:
+        return [-value, *(-each for each in lower_numbers(-value))]
+    halvings = (value - (value >> shift) for shift in range(1, value.bit_length()))
+    return [
+        each
+        for each in dict.fromkeys((0, 1, 2, value // 10, *halvings, value - 2, value - 1))
+        if 0 <= each < value
+    ]
 
 
 class _Shrinker:
@@ -86,7 +117,7 @@ def _deleted(draws: Draws, start: int, end: int) -> Iterator[list[float]]:
 
 def _lowered(draws: Draws, start: int, end: int) -> Iterator[list[float]]:
     value = draws.values[start]
-    lower = (1, value // 2, value - 1) if isinstance(value, int) else (0.5, value / 2)
+    lower = lower_numbers(value) if isinstance(value, int) else [0.5, value / 2]
     for smaller in dict.fromkeys(lower) if end - start == 1 else ():
         if 0 < smaller < value:
             yield [*draws.values[:start], smaller, *draws.values[end:]]

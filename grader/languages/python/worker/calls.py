@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 
 
 def observe(
-    stage: Stage, plan: Message, case: Message, reply: Message, before_call: Callable[[], None]
+    stage: Stage, plan: Message, case: Message, reply: Message, before_call: Callable[[bool], None]
 ) -> None:
+    """`before_call` is told whether a call is a repeat of the last."""
     objects, args = stage.objects, []
     if plan["form"] == "variable":
         stage.loader.raise_if_unmade(plan["name"])
@@ -25,8 +26,10 @@ def observe(
     if plan["form"] != "variable":
         args = [objects.from_data(data) for data in case.get("args", ())]
         function = value
-        for _ in range(case.get("times", 1)):
-            before_call()
+        if "before" in case:
+            stage.console.muting(function)(*map(objects.from_data, case["before"]))
+        for number in range(case.get("times", 1)):
+            before_call(number > 0)
             value = function(*args)
     if plan["keeps_arguments"]:
         reply["args"] = list(map(objects.to_data, args))
@@ -37,7 +40,7 @@ def observe(
         instance, value = value, []
         for name, *given in case.get("calls", ()):
             args = [objects.from_data(data) for data in given]
-            before_call()
+            before_call(False)
             value.append(_call_method(stage, plan, instance, name, args))
             if plan["keeps_arguments"]:
                 reply["args"] += map(objects.to_data, args)

@@ -26,13 +26,15 @@ class Clock:
         self._limit = self._slept = self._skipped = 0.0
         self._deadline = float("inf")
         self.keeps_the_date = False
+        self.on_late: Callable[[FrameType | None], None] | None = None  # Called shortly before the limit.
+        self._last_stretch = 0.0
         time.sleep = self._count_sleep  # type: ignore[assignment]
         for name in ("time", "monotonic", "perf_counter"):
             # As bound methods, since like the built-ins they must not bind again when a class holds them.
             setattr(time, name, MethodType(self._shifted, getattr(time, name)))
             setattr(time, f"{name}_ns", MethodType(self._shifted_ns, getattr(time, f"{name}_ns")))
         if _set_timer:
-            signal.signal(signal.SIGPROF, lambda _, frame: stop("time", frame))
+            signal.signal(signal.SIGPROF, self._on_timer)
         else:
             _thread.start_new_thread(self._watch, (_thread.get_ident(),))
 
@@ -56,9 +58,18 @@ class Clock:
     def _allow(self, seconds: float) -> None:
         self._deadline = cpu_time() + seconds
         if _set_timer:
-            _set_timer(signal.ITIMER_PROF, seconds)
+            self._last_stretch = seconds / 4 if self.on_late else 0.0
+            _set_timer(signal.ITIMER_PROF, seconds - self._last_stretch)
             # No handler runs inside one long C call, so a second signal ends the process outright.
             _set_timer(signal.ITIMER_VIRTUAL, seconds + _KILL_MARGIN)
+
+    def _on_timer(self, number: int, frame: FrameType | None) -> None:
+        if not (self._last_stretch and self.on_late and _set_timer):
+            return self._stop("time", frame)
+        stretch, self._last_stretch = self._last_stretch, 0.0
+        self.on_late(frame)
+        _set_timer(signal.ITIMER_PROF, stretch)
+        return None
 
     def _watch(self, thread: int) -> None:
         while cpu_time() < self._deadline:

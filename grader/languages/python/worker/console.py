@@ -85,14 +85,16 @@ class Console:
         self._answered: set[object] = set()  # The places of the calls of input() that have taken a line.
         self._transcript = Transcript()
         self._errors = b""
+        self.on_write: Callable[[bytes], None] | None = None
         self._room = self._endings = self._pauses = self._mutings = 0
         self._marked = self._is_in_input = False
 
-    def connect(self, line_buffered: bool) -> None:
+    def connect(self, line_buffered: bool, unbuffered: bool) -> None:
         """Undo whatever an earlier case did to the standard streams."""
         keys, *screens = self._devices
         self._streams = [
-            io.TextIOWrapper(each, "utf-8", "backslashreplace", "\n", line_buffered) for each in screens
+            io.TextIOWrapper(each, "utf-8", "backslashreplace", "\n", line_buffered, unbuffered)
+            for each in screens
         ]
         sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__ = self._streams  # type: ignore[misc]
         sys.stdin = sys.__stdin__ = io.TextIOWrapper(io.BufferedReader(keys), "utf-8")  # type: ignore[misc]
@@ -194,6 +196,8 @@ class Console:
         return len(data)
 
     def _write(self, data: bytes) -> int:
+        if self.on_write and not self._mutings:
+            self.on_write(data)
         if self._room > 0:
             os.write(1, data[: self._room])
         self._room -= len(data)

@@ -25,6 +25,16 @@ class Folder:
         os.chdir(self._working_folder)
         return is_changed
 
+    def written(self) -> list[str]:
+        """The files that are new, or not as they were given."""
+        paths = (os.path.join(folder, name) for folder, _, names in os.walk(self._path) for name in names)
+        return sorted(os.path.relpath(path, self._path) for path in paths if not self._is_as_given(path))
+
+    def _is_as_given(self, path: str) -> bool:
+        with contextlib.suppress(OSError), open(path, "rb") as file:
+            return file.read() == self._files.get(path)
+        return False
+
     def _write(self) -> None:
         empty(self._path)
         for folder in self._folders:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import _sitebuiltins
 import builtins
+import contextlib
 import os
 import random
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import FrameType
 
-from grader.languages.python.worker import bans, jupyter, library
+from grader.languages.python.worker import bans, jupyter, library, progress
 from grader.languages.python.worker.calls import observe
 from grader.languages.python.worker.clock import Clock, cpu_time, wall_time
 from grader.languages.python.worker.console import Console
@@ -18,8 +19,10 @@ from grader.languages.python.worker.ending import end_program
 from grader.languages.python.worker.faults import describe_error, stack
 from grader.languages.python.worker.lender import Lender
 from grader.languages.python.worker.objects import attribute, describe
+from grader.languages.python.worker.origins import Origins
 from grader.languages.python.worker.outline import outline_of_all
 from grader.languages.python.worker.packages import Packages
+from grader.languages.python.worker.scouting import Scouting
 from grader.languages.python.worker.stage import RECURSION_LIMIT, Stage, seed_random
 from grader.languages.python.worker.top_level import top_level
 from grader.protocol.limits import EXIT_OUT_OF_MEMORY, EXIT_PIPE_CLOSED
@@ -33,7 +36,13 @@ if TYPE_CHECKING:
     Message = dict[str, Any]
 
 _NOTICEABLE_SECONDS = 0.02
-_REPLY_KINDS = {"cases": "outcome", "survey": "surveyed", "outline": "outlined", "serve": "served"}
+_REPLY_KINDS = {
+    "cases": "outcome",
+    "survey": "surveyed",
+    "outline": "outlined",
+    "serve": "served",
+    "scout": "scouted",
+}
 
 
 class Session:
@@ -45,6 +54,8 @@ class Session:
         self._clock = Clock(self._stop)
         self._plan: Message = {}
         self._lender: Lender | None = None
+        self._origins: Origins | None = None
+        self._late_glance: progress.Glance = {}
         self._reply_kind = self._farewell = ""
         self._marks_output = False
         self._began = self._cpu_began = 0.0
@@ -58,6 +69,8 @@ class Session:
         if setup["is_notebook"]:
             jupyter.install()
         self._stage = Stage(setup, scratch, self._pipe, self._console)
+        if setup["alone"]:
+            self._clock.on_late = self._glance
         try:
             while True:
                 self._take(self._pipe.receive())
@@ -93,12 +106,17 @@ class Session:
         self._began, self._cpu_began = wall_time(), cpu_time()
         self._clock.start(self._plan["seconds"])
 
-    def _before_call(self) -> None:
+    def _before_call(self, is_repeat: bool = False) -> None:
         """Each call has the whole time limit, here and as the grader watches from outside."""
         self._clock.restart()
         if wall_time() - self._began > _NOTICEABLE_SECONDS:
             self._pipe.send({"kind": "call"})
             self._began = wall_time()
+        if self._origins:
+            self._origins.before_call(is_repeat)
+
+    def _glance(self, frame: FrameType | None) -> None:
+        self._late_glance = progress.glance(frame, self._stage)
 
     def _attempt(self, work: Callable[[Message, Message], None], request: Message, reply: Message) -> None:
         self._farewell = ""
@@ -127,7 +145,14 @@ class Session:
         """End the process: an exception could be swallowed by a bare `except`."""
         try:
             sys.setrecursionlimit(sys.getrecursionlimit() + 100)
-            fault = {"kind": why, "message": message, "frames": stack(frame, self._stage.layout.keys)}
+            fault: Message = {
+                "kind": why,
+                "message": message,
+                "frames": stack(frame, self._stage.layout.keys),
+            }
+            if why == "time" and self._late_glance:
+                now = progress.glance(frame, self._stage)
+                fault["was_progressing"] = progress.was_progressing(self._late_glance, now, self._stage)
             self._pipe.send(
                 {
                     "kind": self._reply_kind,
@@ -154,16 +179,30 @@ class Session:
         self._stop("exit", sys._getframe(1), f"os._exit({status})")
 
     def _run_case(self, case: Message, reply: Message) -> None:
-        if self._plan["form"] == "program":
-            self._run_program(case)
-            return
-        self._stage.load(case, self._plan)
+        if self._plan["form"] != "program":
+            self._stage.load(case, self._plan)
         try:
-            self._observe(case, reply)
+            with self._tracing(case, reply) if self._plan["traces"] else contextlib.nullcontext():
+                if self._plan["form"] == "program":
+                    self._run_program(case)
+                else:
+                    self._observe(case, reply)
             if self._plan["twice"]:
                 self._observe_again(case, reply)
         finally:
             self._stage.end_case()
+
+    @contextlib.contextmanager
+    def _tracing(self, case: Message, reply: Message) -> Iterator[None]:
+        origins = Origins(self._stage, [self._plan["name"], *(call[0] for call in case.get("calls", ()))])
+        self._origins, self._console.on_write = origins, origins.notice_output
+        try:
+            yield
+        finally:
+            sys.setprofile(None)
+            self._origins = self._console.on_write = None
+            reply["returned_at"], reply["printed_at"] = origins.statements_that_returned(), origins.printed_at
+            reply["wrote"] = self._stage.written_files()
 
     def _run_program(self, case: Message) -> None:
         try:
@@ -199,6 +238,9 @@ class Session:
         sources = {key: loader.compiled(key).source for key in loader.sources}
         reply["outline"] = outline_of_all(self._setup, sources)
         reply["top_level"] = top_level(self._setup, sources[loader.main])
+
+    def _do_scout(self, request: Message, reply: Message) -> None:
+        Scouting(self._stage, self._plan, request["definitions"], self._before_call).run(request, reply)
 
     def _do_serve(self, request: Message, reply: Message) -> None:
         stage = self._stage

@@ -32,7 +32,7 @@ seed_random = random.seed  # Bound now, as student code may patch the module.
 
 class Stage:
     def __init__(self, setup: Message, scratch: str, pipe: Pipe, console: Console) -> None:
-        self._setup, self._pipe, self._console = setup, pipe, console
+        self._setup, self._pipe, self.console = setup, pipe, console
         self.layout = Layout(scratch, setup)
         self.loader = Loader(setup, self.layout)
         self.variables = Variables(self.loader, setup["variables"])
@@ -46,8 +46,8 @@ class Stage:
 
     def run_program(self, case: Message, plan: Message) -> None:
         self._folder.restore()
-        self._clear(case)
-        self._console.begin(case.get("input", []), marked=True)
+        self._clear(case, plan)
+        self.console.begin(case.get("input", []), marked=True)
         self.loader.load(self._overrides(plan), as_program=True)
 
     def load(self, case: Message, plan: Message) -> None:
@@ -68,13 +68,16 @@ class Stage:
         if plan["stand_ins"]:  # The grader must see each call that loading makes.
             self._kept = None
 
+    def written_files(self) -> list[str]:
+        return self._folder.written()
+
     def end_case(self) -> None:
         if self._stand_ins:
             self._stand_ins.end_case()
 
     def _load_afresh(self, case: Message, plan: Message) -> None:
-        self._clear(case)
-        self._console.begin()
+        self._clear(case, plan)
+        self.console.begin()
         started = cpu_time()
         self.loader.load(self._overrides(plan))
         is_slow = self._has_loaded and cpu_time() - started > _SLOW_LOAD_SECONDS  # The first also compiles.
@@ -82,13 +85,13 @@ class Stage:
         if is_slow and not plan["mistake"]:
             self._kept = _KeptLoad(self.loader, list(self._setup["variables"]), plan)
 
-    def _clear(self, case: Message) -> None:
+    def _clear(self, case: Message, plan: Message) -> None:
         self._kept = None
         vars(builtins).update(self._builtins)
         sys.setrecursionlimit(RECURSION_LIMIT)
         sys.argv = [self._setup["main"]]
         self.objects.release()
-        self._console.connect(line_buffered=self._setup["alone"])
+        self.console.connect(line_buffered=self._setup["alone"], unbuffered=plan["traces"])
         seed_random(case.get("seed", 0))
 
     def _files(self) -> dict[str, bytes]:
@@ -108,10 +111,10 @@ class Stage:
                 overrides[name] = partial(plain_class, name, self._setup["records"][name])
                 continue
             self._stand_ins = self._stand_ins or StandIns(
-                self.loader, self.objects, self.variables, self._pipe, self._console, plan["lists"]
+                self.loader, self.objects, self.variables, self._pipe, self.console, plan["lists"]
             )
             overrides[name] = self._stand_ins.replacing(name)
-        overrides |= dict.fromkeys(plan["muted"], self._console.muting)
+        overrides |= dict.fromkeys(plan["muted"], self.console.muting)
         for name, expression in plan["replace"].items():
             overrides[name] = _always(eval(expression, {}))
         return overrides
@@ -144,7 +147,7 @@ class _KeptLoad:
 
 
 def _what_shapes_a_load(plan: Message) -> list[Any]:
-    return [plan[key] for key in ("stand_ins", "muted", "lists", "replace", "mistake")]
+    return [plan[key] for key in ("stand_ins", "muted", "lists", "replace", "mistake", "traces")]
 
 
 def _always(replacement: Any) -> Callable[[Any], Any]:

@@ -41,6 +41,8 @@ class Transcript:
         """`farewell` is the message of `sys.exit`, which a terminal shows though it is not printed."""
         printed = "".join(self._texts)
         summary: dict[str, Any] = {"printed": printed[:limit]} if printed else {}
+        if farewell:
+            summary["farewell"] = farewell[:limit]
         if self._prompts:
             turns = zip(self._texts, self._prompts, self._typed, strict=False)
             summary["screen"] = ("".join(map("".join, turns)) + self._texts[-1])[:limit]

@@ -1,0 +1,71 @@
+"""Look far beyond the key for an input that exposes a mutant. Each obeys the generator and `requires`."""
+
+import contextlib
+import time
+from collections import deque
+from collections.abc import Iterator
+from itertools import count, islice
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from grader.course.model import Criterion
+from grader.marking.attempt import Aids, Attempt
+from grader.oracle.build import KeyBuilder
+from grader.oracle.key import Entry, identity, size_of
+from grader.oracle.live import LiveOracle
+from grader.oracle.question import Question
+from grader.protocol.requests import CaseData
+from grader.sandbox.runner import Runner
+
+SEARCH_DRAWS = 20_000
+SEARCH_SECONDS = 30.0
+_ENOUGH_DRAWS = 2000
+_BATCH = 200
+
+
+class Search(NamedTuple):
+    exposure: tuple[Question, Entry] | None
+    tried: int  # Distinct inputs.
+    was_thorough: bool
+
+
+def search_for_exposure(oracle: LiveOracle, questions: list[tuple[Question, Runner]]) -> Search:
+    sources = [
+        (
+            Attempt(oracle, question, mutant, Aids(), confirms=False),
+            index,
+            _cases(oracle.builder(question), criterion),
+        )
+        for question, mutant in questions
+        for index, criterion in enumerate(question.criteria)
+        if not criterion.checks and not question.is_constant(criterion)
+    ]
+    deadline, draws, seen = time.monotonic() + SEARCH_SECONDS, 0, set[tuple[str, bytes]]()
+    while sources and draws < SEARCH_DRAWS and time.monotonic() < deadline:
+        for attempt, index, cases in sources:
+            question, draws = attempt.question, draws + _BATCH
+            batch = {(question.id, identity(case)): case for case in filter(None, islice(cases, _BATCH))}
+            new = sorted((case for name, case in batch.items() if name not in seen), key=size_of)
+            seen |= batch.keys()
+            entries = oracle.builder(question).solve_all(question.criteria[index], new)
+            with contextlib.closing(attempt.cases.wrongs(index, entries)) as wrongs:
+                if wrong := next(wrongs, None):
+                    return Search((question, wrong.entry), len(seen), True)
+    return Search(None, len(seen), not sources or draws >= _ENOUGH_DRAWS)
+
+
+def _cases(builder: KeyBuilder, criterion: Criterion) -> Iterator[CaseData | None]:
+    """Without end; None is a useless draw. No input is large: an example never counts as large."""
+    criterion = replace(criterion, name=f"{criterion.name}/search")
+    if criterion.generator:
+        yield from (
+            made.case if (made := builder.inputs.drawn(criterion, number)) else None for number in count()
+        )
+    with builder.inputs.domain(criterion) as domain:
+        rng, valid = builder.inputs.random_for(criterion, "annotations"), deque[list[Any]](maxlen=50)
+        while True:
+            trial = domain.drawn(rng, valid if rng.random() < 0.3 else ())
+            is_usable = trial and not trial.is_stray and not trial.excess
+            valid.extend([trial.args] if trial and is_usable else [])
+            yield trial.case if trial and is_usable else None

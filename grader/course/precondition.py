@@ -1,0 +1,63 @@
+"""A spec's `requires`: a Python expression that every input must satisfy."""
+
+import ast
+import builtins
+import contextlib
+import math
+import re
+from typing import Any
+
+from grader.course.model import Problem, Spec
+from grader.protocol.requests import CaseData
+from grader.protocol.values import array_as_list, decode
+
+_LIBRARIES = {"re": re, "math": math}
+
+
+class Precondition:
+    def __init__(self, text: str | None, spec: Spec, problem: Problem) -> None:
+        """Raises SyntaxError or ValueError if it is no expression."""
+        self.tree = ast.parse(f"({text or 'True'}\n)", mode="eval")
+        self._code = compile(self.tree, "requires", "eval") if text else None
+        self._variables = spec.variables
+        self._parameters = [each for first in problem.signatures()[:1] for each in first.parameters]
+
+    @property
+    def names(self) -> list[str]:
+        """Those that an input gives a value."""
+        return [*(each.name for each in self._parameters), *self._variables, "input", "calls"]
+
+    def used_names(self) -> set[str]:
+        nodes = [node for node in ast.walk(self.tree) if isinstance(node, (ast.Name, ast.arg))]
+        bound = {node.arg if isinstance(node, ast.arg) else node.id for node in nodes if not _is_read(node)}
+        return {node.id for node in nodes if isinstance(node, ast.Name)} - bound
+
+    def unknown_names(self) -> list[str]:
+        return sorted(self.used_names() - {*self.names, *_LIBRARIES, *vars(builtins)})
+
+    def holds(self, case: CaseData) -> bool:
+        return self._code is None or self.objection(case) is None
+
+    def objection(self, case: CaseData) -> str | None:
+        """None if it holds; else what it raised, or an empty text."""
+        try:
+            return None if not self._code or eval(self._code, self._scope(case)) else ""
+        except Exception as error:
+            return f"{type(error).__name__}: {error}"
+
+    def _scope(self, case: CaseData) -> dict[str, Any]:
+        scope: dict[str, Any] = _LIBRARIES | {"input": list(case.get("input", ()))}
+        scope["calls"] = [list(map(decode, call)) for call in case.get("calls", ())]
+        scope |= {name: decode(data) for name, data in (self._variables | case.get("set", {})).items()}
+        args = case.get("args", ())
+        scope |= {
+            each.name: decode(data, array_as_list) for each, data in zip(self._parameters, args, strict=False)
+        }
+        for each in self._parameters[len(args) :]:
+            with contextlib.suppress(ValueError):  # A default need not be a literal.
+                scope[each.name] = each.default_value()
+        return scope
+
+
+def _is_read(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", None), ast.Load)

@@ -1,0 +1,47 @@
+"""How far a criterion's failure goes: in which other ways it fails, and whether only on one kind of input."""
+
+import contextlib
+
+from grader.marking.attempt import Attempt
+from grader.oracle.generate.traits import traits_of, unlike_the_examples
+from grader.oracle.judge import WrongCase
+
+_MOST_OTHERS = 2
+
+
+def other_failures(attempt: Attempt, index: int, first: WrongCase) -> list[WrongCase]:
+    """Each is confirmed alone. The search ends at a hang, as every further one would cost a time limit."""
+    entries = attempt.oracle.key(attempt.question)[index]
+    rest = [each for each in entries[entries.index(first.entry) + 1 :] if "before" not in each.case]
+    found = {_way(first): first}
+    with contextlib.closing(attempt.cases.wrongs(index, [] if first.outcome.was_stopped else rest)) as wrongs:
+        for wrong in wrongs:
+            if wrong.kind != "unchecked" and not (wrong.on_second_call or first.on_second_call):
+                found.setdefault(_way(wrong), wrong)
+            if wrong.outcome.was_stopped or len(found) > _MOST_OTHERS:
+                break
+    confirmed = (attempt.cases.try_entry(index, each.entry, alone=True) for each in list(found.values())[1:])
+    return list(filter(None, confirmed))
+
+
+def _way(wrong: WrongCase) -> tuple[object, ...]:
+    fault = wrong.outcome.fault
+    return (
+        *map(str, wrong.way_of_failing()),
+        fault and tuple(fault.frames[-1:]),
+        wrong.mismatch and wrong.mismatch.got is None,
+    )
+
+
+def only_if(attempt: Attempt, index: int, smallest: WrongCase) -> str:
+    """A kind of input that no example shows, if all other inputs are answered rightly."""
+    if smallest.entry.large:  # These run last.
+        return "the input is large"
+    question = attempt.question
+    entries = [each for each in attempt.oracle.key(question)[index] if "before" not in each.case]
+    for trait, _ in unlike_the_examples(question, [smallest.entry]):
+        ordinary = [each for each in entries if trait not in traits_of(question.parameters, each)]
+        with contextlib.closing(attempt.cases.wrongs(index, ordinary)) as wrongs:
+            if ordinary and not any(wrongs):
+                return trait.text
+    return ""

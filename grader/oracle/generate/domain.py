@@ -1,0 +1,116 @@
+"""All the inputs that a criterion's annotations, examples and `requires` allow."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from random import Random
+from typing import Any, NamedTuple
+
+from grader.course.model import Criterion, without_blanks
+from grader.course.precondition import Precondition
+from grader.languages.registry import REFERENCE
+from grader.oracle.generate.aims import aim
+from grader.oracle.generate.maker import Maker, neighbours
+from grader.oracle.generate.numbers import LARGEST_HINT
+from grader.oracle.generate.places import Place, Places, in_order
+from grader.oracle.generate.reference_facts import ReferenceFacts
+from grader.oracle.generate.texts import TextKind
+from grader.oracle.question import Question
+from grader.protocol.requests import CaseData
+from grader.protocol.values import encode
+
+_MOST_CALLS = 12
+_MOST_CONSTANTS = 12
+
+
+class Trial(NamedTuple):
+    """An input that satisfies `requires`, and may earn a place in the key."""
+
+    args: list[Any]
+    case: CaseData
+    excess: float  # As `Place.excess`: 0 unless it is large.
+    is_stray: bool  # It has free text where the examples show a closed kind.
+
+
+class Domain:
+    def __init__(self, question: Question, criterion: Criterion, facts: ReferenceFacts) -> None:
+        self.places = places = Places(question.spec, question.problem)
+        self.precondition = Precondition(criterion.requires, question.spec, question.problem)
+        aim(self.precondition.tree.body, dict(zip(question.parameters, places.arguments, strict=False)))
+        stated = (node.value for node in ast.walk(self.precondition.tree) if isinstance(node, ast.Constant))
+        self._constants = sorted(
+            {*facts.numbers, *(each for each in stated if isinstance(each, (int, float)))}
+        )
+        texts = [place for place in places.all if place.type.kind == "str"]
+        self.text_kinds = {place: TextKind(place, texts, facts.word_groups) for place in texts}
+        self._examples = [args for args in places.examples if args]
+
+    def is_free_text(self, place: Place) -> bool:
+        return place in self.text_kinds and not self.text_kinds[place].is_closed
+
+    def drawn(self, rng: Random, parents: Sequence[list[Any]] = ()) -> Trial | None:
+        """A new input, or a change to an example or to one of `parents`. None if it breaks `requires`."""
+        places, maker = self.places, Maker(rng, self.text_kinds, self._constants)
+        valid = parents if parents and rng.random() < 0.7 else self._examples
+        if valid and rng.random() < (0.7 if parents else 0.2):
+            args, donor = list(rng.choice(valid)), rng.choice(valid)
+            for _ in range(rng.choice((1, 1, 2, 3)) if args else 0):
+                at = rng.randrange(len(args))
+                args[at] = maker.changed(
+                    places.arguments[at], args[at], donor[at] if at < len(donor) else None
+                )
+        else:
+            args = maker.arguments(places.signature, places.arguments)
+        methods = list(places.methods.values())
+        chosen = [rng.choice(methods) for _ in range(rng.randint(1, _MOST_CALLS))] if methods else []
+        return self.trial(args, [[method.name, *maker.arguments(method, own)] for method, own in chosen])
+
+    def near_examples(self) -> Iterator[Trial]:
+        for args in self._examples if not self.places.methods else ():
+            for at, place in enumerate(self.places.arguments[: len(args)]):
+                changed = (
+                    [*args[:at], value, *args[at + 1 :]]
+                    for value in neighbours(place, args[at], self.is_free_text)
+                )
+                yield from filter(None, (self.trial(each, []) for each in changed))
+
+    def near_constants(self, rng: Random) -> Iterator[Trial]:
+        """Each numeric parameter at and beside each constant and its first multiples, not left to chance."""
+        constants = [each for each in self._constants if abs(each) <= LARGEST_HINT]
+        constants = rng.sample(constants, min(len(constants), _MOST_CONSTANTS))
+        values = [value for each in constants for value in (each - 1, each, each + 1, 2 * each, 3 * each)]
+        for at, place in enumerate(self.places.arguments if not self.places.methods else ()):
+            if place.type.kind not in ("int", "float"):
+                continue
+            for value in map(int if place.type.kind == "int" else float, values):
+                maker = Maker(rng, self.text_kinds, self._constants)
+                args = maker.arguments(self.places.signature, self.places.arguments)
+                bases = (each for each in (args, *self._examples) if at < len(each))
+                trials = (self.trial([*each[:at], value, *each[at + 1 :]], []) for each in bases)
+                yield from islice(filter(None, trials), 1)
+
+    def trial(self, args: list[Any], calls: list[list[Any]]) -> Trial | None:
+        case = without_blanks(
+            {"args": list(map(_encoded, args)), "calls": [list(map(_encoded, each)) for each in calls]}
+        )
+        if not self.precondition.holds(case):
+            return None
+        given = list(zip(self.places.arguments, args, strict=False))
+        for name, *values in calls:
+            given += zip(self.places.methods[name][1], values, strict=False)
+        texts = (pair for place, value in given for pair in place.walk(value)) if self.text_kinds else ()
+        is_stray = any(self._is_stray(place, value) for place, value in texts)
+        return Trial(args, case, max((place.excess(value) for place, value in given), default=0), is_stray)
+
+    def _is_stray(self, place: Place, value: Any) -> bool:
+        is_stated = place.pattern or place.alphabet or place.choices
+        return (
+            isinstance(value, str)
+            and not is_stated
+            and place in self.text_kinds
+            and not self.text_kinds[place].is_of_kind(value)
+        )
+
+
+def _encoded(value: Any) -> Any:
+    return encode(value, REFERENCE.as_input, in_order)

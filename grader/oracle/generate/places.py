@@ -1,0 +1,246 @@
+"""A place is one parameter, or one position inside it. Each keeps its own kind of value."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any
+
+from grader.course.model import Problem, Spec
+from grader.course.signature import Signature, parse_signature
+from grader.oracle.generate.draws import Unsupported
+from grader.protocol.notation import literal
+from grader.protocol.types import Type
+from grader.protocol.values import Record, decode
+
+SMALL_NUMBER = 24
+SMALL_LENGTH = 12
+COLLECTIONS: dict[str, Callable[[Any], Any]] = {
+    "list": list,
+    "row": tuple,
+    "set": set,
+    "frozenset": frozenset,
+}
+_MAX_INFERRED_DEPTH = 5
+_SCALARS: dict[type, Any] = {int: "int", float: "float", str: "str", bool: "bool", type(None): "none"}
+_TYPES_OF_KIND: dict[str, Any] = {
+    "int": int,
+    "float": (int, float),
+    "str": str,
+    "bool": bool,
+    "none": type(None),
+    "dict": dict,
+}
+
+
+class Place:
+    def __init__(self, kind: Type, is_field: bool) -> None:
+        self.type = kind
+        self.is_field = is_field  # Of a tuple or a record.
+        self.record: str | None = None
+        self.children: list[Place] = []  # As the type's members, or the record's fields.
+        self.names: list[str] = []  # Of a record's fields.
+        self.seen: list[Any] = []  # In the examples.
+        # What `requires` says. These only aim the search: every input is still tested against it.
+        self.lowest: float = -math.inf
+        self.highest: float = math.inf
+        self.shortest, self.longest = 0, math.inf
+        self.choices: list[Any] = list(kind.choices)
+        self.pattern: str | None = None
+        self.alphabet: str | None = None
+        self.is_sorted = self.is_distinct = False
+        self.length_twin: Place = self  # It has the same length.
+        self.has_one_length = False  # Within a case.
+        self.drawn_from: Place | None = None
+
+    @property
+    def item(self) -> "Place | None":
+        return self.children[0] if self.type.kind in (*COLLECTIONS, "dict") and self.children else None
+
+    def length_owner(self) -> "Place":
+        return self if self.length_twin is self else self.length_twin.length_owner()
+
+    def option_for(self, value: Any) -> "Place":
+        """Of a union, the member that a value belongs to."""
+        if self.type.kind != "union":
+            return self
+        options = (each.option_for(value) for each in self.children)
+        return next((each for each in options if each.fits(value)), self)
+
+    def fits(self, value: Any) -> bool:
+        if self.record or isinstance(value, Record):
+            return isinstance(value, Record) and value._kind == self.record
+        if self.type.kind == "literal":
+            return value in self.choices
+        if self.type.kind == "tuple":
+            return isinstance(value, (list, tuple)) and len(value) == len(self.children)
+        return isinstance(value, _TYPES_OF_KIND.get(self.type.kind, (list, tuple, set, frozenset)))
+
+    def parts(self, value: Any) -> list[tuple["Place", Any]]:
+        """What a value holds, each with its place."""
+        if not self.children or not self.fits(value):
+            return []
+        if self.record:
+            pairs = [
+                (child, getattr(value, name, None))
+                for name, child in zip(self.names, self.children, strict=True)
+            ]
+        elif self.type.kind == "dict":
+            pairs = [pair for entry in value.items() for pair in zip(self.children, entry, strict=True)]
+        elif self.type.kind == "tuple":
+            pairs = list(zip(self.children, value, strict=True))
+        else:
+            pairs = [(self.children[0], each) for each in in_order(value)]
+        return [(child.option_for(each), each) for child, each in pairs]
+
+    def joined(self, parts: list[Any]) -> Any:
+        """The inverse of `parts`."""
+        if self.record:
+            return Record(self.record, **dict(zip(self.names, parts, strict=True)))
+        if self.type.kind == "dict":
+            return dict(zip(parts[::2], parts[1::2], strict=True))
+        return COLLECTIONS.get(self.type.kind, tuple)(parts)
+
+    def walk(self, value: Any) -> Iterator[tuple["Place", Any]]:
+        waiting = [(self.option_for(value), value)]
+        for place, each in waiting:
+            yield place, each
+            waiting += place.parts(each)
+
+    @cached_property
+    def small_size(self) -> float:
+        """Up to here a number or a length is not large."""
+        sizes = [size for each in self.seen if (size := _size(each)) is not None and math.isfinite(size)]
+        usual = SMALL_NUMBER if self.type.kind in ("int", "float") else SMALL_LENGTH
+        least_allowed = max(self.lowest, -self.highest, self.shortest)
+        return max(usual, max(sizes, default=0) + 2, least_allowed + 2)
+
+    def excess(self, value: Any) -> float:
+        """The largest number or length in a value that is large for its place; else 0."""
+        sizes = ((place, _size(each)) for place, each in self.walk(value) if not place.choices)
+        return max((size for place, size in sizes if size and size > place.small_size), default=0)
+
+
+def _size(value: Any) -> float | None:
+    return (
+        abs(value) if type(value) in (int, float) else len(value) if hasattr(type(value), "__len__") else None
+    )
+
+
+def in_order(items: Any) -> list[Any]:
+    """A set's order would differ from run to run."""
+    return sorted(items, key=literal) if isinstance(items, (set, frozenset)) else list(items)
+
+
+class Places:
+    """Those of a problem's function and of its methods."""
+
+    def __init__(self, spec: Spec, problem: Problem) -> None:
+        if problem.program:
+            raise Unsupported("a whole program needs a generator that returns Case(input=[...])")
+        self._signatures = {each.name: each for each in map(parse_signature, spec.records)}
+        self._records: dict[str, Place] = {}
+        self.all: list[Place] = []
+        examples = problem.all_examples()
+        self.examples = [list(map(decode, each.args)) for each in examples]
+        self.signature = problem.signatures()[0]
+        self.arguments = self._for_parameters(self.signature, self.examples)
+        calls = [list(map(decode, call)) for each in examples for call in each.calls]
+        self.methods = {
+            each.name: (
+                each,
+                self._for_parameters(each, [call[1:] for call in calls if call[0] == each.name]),
+            )
+            for each in map(parse_signature, problem.methods)
+        }
+
+    def _for_parameters(self, signature: Signature, examples: list[list[Any]]) -> list[Place]:
+        places = []
+        for at, parameter in enumerate(signature.parameters):
+            seen = [args[at] for args in examples if at < len(args)]
+            if not (parameter.type or seen):
+                if parameter.default is None:
+                    raise Unsupported(f"annotate the parameter {parameter.name}, or name a generator")
+                break
+            places.append(self._place(parameter.type, seen, is_field=False, depth=0))
+            for place, value in (pair for each in seen for pair in places[-1].walk(each)):
+                place.seen.append(value)
+        return places
+
+    def _place(self, stated: Type | None, seen: list[Any], is_field: bool, depth: int) -> Place:
+        if stated and stated.name in self._signatures:
+            return self._record(self._signatures[stated.name])
+        if stated is None or not _is_complete(stated):
+            if not seen or depth > _MAX_INFERRED_DEPTH or not (inferred := _type_of(seen)):
+                shown = stated.text if stated else "a field without an annotation"
+                raise Unsupported(
+                    f"no inputs can be made for {shown}; use a type such as list[int], or name a generator"
+                )
+            return self._place(inferred, seen, is_field, depth + 1)
+        self.all.append(place := Place(stated, is_field))
+        for at, member in enumerate(stated.members):
+            inside = [each for value in seen for each in _members(stated, at, value)]
+            is_inner_field = stated.kind == "tuple" or (stated.kind == "union" and is_field)
+            place.children.append(self._place(member, inside, is_inner_field, depth))
+        return place
+
+    def _record(self, signature: Signature) -> Place:
+        if signature.name not in self._records:
+            place = self._records[signature.name] = Place(Type("named", signature.name), is_field=False)
+            place.record, place.names = signature.name, [each.name for each in signature.parameters]
+            for each in signature.parameters:
+                fixed = (
+                    Type("literal", "", choices=(each.default_value(),))
+                    if each.default and not each.type
+                    else None
+                )
+                place.children.append(self._place(each.type or fixed, [], is_field=True, depth=0))
+        return self._records[signature.name]
+
+
+def _is_complete(kind: Type) -> bool:
+    if kind.kind == "dict":
+        return len(kind.members) == 2
+    return (
+        bool(kind.members)
+        if kind.kind in (*COLLECTIONS, "tuple", "union")
+        else kind.kind not in ("named", "array")
+    )
+
+
+def _members(kind: Type, at: int, value: Any) -> list[Any]:
+    if kind.kind == "union":
+        return [value]
+    if isinstance(value, dict):
+        return list(value.values() if at else value)
+    items = in_order(value) if isinstance(value, (list, tuple, set, frozenset)) else []
+    return items[at : at + 1] if kind.kind == "tuple" else items
+
+
+def _type_of(values: list[Any]) -> Type | None:
+    """What the examples show, where the signature does not say. None if they hold something else."""
+    options: list[Type | None] = []
+    for kind in dict.fromkeys(map(type, values)):
+        alike: list[Any] = [each for each in values if type(each) is kind]
+        if kind in _SCALARS:
+            options.append(Type(_SCALARS[kind], kind.__name__))
+        elif kind is Record:
+            options.append(Type("named", alike[0]._kind, alike[0]._kind))
+        elif kind is dict:
+            options.append(
+                _holding(
+                    "dict",
+                    [[key for each in alike for key in each], [v for each in alike for v in each.values()]],
+                )
+            )
+        elif kind is tuple and len(set(map(len, alike))) == 1:
+            options.append(_holding("tuple", list(map(list, zip(*alike, strict=True)))))
+        elif kind in (list, tuple, set, frozenset):
+            items = [item for each in alike for item in in_order(each)]
+            options.append(_holding("row" if kind is tuple else kind.__name__, [items]))
+    known = tuple(filter(None, options))
+    return known[0] if len(known) == 1 else Type("union", "", members=known) if known else None
+
+
+def _holding(kind: Any, columns: list[list[Any]]) -> Type | None:
+    members = [_type_of(column) for column in columns]
+    return Type(kind, kind, members=tuple(filter(None, members))) if members and all(members) else None

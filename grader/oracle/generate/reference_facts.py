@@ -1,0 +1,84 @@
+"""What the reference's source says about one problem: the code that it reaches, and the constants there."""
+
+import ast
+import contextlib
+from collections.abc import Iterable
+from typing import Any
+
+from grader.course.model import Problem
+from grader.names import spellings
+from grader.oracle.generate.mutants import mutants_in
+
+_MOST_MUTANTS = 40
+_LONGEST_WORD = 40
+
+
+class ReferenceFacts:
+    """Faults gather at the reference's own constants."""
+
+    def __init__(self, problem: Problem, source: str) -> None:
+        self._source = source
+        self._reached: list[ast.stmt] = []
+        self.numbers: list[float] = []
+        self.word_groups: list[list[str]] = [[]]  # The loose ones first; then each list, tuple, set or dict.
+        with contextlib.suppress(SyntaxError, ValueError):
+            self._read(problem, ast.parse(source).body)
+
+    def _read(self, problem: Problem, statements: list[ast.stmt]) -> None:
+        definitions = {name: each for each in statements for name in _names_bound(each)}
+        waiting: list[ast.AST] = [
+            ast.Name(name) for each in problem.signatures() for name in spellings(each.name)
+        ]
+        for node in waiting:
+            if isinstance(node, ast.Name) and node.id in definitions:
+                self._reached.append(definitions.pop(node.id))
+                waiting.append(self._reached[-1])
+            elif isinstance(node, ast.Constant):
+                self.word_groups[0] += _words([node])
+                self.numbers += (
+                    [node.value]
+                    if isinstance(node.value, (int, float)) and type(node.value) is not bool
+                    else []
+                )
+            elif not isinstance(node, ast.Raise) and not _is_docstring(node):
+                sides: list[Any] = (
+                    [node.keys, node.values] if isinstance(node, ast.Dict) else [getattr(node, "elts", [])]
+                )
+                self.word_groups += [words for side in sides if len(words := _words(side)) > 1]
+                waiting += ast.iter_child_nodes(node)
+        self._reached = sorted(set(self._reached), key=lambda each: each.lineno)
+
+    def definitions(self) -> list[str]:
+        """The source of each function and class."""
+        kinds = (ast.FunctionDef, ast.ClassDef)
+        return [_text(each, self._source, 0) for each in self._reached if isinstance(each, kinds)]
+
+    def mutants(self) -> list[str]:
+        """The source of one definition each, spread evenly if there are many."""
+        found = [
+            _text(statement, each.source, each.source.count("\n") - self._source.count("\n"))
+            for statement in self._reached
+            for each in mutants_in(statement, "", self._source, "")
+        ]
+        return found[:: len(found) // _MOST_MUTANTS + 1]
+
+
+def _names_bound(statement: ast.stmt) -> list[str]:
+    if isinstance(statement, (ast.Assign, ast.AnnAssign)):
+        targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+        return [node.id for each in targets for node in ast.walk(each) if isinstance(node, ast.Name)]
+    return [statement.name] if isinstance(statement, (ast.FunctionDef, ast.ClassDef)) else []
+
+
+def _text(statement: ast.stmt, source: str, lines_gained: int) -> str:
+    first = min(each.lineno for each in (statement, *getattr(statement, "decorator_list", ())))
+    return "\n".join(source.split("\n")[first - 1 : (statement.end_lineno or first) + lines_gained])
+
+
+def _words(nodes: Iterable[ast.AST | None]) -> list[str]:
+    values = (node.value for node in nodes if isinstance(node, ast.Constant))
+    return [each for each in values if isinstance(each, str) and 0 < len(each) <= _LONGEST_WORD]
+
+
+def _is_docstring(node: ast.AST) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)

@@ -1,0 +1,92 @@
+"""Kinds of input that a handout often excludes, and that an author often forgets to."""
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+from typing import Any, NamedTuple
+
+from grader.oracle.key import Entry
+from grader.oracle.question import Question
+from grader.protocol.values import decode
+
+
+class Trait(NamedTuple):
+    text: str  # Such as "`items` is empty".
+    requires: str  # What would exclude it.
+    names: tuple[str, ...]  # The parameters concerned.
+    is_doubtful: bool  # Worth a warning, where no example is like it.
+
+
+def traits_of(parameters: list[str], entry: Entry) -> list[Trait]:
+    args = list(zip(parameters, map(decode, entry.case.get("args", ())), strict=False))
+    traits = [
+        Trait(f"`{name}` {text}", requires.replace("$", name), (name,), is_doubtful)
+        for name, value in args
+        for text, requires, is_doubtful in _of_value(value)
+    ]
+    for (first, one), (second, other) in combinations(args, 2):
+        if isinstance(one, (list, tuple, str)) and type(one) is type(other) and len(one) != len(other):
+            traits.append(
+                Trait(
+                    f"`{first}` and `{second}` differ in length",
+                    f"len({first}) == len({second})",
+                    (first, second),
+                    True,
+                )
+            )
+    return traits
+
+
+def unlike_the_examples(question: Question, entries: Iterable[Entry]) -> list[tuple[Trait, Entry]]:
+    """Each trait that no example has, with the first entry that has it."""
+    examples = (Entry(each.case(), []) for each in question.problem.all_examples())
+    known = {trait for each in examples for trait in traits_of(question.parameters, each)}
+    found: dict[Trait, Entry] = {}
+    for entry in entries:
+        found |= {
+            trait: entry for trait in traits_of(question.parameters, entry) if trait not in (*known, *found)
+        }
+    return list(found.items())
+
+
+def _of_value(value: Any) -> Iterator[tuple[str, str, bool]]:
+    """`$` stands for the parameter."""
+    if type(value) in (int, float):
+        yield from (
+            [("is negative", "$ >= 0", True)]
+            if value < 0
+            else [("is 0", "$ != 0", False)]
+            if value == 0
+            else []
+        )
+    elif isinstance(value, (str, list, tuple, set, frozenset, dict)) and not value:
+        yield "is empty", "len($) > 0", True
+    elif isinstance(value, str):
+        yield from _of_text(value)
+    elif isinstance(value, list):
+        yield from _of_list(value)
+
+
+def _of_text(text: str) -> Iterator[tuple[str, str, bool]]:
+    if not text.isprintable():
+        yield "has a tab or a line end", "$.isprintable()", True
+    if "  " in text or text != text.strip(" "):
+        yield "has spare spaces", "$ == ' '.join($.split())", False
+    if text != text.lower():
+        yield "has capital letters", "$ == $.lower()", False
+    if any(not (each.isalpha() or each.isspace()) for each in text):
+        yield "has digits or punctuation", "all(c.isalpha() or c == ' ' for c in $)", False
+
+
+def _of_list(items: list[Any]) -> Iterator[tuple[str, str, bool]]:
+    if all(type(each) in (int, float) for each in items):
+        if min(items) < 0:
+            yield "holds a negative number", "all(x >= 0 for x in $)", True
+        if items != sorted(items):
+            yield "is not sorted", "$ == sorted($)", False
+        if len(set(items)) < len(items):
+            yield "holds a number twice", "len(set($)) == len($)", False
+    elif all(isinstance(each, (str, list)) for each in items):
+        if not all(items):
+            yield "holds an empty item", "all(len(x) > 0 for x in $)", True
+        if isinstance(items[0], list) and len(set(map(len, items))) > 1:
+            yield "has rows of different lengths", "all(len(row) == len($[0]) for row in $)", True
