@@ -34,6 +34,10 @@ NARROW = {
     "pattern": ("a: str", r"re.fullmatch(r'[A-Z]{2}\d{2} ?[A-Z]{3}', a)"),
     "range": ("a: int", "1000 <= a <= 3999"),
     "raises when empty": ("a: list[int]", "a[0] > a[-1]"),
+    "two dates": (
+        "a: tuple[int, int], b: tuple[int, int]",
+        "all(1900 <= y <= 2100 and 1 <= m <= 12 for y, m in (a, b)) and a <= b",
+    ),
     "an index": ("a: list[str], b: int", "0 <= b < len(a)"),
     "math": ("a: float", "math.isfinite(a) and 0 < a < 1"),
 }
@@ -116,6 +120,13 @@ def test_each_place_of_a_tuple_keeps_its_kind_of_value(course):
 SUBTLE = {
     "a far boundary": ("n: int", "n // 3 if n > 86_400 else n", "n // 3 if n >= 86_400 else n", "f(86400)"),
     "a multiple": ("n: int", "n % 4 == 0 and n % 700 != 0", "n % 4 == 0 and n not in (0, 700)", None),
+    "a gap between floats": ("n: float", "n < 25", "n <= 24.9", None),
+    "punctuation among letters": (
+        "n: str",
+        "sum(map(str.isalpha, n))",
+        "sum('A' <= c <= 'z' for c in n)",
+        None,
+    ),
     "a tab": ("n: str", "len(n.split())", "len([w for w in n.split(' ') if w])", None),
     "an apostrophe": ("n: str", "n.lower()", "n.lower().replace(chr(39), '')", 'f("\'")'),
     "a threshold that only the student has": ("n: int", "n * 2", "n * 2 if n < 777 else 0", "f(777)"),

@@ -35,7 +35,12 @@ MISTAKES = {
     "marks as text": ("marks: 4", 'marks: "4"', 5, "remove the quotes"),
     "negative marks": ("marks: 4", "marks: -4", 5, ">= 0"),
     "signature": ("median(numbers: list[int])", "median(numbers", 6, "not a signature"),
-    "no annotation": (MEDIAN_SPEC[MEDIAN_SPEC.index(": list[int]") :], ')"', 6, "annotate the parameter numbers"),
+    "no annotation": (
+        MEDIAN_SPEC[MEDIAN_SPEC.index(": list[int]") :],
+        ')"',
+        6,
+        "annotate the parameter numbers",
+    ),
     "argument count": ("[[1, 2]]", "[1, 2]", 8, "takes 1 argument, not 2"),
     "tab": ("    marks", "\tmarks", 5, "spaces, not tabs"),
     "uses": ("    marks: 4", "    marks: 4\n    uses: [mean]", 6, 'cannot name "mean"'),

@@ -59,6 +59,10 @@ def _aim_each(condition: ast.expr, loops: list[ast.comprehension], scope: Scope)
     for loop in loops:
         if loop.ifs:
             return
+        if isinstance(loop.iter, (ast.Tuple, ast.List)) and len(loops) == 1:
+            for member in loop.iter.elts:  # As in `for x in (a, b)`.
+                aim(condition, scope | _bound_to(loop.target, _place(member, scope)))
+            return
         if (whole := _neighbours_of(loop.iter, scope)) and isinstance(condition, ast.Compare):
             whole.is_sorted = True
             whole.is_distinct |= isinstance(condition.ops[0], (ast.Lt, ast.Gt))
@@ -69,17 +73,20 @@ def _aim_each(condition: ast.expr, loops: list[ast.comprehension], scope: Scope)
         ):
             scope[loop.target.id] = letters[whole] = Place(whole.type, is_field=False)
         elif whole and whole.item:
-            targets = loop.target.elts if isinstance(loop.target, ast.Tuple) else [loop.target]
-            members = whole.item.children if isinstance(loop.target, ast.Tuple) else [whole.item]
-            if isinstance(loop.target, ast.Tuple) and whole.item.item:  # A list that is unpacked.
-                whole.item.shortest = whole.item.longest = len(targets)
-            elif len(targets) == len(members):
-                scope |= {
-                    getattr(target, "id", ""): member for target, member in zip(targets, members, strict=True)
-                }
+            scope |= _bound_to(loop.target, whole.item)
     aim(condition, scope)
     for whole, letter in letters.items():
         whole.alphabet = "".join(map(str, letter.choices)) or letter.alphabet
+
+
+def _bound_to(target: ast.expr, item: Place | None) -> Scope:
+    if not item or not isinstance(target, ast.Tuple):
+        return {getattr(target, "id", ""): item} if item else {}
+    if item.item:  # A list that is unpacked.
+        item.shortest = item.longest = len(target.elts)
+        return {}
+    pairs = zip(target.elts, item.children, strict=False)
+    return {getattr(name, "id", ""): field for name, field in pairs}
 
 
 def _neighbours_of(node: ast.expr, scope: Scope) -> Place | None:

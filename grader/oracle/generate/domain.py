@@ -78,11 +78,12 @@ class Domain:
         """Each numeric parameter at and beside each constant and its first multiples, not left to chance."""
         constants = [each for each in self._constants if abs(each) <= LARGEST_HINT]
         constants = rng.sample(constants, min(len(constants), _MOST_CONSTANTS))
-        values = [value for each in constants for value in (each - 1, each, each + 1, 2 * each, 3 * each)]
         for at, place in enumerate(self.places.arguments if not self.places.methods else ()):
             if place.type.kind not in ("int", "float"):
                 continue
-            for value in map(int if place.type.kind == "int" else float, values):
+            step, convert = (1, int) if place.type.kind == "int" else (0.01, float)
+            values = (v for each in constants for v in (each - step, each, each + step, 2 * each, 3 * each))
+            for value in (convert(round(each, 9)) for each in values):
                 maker = Maker(rng, self.text_kinds, self._constants)
                 args = maker.arguments(self.places.signature, self.places.arguments)
                 bases = (each for each in (args, *self._examples) if at < len(each))

@@ -37,6 +37,12 @@ class Maker:
             at: self.value(places[at])
             for at in sorted(range(count), key=lambda at: bool(places[at].drawn_from))
         }
+        for at in range(1, count):
+            # Two dates or two lists, say, that differ only a little. Texts see to that themselves.
+            kind = places[at].type
+            is_comparable = kind == places[at - 1].type and kind.members and "str" not in kind.text
+            if is_comparable and self._rng.random() < 0.25:
+                made[at] = self.changed(places[at], made[at - 1], made[at])
         return [made[at] for at in range(count)]
 
     def value(self, place: Place, depth: int = 0) -> Any:

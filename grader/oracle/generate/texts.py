@@ -13,6 +13,7 @@ _ALPHABETS = (
     "aeiouybcdAEIOUYBCD",
     string.ascii_letters + string.digits + " .,!?-'",
 )
+_CLASSES = (string.ascii_lowercase, string.ascii_uppercase, string.digits, string.punctuation + " ")
 _GAPS = (" ", " ", " ", " ", "  ", "   ", "\t", ", ", "-", "'", ". ")
 _WORDS = (
     "a",
@@ -85,7 +86,9 @@ class Texts:
     def __init__(self, rng: Random, strays: bool) -> None:
         """With `strays`, a closed place may get free text."""
         self._rng, self._strays = rng, strays
-        self._alphabet = rng.choice((*_ALPHABETS, "", "", ""))  # Empty for the place's own letters.
+        mixture = "".join(c for each in rng.sample(_CLASSES, rng.randint(2, 3)) for c in rng.sample(each, 4))
+        # Empty for the place's own letters.
+        self._alphabet = rng.choice((*_ALPHABETS, mixture, mixture, mixture, "", "", ""))
         self._made: list[tuple[TextKind, str]] = []
 
     def text(self, kind: TextKind, length: int) -> str:

@@ -18,7 +18,8 @@ _COMPARISONS: dict[str, Any] = {"Lt": operator.lt, "LtE": operator.le, "Gt": ope
 _COMPARISONS |= {"Eq": operator.eq, "NotEq": operator.ne}
 _GROWERS: dict[str, Any] = {"Mult": operator.mul, "Pow": operator.pow, "LShift": operator.lshift}
 _PRODUCERS = ("permutations", "combinations", "combinations_with_replacement", "product")
-_FEATURES_PER_SITE = 5  # False, true, and a difference of -1, 0 or 1.
+_FEATURES_PER_SITE = 5  # False, true, just below, equal and just above.
+_CLOSE_FLOATS = 0.02
 
 
 class Spent(BaseException):
@@ -44,8 +45,10 @@ class Watcher:
     def compare(self, site: int, name: str, left: Any, right: Any) -> Any:
         result = _COMPARISONS[name](left, right)
         self.features.add(site + (result is True))
-        if type(left) in (int, float) and type(right) in (int, float) and left - right in (-1, 0, 1):
-            self.features.add(site + 3 + int(left - right))
+        if type(left) in (int, float) and type(right) in (int, float):
+            gap = left - right
+            if abs(gap) <= (1 if type(gap) is int else _CLOSE_FLOATS):
+                self.features.add(site + 3 + (gap > 0) - (gap < 0))
         return result
 
     def remainder(self, site: int, left: Any, right: Any) -> Any:
