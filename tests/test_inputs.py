@@ -195,3 +195,47 @@ def test_a_course_can_tell_a_list_from_a_tuple(course, key, score):
     course.problem(f'signature: "f(n: int)"\n{key}', "def f(n): return [(n, 1)]")
     assert course.mark("def f(n): return [[n, 1]]").score == score
     assert course.mark("def f(n): return [(n, 1)]").score == 4
+
+
+def test_a_limit_on_the_size_of_numbers_costs_nothing_on_a_large_input(course):
+    course.problem(TRIANGLE[0], "def f(n): return pow(2, n, 10)", top="time_limit: 0.5")
+    assert course.mark("def f(n): return int(str(2**n)[-1])").score == 4
+    assert course.mark("def f(n): return int(2.0**n % 10)").score == 4
+
+
+@pytest.mark.parametrize(
+    ("keys", "right", "other", "wrong"),
+    [
+        (
+            'signature: "f(a: float, b: float)"\nexamples: [{args: [1.0, .inf]}]',
+            "min(a, b)",
+            "a if a < b else b",
+            "b",
+        ),
+        ('signature: "f(a: int, b=None)"\nexamples: [{args: [3, []]}]', "a * 2", "a + a", "a"),
+        (
+            'signature: "f(a: set[tuple[int, int]], b: tuple[int, int])"\n'
+            "examples: [{args: [[[1, 2]], [1, 2]]}]",
+            "sum(each == b for each in a)",
+            "int(b in a)",
+            "0",
+        ),
+        ('signature: "f(a: int)"\nrequires: a > 2 and all(a % d for d in range(2, a))', "a - 1", "~-a", "2"),
+        (
+            'signature: "f(a: int, b: int)"\nrequires: b >= 0 and abs(a) ** b < 10 ** 9',
+            "a**b",
+            "pow(a, b)",
+            "a",
+        ),
+        (
+            'signature: "f(a: int)"',
+            "0 if a < 2 else sum(i % a for i in range(30_000))",
+            "(a > 1) and sum([i % a for i in range(30_000)])",
+            "0",
+        ),
+    ],
+    ids=["infinity", "untyped default", "set as lists", "a prime", "a power", "heavy past a guard"],
+)
+def test_unusual_specs_mark_truly(course, keys, right, other, wrong):
+    course.problem(keys, f"def f(a, b=None): return {right}")
+    assert [course.mark(f"def f(a, b=None): return {each}").score for each in (other, wrong)] == [4, 0]

@@ -11,6 +11,7 @@ from grader.course.model import Problem, Spec
 from grader.protocol.requests import CaseData
 from grader.protocol.values import array_as_list, decode
 
+_GROWERS = ("range", "pow", "factorial", "comb", "perm")
 _LIBRARIES = {"re": re, "math": math}
 
 
@@ -34,6 +35,16 @@ class Precondition:
 
     def unknown_names(self) -> list[str]:
         return sorted(self.used_names() - {*self.names, *_LIBRARIES, *vars(builtins)})
+
+    def grows_with_numbers(self) -> bool:
+        """Whether testing it could take for ever on a large number, as `range(n)` or `2 ** n` would."""
+        amounts: list[ast.expr] = []
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.BinOp) and isinstance(node.op, (ast.Pow, ast.LShift)):
+                amounts.append(node.right)
+            elif isinstance(node, ast.Call) and ast.unparse(node.func).removeprefix("math.") in _GROWERS:
+                amounts += node.args
+        return any(re.search("[A-Za-z_]", re.sub(r"len\(\w+\)", "", ast.unparse(each))) for each in amounts)
 
     def holds(self, case: CaseData) -> bool:
         return self._code is None or self.objection(case) is None

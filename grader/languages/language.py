@@ -17,6 +17,7 @@ from grader.submission.work import Work
 Sign = Literal[
     "unwritten",  # It is still the template's placeholder.
     "out of stack",
+    "number too large",  # For a float, an index or conversion to text.
     "bad import",
     "undefined name",
     "wrong parameters",  # The call did not fit the function.

@@ -48,6 +48,7 @@ _ADVICE_FOR_PROGRAMS = {"exit": Advice.EARLY_EXIT, "input": Advice.EXTRA_INPUT}
 _SIGNS_OF_ERRORS: dict[str, Sign] = {
     "NotImplementedError": "unwritten",
     "RecursionError": "out of stack",
+    "OverflowError": "number too large",
     "ImportError": "bad import",
     "NameError": "undefined name",
 }
@@ -59,6 +60,8 @@ _SIGNS_OF_MESSAGES: dict[str, Sign] = {
 
 def signs(fault: Fault) -> set[Sign]:
     found = {sign for error, sign in _SIGNS_OF_ERRORS.items() if error in fault.types}
+    if "ValueError" in fault.types and "for integer string conversion" in fault.message:
+        found.add("number too large")
     if fault.kind == "signature":
         found |= {sign for pattern, sign in _SIGNS_OF_MESSAGES.items() if re.search(pattern, fault.message)}
     return found

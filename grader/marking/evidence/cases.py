@@ -55,7 +55,8 @@ class Cases:
         fault = outcome.fault or (outcome.again and outcome.again.fault)
         if not (entry.large and fault):
             return False
-        return fault.kind in _RUNNING_OUT or "out of stack" in self._runner.language.signs(fault)
+        signs = self._runner.language.signs(fault)
+        return fault.kind in _RUNNING_OUT or "out of stack" in signs or "number too large" in signs
 
     def wrongs(self, index: int, entries: Sequence[Entry]) -> Generator[WrongCase, None, None]:
         """Unconfirmed, and up to the first large input on which the code runs out."""

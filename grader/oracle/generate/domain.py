@@ -1,6 +1,7 @@
 """All the inputs that a criterion's annotations, examples and `requires` allow."""
 
 import ast
+import math
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from random import Random
@@ -19,6 +20,7 @@ from grader.oracle.question import Question
 from grader.protocol.requests import CaseData
 from grader.protocol.values import encode
 
+_LARGEST_TO_COMPUTE_ON = 20_000
 _MOST_CALLS = 12
 _MOST_CONSTANTS = 12
 
@@ -43,7 +45,9 @@ class Domain:
         )
         texts = [place for place in places.all if place.type.kind == "str"]
         self.text_kinds = {place: TextKind(place, texts, facts.word_groups) for place in texts}
-        self._examples = [args for args in places.examples if args]
+        conformed = (map(Place.conformed, places.arguments, args) for args in places.examples)
+        self._examples = [args for args in map(list, conformed) if args]
+        self._largest = _LARGEST_TO_COMPUTE_ON if self.precondition.grows_with_numbers() else math.inf
 
     def is_free_text(self, place: Place) -> bool:
         return place in self.text_kinds and not self.text_kinds[place].is_closed
@@ -94,14 +98,15 @@ class Domain:
         case = without_blanks(
             {"args": list(map(_encoded, args)), "calls": [list(map(_encoded, each)) for each in calls]}
         )
-        if not self.precondition.holds(case):
-            return None
         given = list(zip(self.places.arguments, args, strict=False))
         for name, *values in calls:
             given += zip(self.places.methods[name][1], values, strict=False)
+        excess = max((place.excess(value) for place, value in given), default=0)
+        if excess > self._largest or not self.precondition.holds(case):
+            return None
         texts = (pair for place, value in given for pair in place.walk(value)) if self.text_kinds else ()
         is_stray = any(self._is_stray(place, value) for place, value in texts)
-        return Trial(args, case, max((place.excess(value) for place, value in given), default=0), is_stray)
+        return Trial(args, case, excess, is_stray)
 
     def _is_stray(self, place: Place, value: Any) -> bool:
         is_stated = place.pattern or place.alphabet or place.choices

@@ -22,16 +22,19 @@ _POOL_FACTOR = 2
 _TRIES_FACTOR = 12
 _FEWEST_TRIED = 150
 _SMALL_STEPS, _LARGE_STEPS = 20_000, 5000
+_HEAVY_STEPS, _HEAVY_BATCH = 400_000, 6
 _MAGNITUDES = (100, 1000, 10**4, 10**6, math.inf)
 _HUGE = 10**4
 _MOST_HUGE = 8
 _RARE_ANSWERS = 4
+_FEW_SPARE, _MOST_SPARE = 2, 30
 _FLOAT_SAFE = 1000  # Right answers round differently, and on larger numbers that can pass the tolerance.
 
 
 class Found(NamedTuple):
     trial: Trial
     sighting: Sighting
+    is_heavy: bool = False
 
 
 class Explorer:
@@ -58,6 +61,7 @@ class Explorer:
         novel = [each.trial.args for each in _novel(self._usable()) if not each.trial.is_stray]
         valid = novel + [each.trial.args for each in self._usable()[: len(novel)] if not each.trial.is_stray]
         self._scout(self._drawn(max(pool, 2 * (wanted - len(self._usable()))), valid))
+        self._scout_heavy(wanted)
         usable = self._usable()
         ordinary = [each for each in usable if not each.trial.is_stray]
         first = _unique([*_novel(usable), *(each for each in ordinary if each.trial in neighbours)])
@@ -67,10 +71,17 @@ class Explorer:
         spare = [
             each
             for each in self._found
-            if not each.trial.excess and each.sighting.ending in ("spent", "refused")
+            if not (each.trial.excess or each.is_heavy) and each.sighting.ending in ("spent", "refused")
         ]
         spare.sort(key=lambda each: (each.sighting.ending == "refused", size_of(each.trial.case)))
-        return [each.trial for each in (ranked or spare[:30])[:wanted]]
+        known = {feature for each in usable for feature in each.sighting.features}
+        untried = [
+            each
+            for each in spare
+            if each.sighting.ending == "spent" and not known.issuperset(each.sighting.features)
+        ]
+        chosen = [*untried[:_FEW_SPARE], *ranked] if ranked else spare[:_MOST_SPARE]
+        return [each.trial for each in chosen[:wanted]]
 
     def _new(self, trials: Iterable[Trial]) -> list[Trial]:
         new = []
@@ -115,8 +126,25 @@ class Explorer:
             if 2 * sum(each.ending != "spent" for each in sightings) < len(large):
                 break
 
+    def _scout_heavy(self, wanted: int) -> None:
+        """Allow more steps if most small inputs need them, or all that go one way, as past a guard clause."""
+        small = [each for each in self._found if not each.trial.excess]
+        known = {feature for each in self._usable() for feature in each.sighting.features}
+        spent = [each for each in small if each.sighting.ending == "spent"]
+        if 2 * len(spent) < len(small) and all(known.issuperset(each.sighting.features) for each in spent):
+            return
+        trials = sorted((each.trial for each in spent), key=lambda each: size_of(each.case))[
+            : wanted // 2 + 1
+        ]
+        for start in range(0, len(trials), _HEAVY_BATCH):
+            batch = trials[start : start + _HEAVY_BATCH]
+            sightings = self._ask(batch, _HEAVY_STEPS, []).sightings
+            self._found += (Found(*pair, is_heavy=True) for pair in zip(batch, sightings, strict=False))
+            if 2 * sum(each.ending != "spent" for each in sightings) < len(batch):
+                return
+
     def _killers(self, ranked: list[Found]) -> list[Found]:
-        ordinary = [each for each in ranked if not each.trial.is_stray]
+        ordinary = [each for each in ranked if not each.trial.is_stray and not each.is_heavy]
         scouted = self._ask([each.trial for each in ordinary], _SMALL_STEPS, self._facts.mutants())
         return [ordinary[at] for at in sorted(set(scouted.killers))]
 

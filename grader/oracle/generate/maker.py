@@ -1,6 +1,7 @@
 """Make the arguments of one case from nothing, or by changing arguments that are known to be valid."""
 
 import contextlib
+import math
 from collections.abc import Callable, Iterator
 from random import Random
 from typing import Any
@@ -133,6 +134,7 @@ class Maker:
         if place.choices or not place.fits(value) or rng.random() < 0.1:
             return self.value(place)
         if type(value) in (int, float):
+            value = value if abs(value) < math.inf else 0.0  # Arithmetic on infinity gives NaN.
             return rng.choice((value + 1, value - 1, value * 2, value // 2, self.value(place)))
         if isinstance(value, str) and not self._text_kinds[place].is_closed:
             spare = (self._texts.text(self._text_kinds[place], 1) + value + "a")[0]

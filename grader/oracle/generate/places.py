@@ -98,7 +98,15 @@ class Place:
             return Record(self.record, **dict(zip(self.names, parts, strict=True)))
         if self.type.kind == "dict":
             return dict(zip(parts[::2], parts[1::2], strict=True))
-        return COLLECTIONS.get(self.type.kind, tuple)(parts)
+        is_set = self.type.kind in ("set", "frozenset")
+        return COLLECTIONS.get(self.type.kind, tuple)(map(_hashable, parts) if is_set else parts)
+
+    def conformed(self, value: Any) -> Any:
+        """With the annotation's tuples and sets, which YAML writes as lists."""
+        place = self.option_for(value)
+        if place.record or not place.children or not place.fits(value):
+            return value
+        return place.joined([child.conformed(each) for child, each in place.parts(value)])
 
     def walk(self, value: Any) -> Iterator[tuple["Place", Any]]:
         waiting = [(self.option_for(value), value)]
@@ -109,7 +117,7 @@ class Place:
     @cached_property
     def small_size(self) -> float:
         """Up to here a number or a length is not large."""
-        sizes = [size for each in self.seen if (size := _size(each)) is not None and math.isfinite(size)]
+        sizes = [size for each in self.seen if (size := _size(each)) is not None]
         usual = SMALL_NUMBER if self.type.kind in ("int", "float") else SMALL_LENGTH
         least_allowed = max(self.lowest, -self.highest, self.shortest)
         return max(usual, max(sizes, default=0) + 2, least_allowed + 2)
@@ -121,9 +129,13 @@ class Place:
 
 
 def _size(value: Any) -> float | None:
-    return (
-        abs(value) if type(value) in (int, float) else len(value) if hasattr(type(value), "__len__") else None
-    )
+    if type(value) in (int, float):
+        return abs(value) if abs(value) < math.inf else None
+    return len(value) if hasattr(type(value), "__len__") else None
+
+
+def _hashable(value: Any) -> Any:
+    return tuple(map(_hashable, value)) if isinstance(value, list) else value
 
 
 def in_order(items: Any) -> list[Any]:
@@ -157,7 +169,7 @@ class Places:
         places = []
         for at, parameter in enumerate(signature.parameters):
             seen = [args[at] for args in examples if at < len(args)]
-            if not (parameter.type or seen):
+            if not (parameter.type or _type_of(seen)):
                 if parameter.default is None:
                     raise Unsupported(f"annotate the parameter {parameter.name}, or name a generator")
                 break

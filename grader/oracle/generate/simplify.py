@@ -1,5 +1,6 @@
 """Inputs that are a little simpler than a given one, and of the same kind: the boldest first."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
@@ -18,9 +19,11 @@ def simpler_cases(domain: Domain, case: CaseData) -> Iterator[CaseData]:
         list(map(decode, case.get("args", ()))),
         [list(map(decode, each)) for each in case.get("calls", ())],
     )
+    places = domain.places.arguments
+    args[: len(places)] = [place.conformed(each) for place, each in zip(places, args, strict=False)]
     trials = chain(
         (domain.trial(args, fewer) for fewer in _without_some(calls)),
-        (domain.trial(each, calls) for each in _simpler_arguments(domain, domain.places.arguments, args)),
+        (domain.trial(each, calls) for each in _simpler_arguments(domain, places, args)),
         (
             domain.trial(args, [*calls[:at], [name, *each], *calls[at + 1 :]])
             for at, (name, *values) in enumerate(calls)
@@ -66,6 +69,8 @@ def _simpler(domain: Domain, stated: Place, value: Any) -> Iterator[Any]:
         yield from place.choices
     elif type(value) is int:
         yield from lower_numbers(value)
+    elif type(value) is float and not math.isfinite(value):
+        yield 0.0
     elif type(value) is float:
         yield from (
             round(value, 0),

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
     Message = dict[str, Any]
 
-_LONGEST_ANSWER = 3000  # Characters.
+_LONGEST_ANSWER = 3000  # Characters, unless there are many steps to spare.
+_STEPS_PER_CHARACTER = 10
 _LONGEST_NUMBER = 900
 _LABELS = re.compile(r"True|False|None")
 
@@ -80,6 +81,7 @@ class Scouting:
             return ("raised", names[0]) if names else ("refused", "")
         answer = repr(reply["observed"]) + printed.getvalue()
         is_unwieldy = len(answer) > _LONGEST_NUMBER and (
-            len(answer) > _LONGEST_ANSWER or re.search(rf"\w{{{_LONGEST_NUMBER}}}", answer)
+            len(answer) > max(_LONGEST_ANSWER, steps // _STEPS_PER_CHARACTER)
+            or re.search(rf"\w{{{_LONGEST_NUMBER}}}", answer)
         )
         return "spent" if is_unwieldy else "answered", answer

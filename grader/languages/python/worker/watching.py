@@ -62,7 +62,7 @@ class Watcher:
         """One operation can take for ever, and no step would count it."""
         for size, other in ((right, left), (left, right)) if name == "Mult" else ((right, left),):
             repeats = name != "Mult" or isinstance(other, (str, list, tuple, bytes))
-            if type(size) is int and repeats and size > _LARGEST_BITS:
+            if type(size) is int and repeats and size > max(_LARGEST_BITS, self.steps_left):
                 raise Spent
         result = _GROWERS[name](left, right)
         if type(result) is int and result.bit_length() > _LARGEST_BITS:
