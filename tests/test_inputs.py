@@ -239,3 +239,25 @@ def test_a_limit_on_the_size_of_numbers_costs_nothing_on_a_large_input(course):
 def test_unusual_specs_mark_truly(course, keys, right, other, wrong):
     course.problem(keys, f"def f(a, b=None): return {right}")
     assert [course.mark(f"def f(a, b=None): return {each}").score for each in (other, wrong)] == [4, 0]
+
+
+def test_examples_of_one_character_keep_a_parameter_to_that(course):
+    keys = 'signature: "f(text: str, letter: str)"\nexamples: [{args: [banana, a]}]'
+    course.problem(keys, "def f(text, letter): return sum(each == letter for each in text)")
+    assert course.mark("def f(text, letter): return text.count(letter)").score == 4
+    assert course.mark("def f(text, letter): return text.lower().count(letter)").score == 0
+
+
+@pytest.mark.parametrize(
+    "reference",
+    [
+        "def product(a, b): return a * b\ndef f(n): return 0 if n < 1 else product(n, 2)",
+        "import enum\nclass K(enum.Enum): A = 1\nTABLE = {K.A: 2}\n"
+        "def f(n): return 0 if n < 1 else n * TABLE[K.A]",
+    ],
+    ids=["a helper named as in itertools", "a table of enum members"],
+)
+def test_watching_the_reference_never_hides_a_branch(course, reference):
+    course.problem('signature: "f(n: int)"\nexamples: [{args: [3]}]', reference)
+    assert course.mark("def f(n): return max(n + n, 0)").score == 4
+    assert course.mark("def f(n): return 6 * (n > 0)").score == 0

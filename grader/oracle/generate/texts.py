@@ -1,5 +1,6 @@
 """Text for one place, of the kind that its examples show."""
 
+import math
 import string
 from random import Random
 
@@ -35,7 +36,7 @@ _WORDS = (
 
 
 class TextKind:
-    """A place is *closed* if its examples show numerals, names or one of a few words, and not free text."""
+    """A place is *closed* if its examples show numerals, names, letters or one of a few words."""
 
     def __init__(self, place: Place, others: list[Place], word_groups: list[list[str]]) -> None:
         self.place = place
@@ -59,7 +60,11 @@ class TextKind:
         self.is_name = (
             place.is_field and bool(seen) and all(each.isalpha() and each.istitle() for each in seen)
         )
-        self.is_closed = bool(self.is_numeral or self.vocabulary or self.is_name)
+        # One short example alone says little, and a length in `requires` says more.
+        is_telling = len(seen) > 1 or any(len(each) > 1 for each in foreign)
+        is_unbounded = (place.shortest, place.longest) == (0, math.inf)
+        self.is_letter = is_telling and is_unbounded and set(map(len, seen)) == {1} and not self.is_numeral
+        self.is_closed = bool(self.is_numeral or self.vocabulary or self.is_name or self.is_letter)
 
     def can_share_with(self, other: "TextKind") -> bool:
         """Whether a value of one place may turn up in the other."""
@@ -75,6 +80,8 @@ class TextKind:
     def is_of_kind(self, text: str) -> bool:
         if self.vocabulary:
             return text in self.vocabulary
+        if self.is_letter and not self.is_name:
+            return len(text) == 1
         return (
             text.isdecimal() if self.is_numeral else not self.is_name or (text.isalpha() and text.istitle())
         )
@@ -118,8 +125,11 @@ class Texts:
 
     def _closed(self, kind: TextKind) -> str:
         rng = self._rng
-        if kind.vocabulary or rng.random() < 0.4:
+        if kind.vocabulary or rng.random() < (0.1 if kind.is_letter else 0.4):
             return rng.choice(kind.vocabulary or kind.seen)
+        if kind.is_letter and not kind.is_name:
+            nearby = "".join(text for _, text in self._made[-8:]) if rng.random() < 0.6 else ""
+            return rng.choice(nearby or self._alphabet or kind.letters)
         if kind.is_numeral:
             return str(rng.randint(1, max(9, *(int(each[:18]) for each in kind.seen))))
         return "".join(

@@ -33,6 +33,7 @@ class Scouting:
         self._watcher, self._namespace = Watcher(), vars(stage.loader.module)
         self._namespace[WATCHER] = self._watcher
         self._watcher.steps_left = 1 << 60
+        self._unwatched = dict(self._namespace)
         exec(watched(definitions, notes_features=True), self._namespace)
         self._draws = any("random" in text for text in stage.loader.sources.values())
 
@@ -42,13 +43,24 @@ class Scouting:
         for case in cases:
             self._restart_clock()
             ending, answer = self._answer(case, most_steps)
+            features = sorted(self._watcher.features)
+            tried.append((case, (ending, answer), 10 * (most_steps - self._watcher.steps_left) + 200))
+            if ending in ("refused", "raised"):
+                ending, answer = self._unwatched_answer(case, most_steps)
             label = _LABELS.fullmatch(answer.removeprefix("{'returns': ").removesuffix("}"))
             has_floats = re.search(r"\d\.\d", answer) is not None
-            features = sorted(self._watcher.features)
             reply["sightings"].append((ending, features, label[0] if label else "", has_floats))
-            tried.append((case, (ending, answer), 10 * (most_steps - self._watcher.steps_left) + 200))
         killers = (self._killer(mutant, tried) for mutant in request["mutants"])
         reply["killers"] = [each for each in killers if each is not None]
+
+    def _unwatched_answer(self, case: Message, steps: int) -> tuple[str, str]:
+        """Watching can itself break the code, as where a table holds members of a class made anew."""
+        watched_names = dict(self._namespace)
+        self._namespace.update(self._unwatched)
+        try:
+            return self._answer(case, steps)
+        finally:
+            self._namespace.update(watched_names)
 
     def _killer(self, mutant: str, tried: list[tuple[Message, tuple[str, str], int]]) -> int | None:
         before = dict(self._namespace)

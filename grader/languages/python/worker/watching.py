@@ -5,7 +5,6 @@ import __future__
 
 import ast
 import operator
-from collections.abc import Iterable, Iterator
 from types import CodeType
 
 TYPE_CHECKING = False
@@ -18,6 +17,8 @@ _COMPARISONS: dict[str, Any] = {"Lt": operator.lt, "LtE": operator.le, "Gt": ope
 _COMPARISONS |= {"Eq": operator.eq, "NotEq": operator.ne}
 _GROWERS: dict[str, Any] = {"Mult": operator.mul, "Pow": operator.pow, "LShift": operator.lshift}
 _PRODUCERS = ("permutations", "combinations", "combinations_with_replacement", "product")
+_COUNTERS = ("factorial", "comb", "perm")
+_LARGEST_AMOUNT = 1000
 _FEATURES_PER_SITE = 5  # False, true, just below, equal and just above.
 _CLOSE_FLOATS = 0.02
 
@@ -74,8 +75,13 @@ class Watcher:
             raise Spent
         return made
 
-    def metered(self, items: Iterable[Any]) -> Iterator[Any]:
-        return (item for item in items if self.step())
+    def metered(self, made: Any) -> Any:
+        return (item for item in made if self.step()) if type(made).__module__ == "itertools" else made
+
+    def amount(self, value: Any) -> Any:
+        if type(value) is int and value > max(self.steps_left, _LARGEST_AMOUNT):
+            raise Spent
+        return value
 
 
 def watched(definitions: list[str], notes_features: bool) -> CodeType:
@@ -108,13 +114,12 @@ class _Rewriter(ast.NodeTransformer):
             return _call("remainder", self._site(), node.left, node.right)
         elif isinstance(node, ast.Call):
             name = getattr(node.func, "id", getattr(node.func, "attr", ""))
-            return (
-                _call("span", node)
-                if name == "range"
-                else _call("metered", node)
-                if name in _PRODUCERS
-                else node
-            )
+            if name in _COUNTERS:
+                node.args = [
+                    each if isinstance(each, ast.Starred) else _call("amount", each) for each in node.args
+                ]
+            elif name == "range" or name in _PRODUCERS:
+                return _call("span" if name == "range" else "metered", node)
         elif isinstance(node, ast.Compare) and self._notes_features:
             return self._compared(node)
         if isinstance(node, (ast.If, ast.While, ast.IfExp)):
