@@ -65,7 +65,7 @@ def test_class_page_sorts_searches_and_groups(out, page):
 
 def test_students_page_has_feedback_at_its_line_and_nobody_else(out, page):
     page.goto((out / "students/bob.html").as_uri())
-    assert page.inner_text(".flagged") == "def return_alive(x, y):"
+    assert page.inner_text(".flagged") == "    return count"
     assert "The board wraps" in page.inner_text("pre.code:has(.flagged) + .remark")
     assert "# mine" not in page.content() and "students/" not in page.content()
 
