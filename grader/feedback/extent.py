@@ -11,12 +11,14 @@ _MOST_OTHERS = 2
 
 def other_failures(attempt: Attempt, index: int, first: WrongCase) -> list[WrongCase]:
     """Each is confirmed alone. The search ends at a hang, as every further one would cost a time limit."""
+    if first.outcome.was_stopped or first.on_second_call:
+        return []
     entries = attempt.oracle.key(attempt.question)[index]
     rest = [each for each in entries[entries.index(first.entry) + 1 :] if "before" not in each.case]
     found = {_way(first): first}
-    with contextlib.closing(attempt.cases.wrongs(index, [] if first.outcome.was_stopped else rest)) as wrongs:
+    with contextlib.closing(attempt.cases.wrongs(index, rest)) as wrongs:
         for wrong in wrongs:
-            if wrong.kind != "unchecked" and not (wrong.on_second_call or first.on_second_call):
+            if wrong.kind != "unchecked" and not wrong.on_second_call:
                 found.setdefault(_way(wrong), wrong)
             if wrong.outcome.was_stopped or len(found) > _MOST_OTHERS:
                 break

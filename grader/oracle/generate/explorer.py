@@ -58,15 +58,16 @@ class Explorer:
         neighbours = self._rng.sample(neighbours, min(len(neighbours), wanted // 5))
         drawn = self._drawn(pool * _POOL_FACTOR, [])
         self._scout(neighbours + drawn + self._new(self._domain.near_constants(self._rng)))
-        novel = [each.trial.args for each in _novel(self._usable()) if not each.trial.is_stray]
-        valid = novel + [each.trial.args for each in self._usable()[: len(novel)] if not each.trial.is_stray]
-        self._scout(self._drawn(max(pool, 2 * (wanted - len(self._usable()))), valid))
+        usable = self._usable()
+        parents = [each.trial.args for each in _novel(usable) if not each.trial.is_stray]
+        parents += [each.trial.args for each in usable[: len(parents)] if not each.trial.is_stray]
+        self._scout(self._drawn(max(pool, 2 * (wanted - len(usable))), parents))
         self._scout_heavy(wanted)
         usable = self._usable()
-        ordinary = [each for each in usable if not each.trial.is_stray]
-        first = _unique([*_novel(usable), *(each for each in ordinary if each.trial in neighbours)])
-        ranked = _unique([*first, *_mixed(ordinary, wanted)])
-        ranked = _unique([*_novel(usable), *self._killers(ranked[: 2 * wanted]), *ranked])
+        novel, ordinary = _novel(usable), [each for each in usable if not each.trial.is_stray]
+        near = (each for each in ordinary if each.trial in neighbours)
+        ranked = _unique([*novel, *near, *_mixed(ordinary, wanted)])
+        ranked = _unique([*novel, *self._killers(ranked[: 2 * wanted]), *ranked])
         # If the reference is too heavy or too strict for all of them, the real run is to say so.
         spare = [
             each
@@ -74,7 +75,7 @@ class Explorer:
             if not (each.trial.excess or each.is_heavy) and each.sighting.ending in ("spent", "refused")
         ]
         spare.sort(key=lambda each: (each.sighting.ending == "refused", size_of(each.trial.case)))
-        known = {feature for each in usable for feature in each.sighting.features}
+        known = _features(usable)
         untried = [
             each
             for each in spare
@@ -129,7 +130,7 @@ class Explorer:
     def _scout_heavy(self, wanted: int) -> None:
         """Allow more steps if most small inputs need them, or all that go one way, as past a guard clause."""
         small = [each for each in self._found if not each.trial.excess]
-        known = {feature for each in self._usable() for feature in each.sighting.features}
+        known = _features(self._usable())
         spent = [each for each in small if each.sighting.ending == "spent"]
         if 2 * len(spent) < len(small) and all(known.issuperset(each.sighting.features) for each in spent):
             return
@@ -154,6 +155,10 @@ class Explorer:
         request = Scout(self._plan, self._facts.definitions(), [each.case for each in trials], steps, mutants)
         scouted = self._reference.ask(request, Scouted, self._plan.seconds, calls=len(trials) + len(mutants))
         return Scouted(fault=scouted.fault) if scouted.fault else scouted
+
+
+def _features(found: list[Found]) -> set[int]:
+    return {feature for each in found for feature in each.sighting.features}
 
 
 def _novel(found: list[Found]) -> list[Found]:
