@@ -14,3 +14,9 @@ samples:
   wrong/othello__no_pass_in_tree: {othello: 10/10/20/5/5/10/15/10/10}
   wrong/critical_mass__wins_after_first_move: {critical_mass: 10/10/20/0/5/15/15/10/10}
   wrong/tanks__int_on_negative_x: {tanks: 4/2/4/2/4/12}
+  java/life: {life: 4/4/4/2/4/12}
+  java/tree: {tree: 5/5/4/4/12}
+  java/moba: {moba: 10/18/12}
+  java/othello: {othello: 100}
+  java/critical_mass: {critical_mass: 100}
+  java/tanks: {tanks: 4/4/4/2/4/12}

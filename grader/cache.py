@@ -32,7 +32,7 @@ def _own_files() -> list[os.DirEntry[str]]:
     found, waiting = [], [os.path.dirname(__file__)]
     while waiting:
         for entry in os.scandir(waiting.pop()):
-            if entry.name.endswith(".py"):
+            if entry.name.endswith((".py", ".java")):
                 found.append(entry)
             elif entry.name not in ("__pycache__", "builtin") and entry.is_dir():
                 waiting.append(entry.path)

@@ -2,13 +2,15 @@
 
 from grader.course.course import Course
 from grader.course.model import Criterion, Spec
+from grader.course.signature import Signature, parse_signature
 from grader.course.wording import assumption, marks_text, rules_of
 from grader.display import listed, plural
 from grader.languages.language import Language
-from grader.languages.registry import DEFAULT
+from grader.languages.registry import language_of, languages_of
 
 
 def handout(spec_id: str, spec: Spec, language: Language) -> str:
+    spec = language.restated(spec)
     split = "/".join(str(problem.marks) for problem in spec.problems.values())
     blocks = [
         f"# {spec.title or spec_id}",
@@ -26,11 +28,12 @@ def handout(spec_id: str, spec: Spec, language: Language) -> str:
         blocks += ["The template gives you:", f"```{language.name}\n{given}\n```"]
     for problem_id, problem in spec.problems.items():
         blocks.append(f"## {problem_id} ({marks_text(problem.marks)})")
-        if signatures := [each.text for each in problem.signatures()] + [
-            f"    {each}" for each in problem.methods
-        ]:
+        signatures = [language.declared(each) for each in problem.signatures()]
+        for owner in problem.signatures()[:1]:
+            signatures += [f"    {_method(language, owner, text)}" for text in problem.methods]
+        if signatures:
             blocks.append("\n".join([f"```{language.name}", *signatures, "```"]))
-        blocks += [problem.text.strip(), " ".join(rules_of(problem))]
+        blocks += [problem.text.strip(), language.reworded(" ".join(rules_of(problem)))]
         if examples := [
             "\n".join(language.example_lines(spec_id, problem, each)) for each in problem.all_examples()
         ]:
@@ -41,16 +44,31 @@ def handout(spec_id: str, spec: Spec, language: Language) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
+def _method(language: Language, owner: Signature, text: str) -> str:
+    signature = parse_signature(text)
+    declared = language.declared(signature, owner.name)
+    return text if declared == signature.text else declared
+
+
 def _criterion_line(criterion: Criterion) -> str:
     line = f"- {criterion.name}: {marks_text(criterion.marks)}"
     return f"{line}. {assumption(criterion)}" if criterion.requires else line
 
 
-def student_files(course: Course, spec_ids: list[str]) -> dict[str, bytes]:
-    files = {}
+def student_files(course: Course, spec_ids: list[str], only: str | None = None) -> dict[str, bytes]:
+    """Those of a spec's later languages go in folders of their own, unless `only` names one."""
+    files: dict[str, bytes] = {}
     for spec_id in spec_ids:
         spec = course.spec(spec_id)
-        files[DEFAULT.file_name(spec_id)] = DEFAULT.template(spec_id, spec).encode()
-        files[f"{spec_id}.md"] = handout(spec_id, spec, DEFAULT).encode()
-        files |= course.given_files(spec_id)
+        for number, language in enumerate(languages_of(course, spec_id)):
+            if only not in (None, language.name):
+                continue
+            given = course.given_files(spec_id).items()
+            own = {
+                language.file_name(spec_id): language.template(spec_id, spec).encode(),
+                f"{spec_id}.md": handout(spec_id, spec, language).encode(),
+                **{name: data for name, data in given if language_of(name) in (None, language.name)},
+            }
+            folder = f"{language.name}/" if number and not only else ""
+            files |= {folder + name: data for name, data in own.items()}
     return files

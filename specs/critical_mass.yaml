@@ -20,6 +20,7 @@ text: |
   After a winning move the board depends on the order of the explosions, so any board with the right
   number of pieces (one more than before the move), all the mover's, is right, inside a tree too. An
   unfinished board that you are given holds no full cell.
+languages: [python, java]
 time_limit: 5
 packages: [numpy]
 records:
@@ -193,3 +194,68 @@ equivalent:
   "apply_move: around = neighbours(row, column, len(after), len(after[1]))": All rows have one length.
   "best_move: if floor > ceiling:": &slower It prunes less, and finds the same move.
   "best_move: pass": *slower
+
+java:
+  text: |
+    Write Critical Mass for a person to play against the computer, which searches a game tree.
+
+    A board is an `int[][]` of rows. The players are `1`, who moves first, and `-1`. A `Move` has
+    a row and a column, counted from 0. No method changes a board that it is given.
+
+    The board starts as 5 rows of 6 zeros, but your functions must work on any board from 2 x 2 up. A cell
+    is its number of pieces times its owner, so `-2` is two pieces of player `-1`. A move adds a piece to
+    an empty cell or one's own.
+
+    A cell that holds at least as many pieces as it has neighbours (up, down, left and right, with no
+    wrapping) explodes: it gives one piece to each neighbour and keeps any surplus, and those neighbours
+    become the mover's. This goes on until no cell is that full, or until the opponent has no piece left,
+    which ends the game. A board with two pieces or more, all of one owner, is won. There are no draws
+    or passes.
+
+    After a winning move the board depends on the order of the explosions, so any board with the right
+    number of pieces (one more than before the move), all the mover's, is right, inside a tree too. An
+    unfinished board that you are given holds no full cell.
+  declare:
+    Node: Node(int[][] board, int player, Move move, List<Node> children)
+    render: String render(int[][] board)
+    legal_moves: List<Move> legalMoves(int[][] board, int player)
+    apply_move: int[][] applyMove(int[][] board, int player, Move move)
+    evaluate: double evaluate(int[][] board, int player)
+    build_tree: Node buildTree(int[][] board, int player, int height)
+    minimax: double minimax(Node node, int player)
+    choose_move: Move chooseMove(int[][] board, int player, int height)
+  given: |
+    public record Move(int row, int column) {}
+
+    public static class Node {
+        public int[][] board;
+        public int player;
+        public Move move;
+        public List<Node> children = new ArrayList<>();
+
+        public Node(int[][] board, int player, Move move) {
+            this.board = board;
+            this.player = player;
+            this.move = move;
+        }
+    }
+  replace:
+    evaluate: player * Arrays.stream(board).flatMapToInt(Arrays::stream).sum()
+  texts:
+    minimax: |
+      Return the value of a tree from your `buildTree` for `player`, who need not be the one to move.
+      A leaf is worth `evaluate(leaf.board, player)`. Alpha-beta pruning is allowed.
+
+      `minimax` and `chooseMove` must take their values from your `evaluate(board, player)`. While they are
+      marked, it returns `player * (sum of all cells)` in place of your own value.
+    choose_move: >-
+      Return a move with the best minimax value in the tree of that height (1 to 4), **picked at random
+      among equals** with any of the JDK's random numbers. Return `null` if the player has no legal move.
+    play: |
+      Play one game from the starting board. The person is player 1, and types `ROW COLUMN` on a line of
+      `System.in`. Anything else, or an illegal move, is asked for again. Ask for nothing but moves.
+      Print `render(board)` after every move. The computer moves by `chooseMove(board, -1, height)`, and
+      prints `Computer plays ROW COLUMN`.
+      The last line holds `You win` or `Computer wins`. Other text is free.
+  mistakes:
+    game_mistakes.first_best_move: Collect all the moves that share the best value, and return a random one of them.

@@ -8,6 +8,7 @@ text: |
 
   The board is the module variable `state`. The marker sets `state` and `n` before it calls you.
   `count` is yours to use or not; you need not clear it, as every test starts afresh.
+languages: [python, java]
 time_limit: 1
 packages: [numpy]
 hand_in:
@@ -130,3 +131,28 @@ problems:
       life_mistakes.prints_none: >-
         print_state prints for itself and returns None, so print(print_state(...)) adds a line.
         Call print_state(...) alone.
+
+java:
+  class: GameOfLife
+  declare:
+    count: HashMap<String, Integer> count
+  text: |
+    Play Conway's Life on a 5 x 5 board that wraps at every edge: row 4 is next to row 0, and column 4
+    is next to column 0. A cell is 1 (alive) or 0 (dead). A live cell with two or three live neighbours
+    lives on, a dead cell with exactly three comes alive, and all other cells are dead.
+
+    The board is the static field `state`. The marker sets `state` and `n` before it calls you, and
+    before any later field is worked out from them. `count` is yours to use or not; you need not clear it,
+    as every test starts afresh.
+  texts:
+    go_next_state: Leave the next generation in `state`. You may change the arrays or assign new ones.
+  mistakes:
+    life_mistakes.wraps_top_left_only: >-
+      The board wraps on all four sides: the neighbours past the last row and column are in row 0 and column 0.
+    life_mistakes.updates_while_counting: >-
+      Cells change while their neighbours are still being counted. Write the new generation into
+      a separate board.
+    life_mistakes.reuses_one_board: >-
+      After the first step, `state` and your second board are the same array, so cells change
+      while they are being counted. Make a new board in every call.
+    life_mistakes.prints_none: There is a line too many after the board. printState prints for itself.

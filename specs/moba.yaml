@@ -10,6 +10,7 @@ text: |
     `add_health()` prints `Add Health`. Letter case, spaces, underscores and a final newline do not matter.
 
   Other methods, mixins and classes in between are allowed.
+languages: [python, java]
 time_limit: 1
 hand_in:
   video: ["*.mp4"]
@@ -57,3 +58,33 @@ problems:
       moba_mistakes.accepts_own_skills: choose must accept the two shared skills only, not every method of the hero.
       moba_mistakes.stores_before_checking: Check the name first, and store it only if it is allowed.
       moba_mistakes.keeps_first_choice: A later choice replaces an earlier one.
+
+java:
+  class: Hero
+  declare:
+    Hero: Hero(int life, int movementSpeed, int attackPower)
+  text: |
+    Design the heroes of a battle arena game. You name the professions and the skills.
+
+    - A **profession** is a subclass of `Hero` that has no subclass of its own. It is built with the same
+      three arguments as `Hero`.
+    - A **skill** is a method that is not private, takes no arguments, and prints its own name and nothing else:
+      `addHealth()` prints `Add Health`. Letter case, spaces, underscores and a final newline do not matter.
+
+    Other methods, interfaces and classes in between are allowed, in this file or in others. `Hero` may be abstract.
+  texts:
+    attributes: >-
+      Every hero, of any profession, keeps its own three values, in fields with the names of the parameters.
+      They may be private.
+    shared_skills: |
+      Both professions have exactly two skills in common. Give them two more methods:
+
+      - `void choose(String name)` picks one of the two by its method name, for this hero alone, and replaces an
+        earlier choice. For any other name, a profession's own skill included, it throws
+        `IllegalArgumentException` and keeps the choice.
+      - `void useChosen()` performs the chosen skill.
+
+      Neither counts as a skill. Both are called only on professions, and `useChosen` only after a choice.
+  mistakes:
+    moba_mistakes.values_on_class: A static field is shared by all heroes. Leave out `static`.
+    moba_mistakes.choice_on_class: The choice is kept in one place for all heroes. Keep it in a field that is not static.

@@ -13,6 +13,7 @@ text: |
   such lines become the mover's. A player without a move passes. The game is over when neither can
   move, and the player with more discs wins.
 symbols: {1: X, -1: O, 0: "."}
+languages: [python, java]
 time_limit: 5
 packages: [numpy]
 records:
@@ -200,3 +201,63 @@ equivalent:
   "line_from: row, column = square[0] + direction[0], square[1] - direction[1]": *mirror
   "best_move: if floor > ceiling:": &slower It prunes less, and finds the same move.
   "best_move: pass": *slower
+
+java:
+  text: |
+    Write Othello for a person to play against the computer, which searches a game tree.
+
+    A board is an `int[][]` of rows. The players are `1`, who moves first, and `-1`. A `Move` has
+    a row and a column, counted from 0. No method changes a board that it is given.
+
+    The board is 8 x 8, and a cell is `0` or its owner. At first `[3][4]` and `[4][3]` are `1`, and `[3][3]`
+    and `[4][4]` are `-1`. A move puts a disc on an empty cell so that, in one or more of the eight
+    directions, an unbroken line of the opponent's discs lies between it and another of the mover's. All
+    such lines become the mover's. A player without a move passes. The game is over when neither can
+    move, and the player with more discs wins.
+  declare:
+    Node: Node(int[][] board, int player, Move move, List<Node> children)
+    render: String render(int[][] board)
+    legal_moves: List<Move> legalMoves(int[][] board, int player)
+    apply_move: int[][] applyMove(int[][] board, int player, Move move)
+    evaluate: double evaluate(int[][] board, int player)
+    build_tree: Node buildTree(int[][] board, int player, int height)
+    minimax: double minimax(Node node, int player)
+    choose_move: Move chooseMove(int[][] board, int player, int height)
+  given: |
+    public record Move(int row, int column) {}
+
+    public static class Node {
+        public int[][] board;
+        public int player;
+        public Move move;
+        public List<Node> children = new ArrayList<>();
+
+        public Node(int[][] board, int player, Move move) {
+            this.board = board;
+            this.player = player;
+            this.move = move;
+        }
+    }
+  replace:
+    evaluate: player * Arrays.stream(board).flatMapToInt(Arrays::stream).sum()
+  texts:
+    minimax: |
+      Return the value of a tree from your `buildTree` for `player`, who need not be the one to move.
+      A leaf is worth `evaluate(leaf.board, player)`. Alpha-beta pruning is allowed.
+
+      `minimax` and `chooseMove` must take their values from your `evaluate(board, player)`. While they are
+      marked, it returns `player * (sum of all cells)` in place of your own value.
+    choose_move: >-
+      Return a move with the best minimax value in the tree of that height (1 to 4), **picked at random
+      among equals** with any of the JDK's random numbers. Return `null` if the player has no legal move.
+    play: |
+      Play one game from the starting board. The person is player 1, and types `ROW COLUMN` on a line of
+      `System.in`. Anything else, or an illegal move, is asked for again. Ask for nothing but moves.
+      Print `render(board)` after every move. The computer moves by `chooseMove(board, -1, height)`, and
+      prints `Computer plays ROW COLUMN`. A pass needs no input, and the computer prints no such line for one.
+      The last line holds `You win`, `Computer wins` or `Draw`. Other text is free.
+  mistakes:
+    game_mistakes.first_best_move: Collect all the moves that share the best value, and return a random one of them.
+    othello_mistakes.moves_wrap_around: &stops A line ends at the edge of the board, and does not come back on the other side.
+    othello_mistakes.turns_wrap_around: *stops
+    othello_mistakes.shallow_copy: board.clone() and Arrays.copyOf share the rows with the caller's board. Copy each row.

@@ -7,6 +7,7 @@ text: |
   sits so close to an edge that rounding could decide it; exact touches of a tank in whole numbers are tested.
 
   When your six functions work, `python tanks_game.py` plays a game for two with them.
+languages: [python, java]
 time_limit: 1
 packages: [numpy]
 files: [tanks_game.py]
@@ -127,3 +128,42 @@ equivalent:
   "random_waves: (random.uniform(1, max_amplitude), random.uniform(50, 800), random.uniform(0, math.tau))": &any Any distribution is right.
   "random_waves: (random.uniform(0, max_amplitude), random.uniform(51, 800), random.uniform(0, math.tau))": *any
   "random_waves: (random.uniform(0, max_amplitude), random.uniform(50, 800), random.uniform(1, math.tau))": *any
+
+java:
+  declare:
+    make_terrain: double[] makeTerrain(int width, double low, double high, List<Wave> waves)
+    hits_tank: boolean hitsTank(Point start, Point end, Tank tank)
+    random_waves: List<Wave> randomWaves(int count, double maxAmplitude)
+    blast_frame: Integer blastFrame(Point centre, double growth, double maxRadius, Tank tank)
+    fire: Shot fire(double[] terrain, Point start, Point velocity, Tank tank)
+  given: |
+    public record Point(double x, double y) {}
+    public record Tank(double left, double bottom, double width, double height) {}
+    public record Wave(double amplitude, double wavelength, double phase) {}
+    public record Shot(String outcome, int frame) {}
+  text: |
+    Write the logic of an artillery game. `y` points up, and a `Tank` is a rectangle, edges included.
+    Doubles are compared with a tolerance, and no test sits so close to an edge that rounding could
+    decide it; exact touches of a tank in whole numbers are tested.
+  texts:
+    make_terrain: >-
+      For each `x` from 0 to `width - 1`, the height is `(low + high) / 2` plus
+      `amplitude * sin(2 * pi * x / wavelength + phase)` for each wave. That sum is then kept within `low..high`.
+    ground_at: Return the height at `x` rounded down, or `null` if that is no index of `terrain`.
+    fire: |
+      In each frame, counted from 1, lower the vertical speed by 0.2 and then move the shell by its
+      velocity. Then, in this order:
+
+      1. If this frame's path touched the tank, return `new Shot("hit", frame)`.
+      2. If the shell is off either side, the outcome is `"out"`.
+      3. If it is at or below the ground, it bursts where it is, with growth 2 and a radius of at most 30.
+         The outcome is `"blast"` if that reaches the tank, and otherwise `"miss"`.
+
+      Sides and ground are checked only where the shell ends a frame. `frame` is the frame of landing,
+      and the sky has no ceiling.
+    random_waves: >-
+      Return `count` waves, each drawn separately with the JDK's random numbers, in any distribution:
+      amplitude in `0..maxAmplitude`, wavelength in `50..800` and phase in `0..2 * pi`, bounds included.
+  mistakes:
+    tanks_mistakes.truncates: (int) -0.5 is 0, but -0.5 is off the screen. Use Math.floor, which gives -1.
+    tanks_mistakes.negative_index: Left of the screen there is no ground.

@@ -5,6 +5,7 @@ text: |
   Each node of a binary tree holds a linked list of strings. The list's class, `NodeList`, is given.
   A tree passed to your functions is never `None`, and each of its lists has two nodes or more.
   Values are ASCII, and are joined with no separator. You may print an answer as well as return it.
+languages: [python, java]
 time_limit: 1
 hand_in:
   video: ["*.mp4"]
@@ -94,3 +95,25 @@ problems:
       tree_mistakes.once_per_value: A letter can occur several times in one value. Count each time.
       tree_mistakes.first_two_values: A list can have more than two values. Follow `next` until it is None.
       tree_mistakes.top_node_only: Add the counts of the left and right subtrees.
+
+java:
+  class: NodeListTree
+  declare:
+    NodeList: NodeList(String value, NodeList next)
+    NodeListTree: NodeListTree(NodeList val, NodeListTree left, NodeListTree right)
+    return_ans: int returnAns(NodeListTree root, char aim)
+  texts:
+    constructor: >-
+      Keep a `NodeList` and two subtrees in fields with the names of the parameters. Write both constructors;
+      the shorter one leaves the subtrees `null`.
+    root: |
+      Build this tree in `root`, which is a static field or a local variable of a `main`. `main` may build it
+      in either case. Each node's list has two values: `A -> Hello` is "A" followed by "Hello".
+
+                              A -> Hello
+                             /          \
+                B -> Everyone            C -> Welcome
+                 /        \                     \
+            D -> To    E -> This             F -> Course
+  mistakes:
+    tree_mistakes.case_sensitive: "Capital letters count too: look for aim in value.toLowerCase()."

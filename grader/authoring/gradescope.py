@@ -17,12 +17,22 @@ if ! python3 -m venv "$venv"; then
     apt-get install -y python3-venv libseccomp2
     python3 -m venv --clear "$venv"
 fi
-"$venv/bin/pip" install "$source/{wheel}"{packages}
+{jdk}"$venv/bin/pip" install "$source/{wheel}"{packages}
 # Builds the key now, and fails the image if the reference does not get through.
 MARKSHEET_CACHE="$source/cache" MARKSHEET_SEED="$(cat "$source/seed")" \\
     "$venv/bin/grade" check "$source/course/reference" --course "$source/course"{options}
-"""
+{java_rehearsal}"""
 
+_JDK = """if ! javac --release 17 -version; then
+    apt-get update
+    apt-get install -y openjdk-17-jdk-headless || apt-get install -y default-jdk-headless
+fi
+"""
+_JAVA_REHEARSAL = """# Likewise builds the Java workers, and fails the image if there is no JDK that will do.
+"$venv/bin/grade" start "$source/java" --language java --course "$source/course"{options}
+MARKSHEET_CACHE="$source/cache" MARKSHEET_SEED="$(cat "$source/seed")" \\
+    "$venv/bin/grade" check "$source/java" --feedback marks --course "$source/course"{options}
+"""
 _RUN = """#!/usr/bin/env bash
 root="$(cd "$(dirname "$0")" && pwd)"
 [ -d "$root/source" ] || root="$(dirname "$root")"
@@ -54,6 +64,8 @@ def autograder_files(
         "packages": "".join(f" {shlex.quote(name)}" for name in packages),
         "options": "".join(f" {shlex.quote(word)}" for word in options),
     }
+    takes_java = any("java" in course.spec(spec_id).languages for spec_id in spec_ids)
+    words |= {"jdk": _JDK * takes_java, "java_rehearsal": _JAVA_REHEARSAL.format(**words) * takes_java}
     return {
         "setup.sh": _SETUP.format(**words).encode(),
         "run_autograder": _RUN.format(**words).encode(),

@@ -1,6 +1,7 @@
 """Mark each mutant of the reference. One that keeps full marks shows a gap in the cases."""
 
 import contextlib
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,9 +11,10 @@ from grader.authoring.search import search_for_exposure
 from grader.course.yaml_text import example_text, flow
 from grader.display import plural
 from grader.grading.marker import Marker
-from grader.languages.registry import REFERENCE
+from grader.languages.registry import PYTHON
 from grader.marking.forbidden import reachable
 from grader.marking.stand_in_rule import StandInRule
+from grader.names import spellings
 from grader.oracle.course_code import CourseCode
 from grader.oracle.generate.mutants import Mutant, mutants_of
 from grader.oracle.key import Entry
@@ -22,6 +24,7 @@ from grader.protocol.limits import TOP_LEVEL
 from grader.protocol.values import decode
 from grader.results import indented
 from grader.sandbox.runner import Runner
+from grader.submission.work import Work
 
 
 class Trial(NamedTuple):
@@ -40,19 +43,33 @@ def plan_trials(marker: Marker, spec_ids: list[str]) -> list[Trial]:
             outline = runner.outline()
         marked = [key for key, problem in spec.problems.items() if not problem.manual]
         reach = {key: reachable(marker.oracle.questions(spec_id)[key], outline) for key in marked}
-        for file, source in work.sources.items():
-            for mutant in mutants_of(file, source, TOP_LEVEL):
-                name = f"{REFERENCE.module_name(file)}.{mutant.owner}"
-                problems = sorted(
-                    (key for key in marked if name in reach[key]), key=lambda key: reach[key].index(name)
+        for name, mutant in _mutants(marker, spec_id, work):
+            problems = sorted(
+                (key for key in marked if name in reach[key]), key=lambda key: reach[key].index(name)
+            )
+            if problems and not any(mutant.owner in spellings(each) for each in spec.variables):
+                trial = trials.setdefault((mutant.file, mutant.source), Trial(mutant, {}, set()))
+                trial.problems[spec_id] = problems
+                trial.unaided.update(
+                    (spec_id, key) for key in problems if not set(spec.problems[key].uses) & set(problems)
                 )
-                if problems and mutant.owner not in spec.variables:
-                    trial = trials.setdefault((file, mutant.source), Trial(mutant, {}, set()))
-                    trial.problems[spec_id] = problems
-                    trial.unaided.update(
-                        (spec_id, key) for key in problems if not set(spec.problems[key].uses) & set(problems)
-                    )
     return list(trials.values())
+
+
+def _mutants(marker: Marker, spec_id: str, work: Work) -> Iterator[tuple[str, Mutant]]:
+    """Each with the outline's name for the definition that holds it."""
+    if not (built := marker.oracle.references.runner(spec_id).built()):
+        for file, source in work.sources.items():
+            module = PYTHON.module_name(file)
+            yield from ((f"{module}.{each.owner}", each) for each in mutants_of(file, source, TOP_LEVEL))
+        return
+    for file, owner, line, text in built.mutations:
+        if file in work.sources:
+            lines = work.sources[file].split("\n")
+            yield (
+                f"{spec_id}.{owner}",
+                Mutant(file, owner, line, "\n".join([*lines[: line - 1], text, *lines[line:]])),
+            )
 
 
 def run_trial(marker: Marker, trial: Trial) -> str | None:

@@ -3,15 +3,20 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from grader.authoring.languages import can_run
+from grader.authoring.misjudging import Doubt
 from grader.course.course import Course
 from grader.course.document import Document
 from grader.course.model import Samples
 from grader.course.reader import read
 from grader.course.selection import Selection
+from grader.grading.finding import find_work
 from grader.grading.marker import Marker
 from grader.grading.request import read_for
+from grader.languages.registry import language_named
 from grader.names import suggest
 from grader.reports.wording import breakdown
+from grader.submission.work import Work
 
 MARKS_PATH = "examples/marks.yaml"
 SPEED_MARGIN = 10
@@ -39,6 +44,10 @@ def samples_of(course: Course, spec_ids: list[str]) -> list[Sample]:
 def gets_its_marks(marker: Marker, sample: Sample) -> Iterator[str]:
     course, selection = marker.course, Selection(((sample.spec_id,),))
     bundle = read_for(course, (course.root / MARKS_PATH).parent / sample.path)
+    work = find_work(course, bundle, sample.spec_id, is_sole=True)
+    if isinstance(work, Work) and not can_run(language_named(work.language)):
+        yield Doubt(f"examples/{sample.path} was not marked, as its language cannot be run here")
+        return
     with Marker(course, marker.oracle.seed, explains=False) as plain:
         (section,) = plain.mark(bundle, selection).sections
     if sample.marks not in (breakdown(section), str(section.score)):

@@ -9,7 +9,7 @@ from grader.authoring.wheel import wheel
 from grader.course.course import SCHEMA_PATH, Course
 from grader.errors import InputError
 from grader.handout import student_files
-from grader.languages.registry import REFERENCE
+from grader.languages.registry import ANY_CODE, PYTHON, language_named, language_of
 from grader.submission.paths import read_submission
 
 _EXAMPLE = '''"""Statistics.
@@ -42,6 +42,9 @@ def spread(numbers: list[int]) -> int:
     return max(numbers) - min(numbers)
 '''
 
+_JDK_STEP = """      - uses: actions/setup-java@v4
+        with: {distribution: temurin, java-version: "21"}
+"""
 _WORKFLOW = """name: Verify the course
 on: [push, pull_request]
 permissions:
@@ -54,7 +57,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      # To follow Marksheet's releases, install from its git URL instead: git+https://...
+{jdk}      # To follow Marksheet's releases, install from its git URL instead: git+https://...
       - run: pip install .github/{wheel}{packages}
       - run: grade verify
 """
@@ -62,12 +65,13 @@ jobs:
 
 def create_course(folder: Path, solution: Path | None) -> list[str]:
     """Returns what the author still has to do."""
-    example = "stats", {REFERENCE.file_name("stats"): _EXAMPLE.encode()}
+    example = "stats", {PYTHON.file_name("stats"): _EXAMPLE.encode()}
     spec_id, sources = _read_solution(solution) if solution else example
+    language = language_named(language_of(next(iter(sources))) or PYTHON.name)
     try:
-        draft = REFERENCE.draft_spec(spec_id, sources)
+        draft = language.draft_spec(spec_id, sources)
     except ValueError as error:
-        raise InputError(f"{solution} is not valid Python: {error}") from None
+        raise InputError(f"{solution} is not valid {language.title}: {error}") from None
     files = {f"reference/{name}": data for name, data in sources.items()}
     write_new_folder(folder, files | {f"specs/{spec_id}.yaml": f"{MODELINE}\n{draft.text}".encode()})
     course = Course(folder)
@@ -80,7 +84,9 @@ def create_course(folder: Path, solution: Path | None) -> list[str]:
         ".gitignore": b"__pycache__/\n",
         f".github/{wheel_name}": wheel_data,
     }
-    extras[".github/workflows/verify.yml"] = _WORKFLOW.format(wheel=wheel_name, packages=packages).encode()
+    extras[".github/workflows/verify.yml"] = _WORKFLOW.format(
+        wheel=wheel_name, packages=packages, jdk=_JDK_STEP * (language is not PYTHON)
+    ).encode()
     write_missing(folder, extras)
     try:
         write_missing(folder / "student_template", student_files(course, [spec_id]))
@@ -90,20 +96,22 @@ def create_course(folder: Path, solution: Path | None) -> list[str]:
 
 
 def _read_solution(path: Path) -> tuple[str, dict[str, bytes]]:
-    bundle = read_submission(path, REFERENCE)
-    if not bundle.only:
-        raise InputError(f"{path} is not a Python file")
+    """Its main file comes first."""
+    bundle = read_submission(path, ANY_CODE)
+    if not (bundle.only and (name := language_of(bundle.only))):
+        raise InputError(f"{path} is not a Python file or a Java file")
+    language = language_named(name)
     try:
-        work = REFERENCE.gather(
-            bundle.files, bundle.only, REFERENCE.source_of(bundle.only, bundle.files[bundle.only])
+        work = language.gather(
+            bundle.files, bundle.only, language.source_of(bundle.only, bundle.files[bundle.only])
         )
     except ValueError as error:
         raise InputError(f"{path} {error}") from None
     spec_id = re.sub(r"\W+|^(?=\d)", "_", path.stem)
+    if language is not PYTHON:
+        spec_id = re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", spec_id).lower()
     if spec_id == "course":
         raise InputError(f"course.yaml holds a course's settings, so rename {path}")
-    renamed = {
-        (REFERENCE.file_name(spec_id) if name == work.main else name): text.encode()
-        for name, text in work.sources.items()
-    }
+    main = PYTHON.file_name(spec_id) if language is PYTHON else work.main
+    renamed = {(main if name == work.main else name): text.encode() for name, text in work.sources.items()}
     return spec_id, renamed | work.data

@@ -12,6 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader import cache
+from grader.authoring.languages import can_run
 from grader.authoring.live import live, marked_questions
 from grader.course.course import Course
 from grader.course.model import Problem
@@ -23,7 +24,8 @@ from grader.feedback.known_mistakes import mistaken
 from grader.grading.marker import Marker
 from grader.grading.problem_results import painter_for
 from grader.handout import student_files
-from grader.languages.registry import REFERENCE
+from grader.languages.language import Language
+from grader.languages.registry import PYTHON, languages_of
 from grader.marking.evidence.checks.runs import job_for, run_checks
 from grader.names import spellings
 from grader.oracle.key import identity
@@ -44,8 +46,10 @@ _FAMILIES = {"int": "number", "float": "number", "bool": "number", "str": "str",
 _FAMILIES |= {"list": "list", "tuple": "list", "dict": "dict", "set": "set"}
 
 
-def _marks(marker: Marker, spec_id: str, source: str, problems: list[str]) -> list[ProblemResult]:
-    work = REFERENCE.gather({}, REFERENCE.file_name(spec_id), source)
+def _marks(
+    marker: Marker, spec_id: str, source: str, problems: list[str], language: Language = PYTHON
+) -> list[ProblemResult]:
+    work = language.gather({}, language.file_name(spec_id), source)
     return marker.mark_work(spec_id, work, problems, explains=False)[0]
 
 
@@ -74,7 +78,9 @@ def reference_gets_full_marks(marker: Marker, spec_id: str) -> Iterator[str]:
 
 def signatures_agree(marker: Marker, spec_id: str) -> Iterator[str]:
     work = reference_work(marker.course, spec_id)
-    definitions = {getattr(node, "name", ""): node for node in ast.parse(work.sources[work.main]).body}
+    # A compiled reference that did not fit would not have got full marks.
+    statements = ast.parse(work.sources[work.main]).body if work.language == PYTHON.name else []
+    definitions = {getattr(node, "name", ""): node for node in statements}
     for question in marked_questions(marker, spec_id):
         for signature in question.problem.signatures():
             node = next(
@@ -212,9 +218,13 @@ def template_is_current_and_earns_nothing(marker: Marker, spec_id: str) -> Itera
         if not (folder / name).is_file() or decode_text((folder / name).read_bytes()) != decode_text(data):
             yield f"student_template/{name} does not match the spec; run grade verify --update"
     problems = [question.id for question in marked_questions(marker, spec_id)]
-    yield from _earned(
-        "the template", _marks(marker, spec_id, REFERENCE.template(spec_id, course.spec(spec_id)), problems)
-    )
+    for language in filter(can_run, languages_of(course, spec_id)):
+        what = "the template" if language is PYTHON else f"the {language.title} template"
+        markable = [key for key in problems if key not in language.unsupported(course.spec(spec_id))]
+        results = _marks(
+            marker, spec_id, language.template(spec_id, course.spec(spec_id)), markable, language
+        )
+        yield from _earned(what, results)
 
 
 def shortcuts_earn_nothing(marker: Marker, spec_id: str) -> Iterator[str]:
@@ -265,7 +275,7 @@ def mistakes_get_their_hints(marker: Marker, spec_id: str) -> Iterator[str]:
                 continue
             failure = diagnose(attempt, index).worded(painter_for(attempt), attempt.runner.program.sources)
             fault = (verdict := attempt.verdict(index)) and verdict.fault
-            if failure.hint != hint.strip() or (fault and "undefined name" in REFERENCE.signs(fault)):
+            if failure.hint != hint.strip() or (fault and "undefined name" in PYTHON.signs(fault)):
                 yield (
                     f"{question.id}: the known mistake {name} does not get its own hint, "
                     f"but this:\n{indented(failure.text(), 2)}"

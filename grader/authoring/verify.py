@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from grader.authoring import misjudging, soundness
+from grader.authoring import languages, misjudging, soundness
 from grader.authoring.mutation import Trial, plan_trials, run_trial
 from grader.authoring.samples import gets_its_marks, samples_of
 from grader.authoring.schema import schema_file
@@ -24,6 +24,7 @@ _SPEC_CHECKS: dict[str, Check] = {
     "it keeps full marks with each helper stood in for": misjudging.stand_ins_work,
     "enough inputs satisfy requires": misjudging.enough_inputs_are_found,
     "the inputs were looked over": misjudging.doubtful_inputs,
+    "each of its languages can be marked": languages.each_language_is_served,
     "the key is the same twice": soundness.key_is_repeatable,
     "the template is current and earns 0": soundness.template_is_current_and_earns_nothing,
     "constants and a table of the examples earn 0": soundness.shortcuts_earn_nothing,

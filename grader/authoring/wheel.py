@@ -17,7 +17,9 @@ def wheel() -> tuple[str, bytes]:
     except metadata.PackageNotFoundError:
         raise InputError("Marksheet must be installed with pip before it can be packed") from None
     paths = (
-        path for path in sorted(PACKAGE_FOLDER.rglob("*")) if path.suffix in (CODE_SUFFIX, ".html", ".json")
+        path
+        for path in sorted(PACKAGE_FOLDER.rglob("*"))
+        if path.suffix in (CODE_SUFFIX, ".java", ".html", ".json")
     )
     files = {path.relative_to(PACKAGE_FOLDER.parent).as_posix(): path.read_bytes() for path in paths}
     files = {name: data for name, data in files.items() if not name.startswith("grader/builtin/")}

@@ -9,6 +9,7 @@ from grader.languages.language import Language
 from grader.protocol.compare import Comparer, Mismatch
 from grader.protocol.replies import Origin, Outcome
 from grader.protocol.requests import CaseData, Plan, Probe
+from grader.protocol.spelling import with_plain_scalars
 from grader.protocol.values import decode
 from grader.reports.exhibits import Exhibit, ValueContrast
 from grader.reports.remarks import Remark
@@ -64,6 +65,12 @@ class Channel(ABC):
         expected, got = decode(expected), decode(got)
         difference = self._comparer.difference(expected, got, self._any_order)
         return difference and Mismatch(expected, got, difference)
+
+    def compare_across(self, expected: Any, got: Any, unrounded: bool) -> Mismatch | None:
+        """Where the reference and the student write in different languages."""
+        mismatch = self.compare(expected, got, unrounded)
+        is_text = mismatch and isinstance(expected, str) and isinstance(got, str)
+        return None if is_text and with_plain_scalars(expected) == with_plain_scalars(got) else mismatch
 
     def is_cut_short(self, mismatch: Mismatch) -> bool:
         """Whether it is right as far as it goes."""

@@ -8,6 +8,7 @@ from grader.course.model import Spec
 from grader.protocol.compare import Mismatch
 from grader.protocol.replies import Origin, Outcome
 from grader.protocol.requests import Probe
+from grader.protocol.spelling import in_any_language
 from grader.reports.drawing import first_difference
 from grader.reports.exhibits import Exhibit, TextContrast
 from grader.reports.remarks import Remark, Topic
@@ -57,6 +58,14 @@ class Output(Channel):
         if self._any_order and sorted(expected.split("\n")) == sorted(got.split("\n")):
             return None
         return super().compare(expected, got)
+
+    def compare_across(self, expected: Any, got: Any, unrounded: bool) -> Mismatch | None:
+        if not self.compare(in_any_language(expected), in_any_language(got), unrounded):
+            return None
+        # So that the difference shown is a real one, each line that is right is expected as it was printed.
+        own = {in_any_language(line): line for line in got.split("\n")}
+        respelt = "\n".join(own.get(in_any_language(line), line) for line in expected.split("\n"))
+        return self.compare(respelt, got, unrounded)
 
     def is_cut_short(self, mismatch: Mismatch) -> bool:
         return bool(mismatch.expected.startswith(mismatch.got))

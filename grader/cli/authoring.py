@@ -16,6 +16,7 @@ from grader.course.selection import select
 from grader.display import listed, plural, visible
 from grader.errors import InputError
 from grader.handout import student_files
+from grader.languages.registry import NAMES
 from grader.reports.json import ascii_json
 from grader.results import indented
 
@@ -76,11 +77,20 @@ def verify_command(
 @options.course
 @options.assignment
 @options.specs
+@click.option(
+    "--language", type=click.Choice(NAMES), help="Only this language. Default: all that a spec takes."
+)
 def start_command(
-    folder: Path, course_folder: Path | None, assignment: str | None, specs: tuple[str, ...]
+    folder: Path,
+    course_folder: Path | None,
+    assignment: str | None,
+    specs: tuple[str, ...],
+    language: str | None,
 ) -> None:
     """Give a student the templates and handouts."""
-    files = student_files(*_chosen(course_folder, assignment, specs))
+    course, spec_ids = _chosen(course_folder, assignment, specs)
+    if not (files := student_files(course, spec_ids, language)):
+        raise InputError(f"{listed(spec_ids)} cannot be answered in {language}; see `languages` in the spec")
     kept = write_missing(folder, files)
     for name in files:
         say(visible(f"Kept your {folder / name}" if name in kept else f"Wrote {folder / name}"))

@@ -19,8 +19,8 @@ from grader.course.course import Course
 from grader.course.selection import Selection, select
 from grader.display import listed
 from grader.errors import GraderError, InputError
-from grader.grading.marker import find_work
-from grader.languages.registry import DEFAULT
+from grader.grading.finding import find_work
+from grader.languages.registry import file_names
 from grader.submission.entries import Unreachable
 from grader.submission.work import Work
 
@@ -35,7 +35,7 @@ class Intake:
         self.roster = roster = roster_of(settings.roster) if settings.roster else None
         known_ids = {each for row in roster.rows for each in roster.ids(row)} if roster else set()
         items = list_download(source, stack, [out, course.root, *course.private_folders])
-        self.download = recognise(items, stack, source.is_file(), course.spec_ids, known_ids)
+        self.download = recognise(items, stack, source.is_file(), _work_names(course), known_ids)
         if not self.download.hand_ins:
             raise InputError(
                 f"{source} holds no submission; a class has a folder, file or zip for each student"
@@ -93,7 +93,7 @@ class Intake:
             p.manual for key in wanted for p in course.spec(key).problems.values()
         )
         if not (is_by_hand or any(self._handed_in(wanted))):
-            files = listed(list(map(DEFAULT.file_name, wanted)), "or")
+            files = listed(file_names(course, list(wanted)), "or")
             advice = f", which {out} is for" if before else ""
             raise InputError(
                 f"nothing to mark in {source} for {course.title}: nobody handed in {files}{advice}"
@@ -106,6 +106,15 @@ class Intake:
             with contextlib.suppress(Unreachable, GraderError):
                 bundle = hand_in.read()
                 for key in list(unseen):
-                    if isinstance(find_work(self.course, bundle, key, len(spec_ids) == 1), Work):
+                    work = find_work(self.course, bundle, key, len(spec_ids) == 1)
+                    if isinstance(work, Work) or (work.needs_person and work.was_attempted):
                         unseen.remove(key)
                         yield key
+
+
+def _work_names(course: Course) -> list[str]:
+    names = list(course.spec_ids)
+    for key in course.spec_ids:
+        with contextlib.suppress(InputError):  # A spec that cannot be loaded matters only if it is marked.
+            names += [name.partition(".")[0] for name in file_names(course, [key])]
+    return names

@@ -21,7 +21,7 @@ from grader.display import plural
 from grader.errors import GraderError, persistently
 from grader.grading.marker import Marker
 from grader.grading.processes import share_out
-from grader.languages.registry import DEFAULT
+from grader.languages.registry import PYTHON
 from grader.protocol.requests import Program
 from grader.reports.notes import Note
 from grader.results import Report, summed, summed_section
@@ -73,12 +73,12 @@ class ClassRun:
     def _prepare(self) -> list[str]:
         """Build and keep the keys that the class lacks, and learn which protections this machine has."""
         probe = Program(
-            language=DEFAULT.name, name="", main="", sources={}, seconds=1, memory=_PROBE_MEMORY_BYTES
+            language=PYTHON.name, name="", main="", sources={}, seconds=1, memory=_PROBE_MEMORY_BYTES
         )
         with self._marker as marker:
             persistently(
                 lambda: marker.sandbox.start(
-                    Needs(DEFAULT.launch(probe), probe.memory, probe.seconds, 0)
+                    Needs(PYTHON.launch(probe), probe.memory, probe.seconds, 0)
                 ).stop()
             )
             marker.oracle.adopt(self._keys)

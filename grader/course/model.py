@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, cast
 
-from msgspec import UNSET, Meta, Struct
+from msgspec import UNSET, Meta, Struct, field
 
 from grader.course.signature import Signature, parse_signature
 from grader.protocol.limits import MAX_TIMES
@@ -132,6 +132,19 @@ class Problem(Evidence, kw_only=True):
         return resolved
 
 
+class Dialect(Keys):
+    """What differs in a typed language from that which is derived. All is keyed by the spec's own names."""
+
+    holder: str = field(name="class", default="")
+    declare: dict[str, str] = {}
+    text: str = ""
+    texts: dict[str, str] = {}
+    given: str = ""
+    replace: dict[str, str] = {}
+    forbid: dict[str, list[str]] = {}
+    mistakes: dict[str, str] = {}
+
+
 class Spec(Keys, kw_only=True):
     format: Literal[1]
     problems: Annotated[dict[str, Problem], Meta(min_length=1)]
@@ -147,6 +160,8 @@ class Spec(Keys, kw_only=True):
     time_limit: Seconds = 2.0
     memory_limit: Annotated[int, Meta(ge=32, le=65_536)] = 512
     equivalent: dict[str, str] = {}
+    languages: list[Literal["python", "java"]] = field(default_factory=lambda: ["python"])
+    java: Dialect = field(default_factory=Dialect)
 
     @property
     def marks(self) -> Marks:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 import msgspec
 
+from grader.course.dialect_rules import check_dialect
 from grader.course.document import Document
 from grader.course.model import Keys, Spec, Value, Where
 from grader.course.rules import check_spec
@@ -44,12 +45,13 @@ def read_spec(path: Path) -> Spec:
             document.fail(("records", index), 'write a record like "Node(value, next=None)"')
     spec: Spec = _convert(document, document.value, Spec, ())
     check_spec(document, spec)
+    check_dialect(document, spec)
     return spec
 
 
 @cache
 def _fields(kind: type[Keys]) -> dict[str, msgspec.structs.FieldInfo]:
-    return {field.name: field for field in msgspec.structs.fields(kind)}
+    return {field.encode_name: field for field in msgspec.structs.fields(kind)}
 
 
 def _convert(document: Document, value: Any, kind: Any, where: Where) -> Any:
@@ -99,7 +101,10 @@ def _convert_keys(document: Document, value: Any, kind: type[Keys], where: Where
             advice = "add format: 1" if name == "format" else "add it"
             document.fail(where, f'the key "{name}" is missing; {advice}', at_key=True)
     return kind(
-        **{key: _convert(document, item, fields[key].type, (*where, key)) for key, item in value.items()}
+        **{
+            fields[key].name: _convert(document, item, fields[key].type, (*where, key))
+            for key, item in value.items()
+        }
     )
 
 

@@ -1,5 +1,8 @@
 """What the handout and every language's template say of a spec."""
 
+import re
+import textwrap
+
 from grader.course.model import Evidence, Problem
 from grader.display import listed
 
@@ -28,3 +31,14 @@ def assumption(evidence: Evidence) -> str:
     if words := evidence.requires_text.strip():
         return words if words.endswith((".", "!")) else f"You may assume that {words}."
     return f"You may assume `{' '.join((evidence.requires or '').split())}`."
+
+
+def wrapped(paragraphs: list[str], width: int) -> str:
+    """Prose is filled; lists, drawings and examples keep their lines."""
+    blocks = [block for text in paragraphs for block in text.strip("\n").split("\n\n") if block.strip()]
+    is_laid_out = re.compile(r"^(\s|[-*$>]|\d\.)", re.MULTILINE).search
+    filled = (
+        block if is_laid_out(block) else textwrap.fill(block, width, break_on_hyphens=False)
+        for block in blocks
+    )
+    return "\n\n".join(block.rstrip() for block in filled)

@@ -2,7 +2,7 @@
 
 from grader.channels.channel import Channel, Situation
 from grader.display import plural
-from grader.feedback.causes import advice, cause
+from grader.feedback.causes import advice, cause, in_language
 from grader.feedback.own_names import OwnNames
 from grader.languages.language import Language, Replay
 from grader.oracle.judge import WrongCase
@@ -15,7 +15,7 @@ from grader.protocol.values import decode
 from grader.reports.diagnosis import Diagnosis
 from grader.reports.drawing import raised_by
 from grader.reports.exhibits import CaseInputs, Exhibit, Lines, OneOfSeveral, Text, Trace, method_calls
-from grader.reports.findings import Finding, Hint
+from grader.reports.findings import Cause, Finding, Hint
 from grader.reports.remarks import Remark
 
 _FLOOD_CHARACTERS = 1000
@@ -63,7 +63,8 @@ class CaseDiagnoser:
             return wrong.channel.complaint(wrong.mismatch, situation), wrong.channel.hint(
                 wrong.mismatch, situation
             )
-        return Finding.SILENT(subject=subject, error=wrong.entry.answers[0]["raises"]), None
+        why = in_language(Cause.SILENT(error=wrong.entry.answers[0]["raises"]), self._language)
+        return Finding.FAULT(subject=subject, cause=why), None
 
     def _headline_of_fault(self, fault: Fault) -> tuple[Remark, Remark | None]:
         question, subject = self._question, self._names.subject
@@ -72,7 +73,7 @@ class CaseDiagnoser:
         if question.signature and misfit in self._language.signs(fault):
             given = plural(len(self._wrong.entry.case.get("args", ())), "argument")
             return Finding.PARAMETERS(subject=subject), Hint.SIGNATURE(
-                arguments=given, signature=question.signature.text
+                arguments=given, signature=self._language.declared(question.signature).replace("\n", " or ")
             )
         why = cause(fault, question.spec, self._language)
         if fault.kind == "time" and len(self._wrong.outcome.printed) > _FLOOD_CHARACTERS:
@@ -107,7 +108,7 @@ class CaseDiagnoser:
     def _expected(self) -> list[Exhibit]:
         answer = self._wrong.entry.answers[0]
         if "raises" in answer:
-            return [Lines("expected", [f"raises {answer['raises']}"])]
+            return [Lines("expected", [self._language.reworded(f"raises {answer['raises']}")])]
         channels = self._question.channels
         return [exhibit for each in channels for exhibit in each.preview(answer[each.name], self._situation)]
 
@@ -134,6 +135,7 @@ class CaseDiagnoser:
             question.parameters,
             method_calls(self._language, question.plan, wrong.entry.case),
             self._names.spelled,
+            self._names.owner,
             absent_classes=[
                 name for name in question.spec.record_fields() if name not in self._names.defined
             ],

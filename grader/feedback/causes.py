@@ -26,7 +26,11 @@ def cause(fault: Fault, spec: Spec, language: Language) -> Remark:
         "unsendable": Cause.UNSENDABLE(why=one_line(fault.message, 80)),
         "syntax": Cause.SYNTAX(),
         "missing": Cause.MISSING(name=one_line(fault.message, 60)),
-    }.get(fault.kind, Cause.RAISED(name=name))
+    }.get(fault.kind, in_language(Cause.RAISED(name=name), language))
+
+
+def in_language(why: Remark, language: Language) -> Remark:
+    return Cause.REWORDED(text=language.reworded(why.words()))
 
 
 def advice(fault: Fault, language: Language, in_program: bool = False) -> Remark | None:

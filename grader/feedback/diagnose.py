@@ -17,13 +17,14 @@ from grader.feedback.own_names import OwnNames
 from grader.languages.language import Language
 from grader.marking.attempt import Attempt
 from grader.marking.evidence.verdict import FailedCheck, Verdict
-from grader.marking.forbidden import Use
+from grader.marking.forbidden import Use, reachable
 from grader.marking.mark import Mark
 from grader.oracle.judge import WrongCase
 from grader.protocol.replies import Fault, Origin, VerdictKind
 from grader.reports.diagnosis import Diagnosis
 from grader.reports.exhibits import Lines, Trace
 from grader.reports.findings import Cause, Finding, Hint
+from grader.reports.remarks import Remark
 
 _SPEAKS_FOR_ITSELF = ("missing", "syntax", "signature", "unwritten")
 
@@ -80,7 +81,7 @@ class _Diagnoser:
                 if verdict.case:
                     criterion, test = (
                         attempt.question.criteria[index],
-                        partial(attempt.cases.try_entry, index),
+                        partial(attempt.cases.try_new_entry, index),
                     )
                     smallest = attempt.oracle.smaller(attempt.question, criterion, verdict.case, test)
                     verdict = Verdict.of_case(smallest)
@@ -92,6 +93,8 @@ class _Diagnoser:
                         (hint,),
                         True,
                     )
+            if slip := _slip(attempt, verdict, deep.line):
+                deep.hint = Hint.BOTH(first=deep.hint, second=slip) if deep.hint else slip
         self._known.append((plain, deep))
         return deep
 
@@ -109,6 +112,19 @@ def _sparing_the_mark() -> Iterator[None]:
         raise
     except GraderError:
         pass
+
+
+def _slip(attempt: Attempt, verdict: Verdict, near: int) -> Remark | None:
+    """The mark of a common mistake in the code that the problem reaches, the nearest to the failure."""
+    if verdict.kind not in ("wrong", "changed", "check", "silent"):
+        return None
+    outline, question = attempt.runner.outline(), attempt.question
+    if not any(each.slips for each in outline.values()):
+        return None
+    reached = reachable(question, outline, (*attempt.aids.stood_in, *question.problem.uses))
+    slips = [slip for name in reached for slip in outline[name].slips]
+    name, line = min(slips, key=lambda slip: abs(slip[1] - near), default=("", 0))
+    return attempt.runner.language.tip("slip", name=name, line=line) if name else None
 
 
 def _origin(attempt: Attempt, wrong: WrongCase) -> Origin | None:
@@ -133,7 +149,7 @@ def _described(attempt: Attempt, verdict: Verdict) -> Diagnosis:
         diagnosis.file, diagnosis.line = frames[-1][:2]
     elif origin:
         diagnosis.file, diagnosis.line = origin
-    elif definition := names.defined.get(names.subject):
+    elif definition := names.defined.get(names.subject) or names.defined.get(question.plan.name):
         diagnosis.file, diagnosis.line = definition.file, definition.line
     return diagnosis
 
@@ -142,7 +158,7 @@ def _without_a_case(fault: Fault, names: OwnNames, language: Language) -> Diagno
     """Faults that no input is needed to show."""
     if fault.kind == "missing":
         name = one_line(fault.message, 60)
-        return Diagnosis("missing", Finding.MISSING(name=name), hint=names.why_missing(name))
+        return Diagnosis("missing", language.tip("missing", name=name), hint=names.why_missing(name))
     if fault.kind == "syntax":
         return Diagnosis("syntax", language.tip("syntax"), [Trace(fault)])
     if "unwritten" in language.signs(fault) and fault.frames:
@@ -153,9 +169,11 @@ def _without_a_case(fault: Fault, names: OwnNames, language: Language) -> Diagno
 
 
 def _of_check(kind: VerdictKind, check: FailedCheck, spec: Spec, language: Language) -> Diagnosis:
-    signs, purpose = (check.test, check.line, kind), one_line(check.purpose).rstrip(".")
+    signs, purpose = (check.test, check.line, kind), language.reworded(one_line(check.purpose).rstrip("."))
     if not (fault := check.fault):
-        return Diagnosis("check", Finding.CHECK(purpose=purpose), message=check.message, signs=signs)
+        return Diagnosis(
+            "check", Finding.CHECK(purpose=purpose), message=language.reworded(check.message), signs=signs
+        )
     calls = [one_line(call, 400) for call in check.call.split("\n")]
     exhibits = [Lines("check", [purpose]), Lines("calls" if calls[1:] else "call", calls), Trace(fault)]
     summary = Finding.FAULT(subject="Your code", cause=cause(fault, spec, language))

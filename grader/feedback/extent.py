@@ -13,7 +13,7 @@ def other_failures(attempt: Attempt, index: int, first: WrongCase) -> list[Wrong
     """Each is confirmed alone. The search ends at a hang, as every further one would cost a time limit."""
     if first.outcome.was_stopped or first.on_second_call:
         return []
-    entries = attempt.oracle.key(attempt.question)[index]
+    entries = attempt.cases.key()[index]
     rest = [each for each in entries[entries.index(first.entry) + 1 :] if "before" not in each.case]
     found = {_way(first): first}
     with contextlib.closing(attempt.cases.wrongs(index, rest)) as wrongs:
@@ -40,7 +40,7 @@ def only_if(attempt: Attempt, index: int, smallest: WrongCase) -> str:
     if smallest.entry.large:  # These run last.
         return "the input is large"
     question = attempt.question
-    entries = [each for each in attempt.oracle.key(question)[index] if "before" not in each.case]
+    entries = [each for each in attempt.cases.key()[index] if "before" not in each.case]
     for trait, _ in unlike_the_examples(question, [smallest.entry]):
         ordinary = [each for each in entries if trait not in traits_of(question.parameters, each)]
         with contextlib.closing(attempt.cases.wrongs(index, ordinary)) as wrongs:

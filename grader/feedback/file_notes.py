@@ -23,12 +23,10 @@ def file_notes(runners: list[Runner], spec: Spec, explained: Container[Place]) -
     """`explained` are the syntax errors that a problem's feedback shows already."""
     main, language = runners[0].program.main, runners[0].language
     notes = _failures(runners, spec, explained)
-    for topic, places in (
-        (FileNote.TRIALS, {place for runner in runners for place in runner.program.loading.skip}),
-        (FileNote.SILENCED, {place for runner in runners for place in runner.findings.silenced}),
-    ):
-        if places:
-            notes.append(topic(lines=_lines(sorted(places), main), advice=language.tip("guard")))
+    if trials := sorted({place for runner in runners for place in runner.program.loading.skip}):
+        notes.append(language.tip("trial lines", lines=_lines(trials, main)))
+    if silenced := sorted({place for runner in runners for place in runner.findings.silenced}):
+        notes.append(FileNote.SILENCED(lines=_lines(silenced, main), advice=language.tip("guard")))
     shadows = sorted({file for runner in runners for file in runner.program.loading.without})
     return notes + [language.tip("shadow", file=file) for file in shadows]
 
@@ -60,8 +58,8 @@ def _failure(file: str, line: int, fault: Fault, sources: Sources, spec: Spec, l
     if fault.kind == "syntax" and fault.frames:
         file, line, _ = fault.frames[-1]
         quoted = indented("\n".join(caret_lines(fault, sources)), 2)
-        return FileNote.SYNTAX_ERROR(
-            file=one_line(file), line=line, message=one_line(fault.message), quoted=quoted
+        return language.tip(
+            "unreadable line", file=one_line(file), line=line, message=one_line(fault.message), quoted=quoted
         )
     plainer = {"exception": Cause.RAISED(name=fault.text()), "input": Cause.ASKS()}
     why = plainer.get(fault.kind) or cause(fault, spec, language)

@@ -26,14 +26,15 @@ def mistaken(oracle: Oracle, question: Question, name: str) -> Attempt:
 
 def known_mistake(attempt: Attempt, index: int, verdict: Verdict) -> str | None:
     """The hint of the first that behaves as the student's code does."""
-    for name, hint in attempt.oracle.known_mistakes(attempt.question):
+    question = attempt.question
+    for name, _ in attempt.oracle.known_mistakes(question):
         known = mistaken(attempt.oracle, attempt.question, name)
         if (
             _answers_alike(attempt, known, index, verdict.case)
             if verdict.case
             else _fails_alike(attempt, known, index)
         ):
-            return hint
+            return attempt.runner.language.restated(question.spec).problems[question.id].mistakes[name]
     return None
 
 
@@ -62,7 +63,7 @@ def _answers_alike(attempt: Attempt, known: Attempt, index: int, wrong: WrongCas
             return len(entries) >= _FEWEST_CASES and not any(outcome.fault for outcome in outcomes)
     failing = agreed = compared = 0
     has_ties = any(each.answers or each.accept for each in question.criteria)
-    for judge, entries in zip(judges, oracle.key(question), strict=True):
+    for judge, entries in zip(judges, attempt.cases.key(), strict=True):
         small = [each for each in entries if not each.large]
         sample = small[:: len(small) // _CASES_PER_CRITERION + 1]
         for entry, *pair in zip(
@@ -92,7 +93,13 @@ def _until_stopped(attempt: Attempt, entries: list[Entry]) -> list[Outcome]:
 
 def _agree(question: Question, own: WrongCase | None, other: WrongCase | None) -> bool:
     """Whether both are wrong, and in the same way."""
-    if not own or not other or own.way_of_failing() != other.way_of_failing():
+    if not own or not other or own.way_of_failing()[:3] != other.way_of_failing()[:3]:
+        return False
+    own_errors, known_errors = (
+        each.outcome.fault.types if each.outcome.fault else [] for each in (own, other)
+    )
+    # Another language's exception also carries the names that it answers to.
+    if not set(known_errors[:1]) <= set(own_errors if own.outcome.is_foreign else own_errors[:1]):
         return False
     if own.kind == "changed" and own.mismatch and other.mismatch:
         comparer = Comparer(question.problem.tolerance, question.problem.any_order)

@@ -17,7 +17,13 @@ class OwnNames:
         self.subject = self.spelled(question.plan.name) or ("The program" if question.problem.program else "")
 
     def spelled(self, name: str) -> str:
-        return next((each for each in reversed(spellings(name)) if each in self.defined), name)
+        if name in self.defined and self.defined[name].spelling:
+            return self.defined[name].spelling
+        found = (each for each in reversed(spellings(name)) if each in self.defined)
+        return next(found, None) or self._runner.language.reworded(name)
+
+    def owner(self, name: str) -> str:
+        return self.defined[name].owner if name in self.defined else ""
 
     def why_missing(self, name: str) -> Remark | None:
         defined, spec, runner = self.defined, self._question.spec, self._runner

@@ -2,29 +2,19 @@
 
 from grader.course.course import Course
 from grader.course.selection import Selection
+from grader.grading.finding import find_works
 from grader.grading.problem_results import worded
-from grader.languages.registry import DEFAULT, language_named
+from grader.languages.registry import file_names, language_named
 from grader.marking.file_marks import marked
 from grader.oracle.live import oracle_for
-from grader.reports.notes import FileNote
+from grader.reports.notes import FileNote, Note
+from grader.reports.wording import out_of
 from grader.results import ProblemResult, Report, SectionResult, count_best, summed, summed_section
 from grader.sandbox.pool import Sandbox
 from grader.sandbox.runner import Runner
 from grader.submission.bundle import Bundle
 from grader.submission.naming import find_extra
 from grader.submission.work import NotFound, Work
-
-
-def find_work(course: Course, bundle: Bundle, spec_id: str, is_sole: bool = False) -> Work | NotFound:
-    def defines() -> list[str]:
-        return [
-            each.name for problem in course.spec(spec_id).problems.values() for each in problem.signatures()
-        ]
-
-    try:
-        return DEFAULT.locate(bundle, spec_id, course.spec_ids, defines, is_sole)
-    except NotFound as absence:
-        return absence
 
 
 class Marker:
@@ -50,15 +40,15 @@ class Marker:
         sections = []
         for group in selection.groups:
             works = {
-                each: find_work(self.course, bundle, each, len(selection.spec_ids) == 1) for each in group
+                each: find_works(self.course, bundle, each, len(selection.spec_ids) == 1) for each in group
             }
-            attempted = [each for each, work in works.items() if isinstance(work, Work) or work.was_attempted]
+            attempted = [each for each, work in works.items() if isinstance(work, list) or work.was_attempted]
             results = [
-                self.mark_section(each, works[each], selection, bundle) for each in attempted or group[:1]
+                self._best_section(each, works[each], selection, bundle) for each in attempted or group[:1]
             ]
             if not attempted and len(group) > 1:
                 results[0].notes.append(
-                    FileNote.HAND_IN_ONE(files=", ".join(map(DEFAULT.file_name, group))).words()
+                    FileNote.HAND_IN_ONE(files=", ".join(file_names(self.course, list(group)))).words()
                 )
             count_best(results)
             sections += results
@@ -76,7 +66,24 @@ class Marker:
         return summed(report)
 
     def runner(self, spec_id: str, work: Work) -> Runner:
-        return Runner(self.sandbox, language_named(work.language).program(self.course, spec_id, work))
+        program = language_named(work.language).program(self.course, spec_id, work)
+        program.is_foreign = work.language != self.oracle.reference_language(spec_id)
+        return Runner(self.sandbox, program)
+
+    def _best_section(
+        self, spec_id: str, works: list[Work] | NotFound, selection: Selection, bundle: Bundle
+    ) -> SectionResult:
+        """Of work in several languages, the better mark counts. A grader error might have been any mark."""
+        if isinstance(works, NotFound):
+            return self.mark_section(spec_id, works, selection, bundle)
+        best = self.mark_section(spec_id, works[0], selection, bundle)
+        for work in works[1:]:
+            if _is_unbeatable(best):
+                best.notes.append(FileNote.OTHER_LANGUAGE(file=work.file, marked=best.file).words())
+                continue
+            best, lesser = sorted((best, self.mark_section(spec_id, work, selection, bundle)), key=_rank)
+            best.notes.append(FileNote.LESSER_LANGUAGE(file=lesser.file, score=out_of(lesser)).words())
+        return best
 
     def mark_section(
         self, spec_id: str, work: Work | NotFound, selection: Selection, bundle: Bundle
@@ -93,7 +100,9 @@ class Marker:
             for key, problem in chosen.items():
                 absent = ProblemResult(key, 0, problem.marks, "missing", feedback=str(work), note=str(work))
                 by_hand = ProblemResult(key, None, problem.marks, "manual", pending=problem.marks)
-                section.problems.append(by_hand if problem.manual else absent)
+                if work.needs_person and not problem.manual:
+                    by_hand.note = by_hand.feedback = Note.MANUAL().words()
+                section.problems.append(by_hand if problem.manual or work.needs_person else absent)
             return summed_section(section)
         section.problems, section.notes = self.mark_work(spec_id, work, list(chosen), self._explains)
         section.notes += [
@@ -108,3 +117,11 @@ class Marker:
         questions = self.oracle.questions(spec_id)
         with marked(self.oracle, self.runner(spec_id, work), [questions[key] for key in problem_ids]) as file:
             return worded(file, explains)
+
+
+def _is_unbeatable(section: SectionResult) -> bool:
+    return all(problem.status in ("passed", "manual") for problem in section.problems)
+
+
+def _rank(section: SectionResult) -> tuple[object, ...]:
+    return not _is_unbeatable(section), section.score is not None, -(section.score or 0) - section.pending

@@ -24,7 +24,7 @@ def worded(file: FileMarks, explains: bool) -> tuple[list[ProblemResult], list[s
 
 
 def result_of(mark: Mark, explains: bool) -> ProblemResult:
-    question = mark.question
+    question, attempt = mark.question, (mark.caller or mark).attempt
     try:
         is_explained = "failed" in mark.criteria and (explains or mark.ban)
         failures = persistently(lambda: _failures(mark)) if is_explained else [[]] * len(mark.criteria)
@@ -47,7 +47,7 @@ def result_of(mark: Mark, explains: bool) -> ProblemResult:
         question.problem.marks,
         mark.status,
         pending=mark.pending,
-        note=words(mark.note),
+        note=attempt.runner.language.reworded(words(mark.note)) if attempt else words(mark.note),
         error=mark.error,
         criteria=criteria,
         between=mark.between or UNSET,

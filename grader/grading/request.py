@@ -7,8 +7,9 @@ from grader.course.course import Course
 from grader.course.selection import Selection, select
 from grader.display import listed
 from grader.errors import InputError
-from grader.grading.marker import Marker, find_work
-from grader.languages.registry import ANY_CODE, DEFAULT
+from grader.grading.finding import contents, find_work
+from grader.grading.marker import Marker
+from grader.languages.registry import ANY_CODE, file_names
 from grader.oracle.key import CourseKeys
 from grader.oracle.recorded import seed_for
 from grader.results import Level, Report, restricted
@@ -59,9 +60,11 @@ def selection_for(course: Course, bundle: Bundle, request: MarkRequest) -> Selec
     attempted = {
         spec_id: work for spec_id, work in works.items() if not isinstance(work, Work) and work.was_attempted
     }
+    doubts = {key for key, work in works.items() if not isinstance(work, Work) and work.needs_person}
+    found |= doubts if is_sole else doubts & attempted.keys()
     if works and not found:
-        wanted = listed(list(map(DEFAULT.file_name, course.spec_ids)), "or")
-        reason = " ".join(map(str, attempted.values())) or f"Wanted: {wanted}. {DEFAULT.contents(bundle)}"
+        wanted = listed(file_names(course, course.spec_ids), "or")
+        reason = " ".join(map(str, attempted.values())) or f"Wanted: {wanted}. {contents(bundle)}"
         raise NothingToMark(f"nothing to mark in {bundle.name} for {course.title}. {reason}")
     return select(
         course, request.assignment, request.specs, request.problems, {*found, *attempted}.__contains__

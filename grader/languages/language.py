@@ -5,9 +5,10 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from grader.course.course import Course
 from grader.course.model import Example, Problem, Spec
+from grader.course.signature import Signature
 from grader.protocol.compare import Mismatch
-from grader.protocol.replies import Fault
-from grader.protocol.requests import CaseData, Plan, Program
+from grader.protocol.replies import Fault, TopLevel
+from grader.protocol.requests import CaseData, Loading, Plan, Program
 from grader.reports.drawing import Notation
 from grader.reports.remarks import Remark
 from grader.submission.bundle import Bundle
@@ -23,7 +24,19 @@ Sign = Literal[
     "wrong parameters",  # The call did not fit the function.
     "wrong constructor",  # Nor the constructor.
 ]
-Tip = Literal["kept between calls", "shallow copy", "no return", "not rebound", "guard", "syntax", "shadow"]
+Tip = Literal[
+    "kept between calls",
+    "shallow copy",
+    "no return",
+    "not rebound",
+    "guard",
+    "syntax",
+    "shadow",
+    "unreadable line",
+    "trial lines",
+    "slip",
+    "missing",
+]
 
 
 class Launch(NamedTuple):
@@ -38,6 +51,8 @@ class Launch(NamedTuple):
     folders: dict[str, str]  # Named folders, which the sandbox may have to give other paths.
     options: dict[str, Any]
     claims_address_space: bool  # As threads do for their stacks, without using it.
+    overhead: int = 0  # Address space that a virtual machine needs beside the program's memory.
+    has_machine: bool = False  # It says `Ready` again once a virtual machine has started.
 
 
 class Replay(NamedTuple):
@@ -48,11 +63,21 @@ class Replay(NamedTuple):
     parameters: list[str]
     method_calls: list[str]
     spelled: Callable[[str], str]  # From the spec's name to the student's.
+    owner: Callable[[str], str]  # And to the class that holds it, if any.
     absent_classes: list[str]
     left_behind: str | None  # The variable or parameter to look at afterwards.
     mismatch: Mismatch | None
     twice: bool
     expected_errors: list[str | None]  # For each method call, the exception that it should raise.
+
+
+class Limits(NamedTuple):
+    """What one problem's types can hold."""
+
+    largest_step: int | None  # Of a whole number on the way to the answer.
+    holds_input: Callable[[CaseData], bool]
+    holds_answer: Callable[[dict[str, Any]], bool]
+    leaves_room: Callable[[CaseData, dict[str, Any]], bool]  # For sums and products of its numbers.
 
 
 class Draft(NamedTuple):
@@ -64,17 +89,22 @@ class Draft(NamedTuple):
 
 class Language(Notation, CodeFiles, Protocol):
     name: str
+    title: str
     constructor_name: str  # As a stack frame has it.
+
+    def for_spec(self, spec_id: str, spec: Spec) -> "Language":
+        """The same language, speaking in the names and types that it gives this spec."""
+
+    def for_program(self, program: Program) -> "Language": ...
+
+    # Finding and running work.
 
     def file_name(self, module: str) -> str: ...
 
-    def locate(
-        self, bundle: Bundle, module: str, others: list[str], defines: Callable[[], list[str]], is_sole: bool
-    ) -> Work:
-        """Raises NotFound. `defines` gives the names that the file should hold."""
+    def locate(self, bundle: Bundle, course: Course, spec_id: str, is_sole: bool) -> Work:
+        """Raises NotFound. `is_sole` if no other spec is being marked."""
 
-    def contents(self, bundle: Bundle) -> str:
-        """What was handed in, and what is wrong with any file that cannot be marked."""
+    def gather(self, files: dict[str, bytes], path: str, text: str) -> Work: ...
 
     def definition_line(self, source: str, names: list[str]) -> int:
         """Counted from 0, and found without running anything."""
@@ -83,7 +113,28 @@ class Language(Notation, CodeFiles, Protocol):
 
     def launch(self, program: Program) -> Launch: ...
 
+    def compiler(self) -> Launch | None:
+        """The worker that answers `Build`, if the language has one."""
+
     def absent_packages(self, program: Program) -> list[str]: ...
+
+    def other_loadings(self, program: Program, top_level: TopLevel) -> list[Loading] | None:
+        """Its second chances. None where a file runs from the top, which `marking/chances.py` knows about."""
+
+    def loading_helps(self, loading: Loading, plan: Plan) -> bool: ...
+
+    # What it cannot hold or do.
+
+    def limits_for(self, plan: Plan) -> Limits | None:
+        """None if it holds every value."""
+
+    def unsupported(self, spec: Spec) -> dict[str, str]:
+        """By problem, a feature of the spec with which it cannot be marked in this language."""
+
+    def untyped(self, spec: Spec) -> list[str]:
+        """The spec's names for which it needs a type and has none."""
+
+    # Its words.
 
     def signs(self, fault: Fault) -> set[Sign]: ...
 
@@ -100,6 +151,11 @@ class Language(Notation, CodeFiles, Protocol):
     def snippet(self, replay: Replay) -> str:
         """Code to paste into the file. Empty where there is none."""
 
+    def restated(self, spec: Spec) -> Spec:
+        """With its texts, hints and bans in this language's terms."""
+
+    def declared(self, signature: Signature, owner: str = "") -> str: ...
+
     def template(self, spec_id: str, spec: Spec) -> str: ...
 
     def given_code(self, spec: Spec) -> str: ...
@@ -108,17 +164,26 @@ class Language(Notation, CodeFiles, Protocol):
 
     def example_lines(self, spec_id: str, problem: Problem, example: Example) -> list[str]: ...
 
-
-class ReferenceLanguage(Language, Protocol):
-    """What only the language of a course's own code need do."""
-
-    def gather(self, files: dict[str, bytes], path: str, text: str) -> Work: ...
+    # As the language of a reference.
 
     def source_of(self, path: str, data: bytes) -> str: ...
 
-    def module_name(self, path: str) -> str: ...
+    def constants(self, problem: Problem, work: Work) -> tuple[list[float], list[str]]:
+        """The numbers and texts in a compiled reference's answer to a problem."""
 
     def draft_spec(self, spec_id: str, sources: dict[str, bytes]) -> Draft: ...
+
+
+class CourseLanguage(Language, Protocol):
+    """What only the language of a course's generators and checks need do."""
+
+    def contents(self, bundle: Bundle, expects_python: bool = True) -> str:
+        """What was handed in, and what is wrong with any file that cannot be marked."""
+
+    def module_name(self, path: str) -> str: ...
+
+    def guarded(self, program: Program, limits: Limits) -> Program | None:
+        """A reference that raises `Unportable` at a step that another language would take differently."""
 
     def as_input(self, value: Any) -> Any:
         """What a generator made, as data or a `Call`; else an `Opaque`."""

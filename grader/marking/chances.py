@@ -7,12 +7,16 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from grader.languages.registry import is_code
-from grader.protocol.requests import Loading, Plan, Program
+from grader.protocol.requests import Loading, Program
 from grader.sandbox.runner import Runner
 
 
 def second_chances(as_written: Runner, lenient: bool) -> Iterator[Runner]:
     """Lazily: whether one is worth making can depend on how those before it went."""
+    own = as_written.language.other_loadings(as_written.program, as_written.top_level())
+    if own is not None:
+        yield from map(as_written.loaded, own)
+        return
     runners = [as_written, *map(as_written.loaded, _ways_to_start(as_written)[1:])]
     yield from runners[1:]
     for runner in runners:
@@ -20,12 +24,6 @@ def second_chances(as_written: Runner, lenient: bool) -> Iterator[Runner]:
         if lenient and (findings.load_fault or findings.has_met_unloadable_code):
             yield as_written.loaded(replace(way, mends=True))
         yield from map(as_written.loaded, _without_try_outs(as_written, replace(way, mends=lenient)))
-
-
-def could_help(loading: Loading, plan: Plan) -> bool:
-    if plan.form == "program":
-        return not (loading.as_script or loading.silenced or loading.skip)
-    return plan.form != "variable" or not loading.skip  # Top-level lines are the very answer to a variable.
 
 
 def _ways_to_start(runner: Runner) -> list[Loading]:

@@ -37,7 +37,9 @@ def marked(oracle: Oracle, as_written: Runner, questions: list[Question]) -> Ite
 
         first = scorer_for(as_written)
         standings = {question.id: Standing(first, first.mark(question)) for question in questions}
-        result = FileMarks([each.mark for each in standings.values()], [])
+        result = FileMarks(
+            [each.mark for each in standings.values()], [as_written] * bool(as_written.findings.skipped)
+        )
         try:
             if not all(mark.is_final for mark in result.marks):
                 result = persistently(improved)

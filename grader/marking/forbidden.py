@@ -58,11 +58,12 @@ def _use(question: Question, runner: Runner, stood_in: tuple[str, ...]) -> Use |
     """One that the source alone proves."""
     outline = runner.outline()
     own_methods = _own_methods(outline)
+    bans = runner.language.restated(question.spec).problems[question.id].forbid
     for name in reachable(question, outline, stood_in):
         for used, line in outline[name].uses:
             if f"{used.rpartition('.')[0]}.*" in outline:
                 continue
-            for ban in question.problem.forbid:
+            for ban in bans:
                 spelt = runner.language.built_in_methods(ban) if ban in own_methods else [ban]
                 if any(f"{used}.".startswith(f"{each}.") for each in spelt):
                     return Use(ban, outline[name].file, line)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from grader.marking.chances import could_help
 from grader.marking.mark import Mark
 from grader.marking.scorer import Scorer
 
@@ -32,7 +31,7 @@ def give_second_chances(standings: dict[str, Standing], chances: Iterable[Scorer
         return is_better
 
     for scorer in chances:
-        loading = scorer.runner.program.loading
+        loading, could_help = scorer.runner.program.loading, scorer.runner.language.loading_helps
         helped = [key for key, each in standings.items() if could_help(loading, each.mark.question.plan)]
         gains = [retry(scorer, key) for key in helped if not standings[key].mark.is_final]
         for key in helped if any(gains) else ():  # A helper that passes now need not be stood in for.

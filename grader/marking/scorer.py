@@ -26,6 +26,8 @@ class Scorer:
             return Mark.void(question, error)
 
     def _best(self, question: Question) -> Mark:
+        if obstacle := self.runner.language.unsupported(question.spec).get(question.id):
+            raise GraderError(f"{question.id} cannot be marked in {self.runner.language.title}: {obstacle}")
         best = self.rule.best(question.id)
         mark = self.mark_of(best)
         mark.unaided = self.rule.unaided(best) if mark.score else None
@@ -34,7 +36,8 @@ class Scorer:
     def mark_of(self, attempt: Attempt) -> Mark:
         question = attempt.question
         self._require_packages(attempt)
-        if question.problem.forbid and (ban := broken_ban(attempt)):
+        has_bans = self.runner.language.restated(question.spec).problems[question.id].forbid
+        if has_bans and (ban := broken_ban(attempt)):
             return Mark(question, "failed", ["failed"] * len(question.criteria), attempt=attempt, ban=ban)
         blockers = self.rule.blockers(question.id)
         criteria: list[Status] = [

@@ -37,6 +37,7 @@ class KeyBuilder:
     def __init__(self, code: CourseCode, references: References, seed: int) -> None:
         self._question, self._code, self._references = code.question, code, references
         self.inputs = Inputs(code, seed)
+        self._wraps_round = False  # The examples show that the reference means its numbers to overflow.
         self.scarce: dict[str, str] = {}  # By criterion, once the key is built: why it has too few cases.
 
     def key(self) -> ProblemKey:
@@ -80,6 +81,7 @@ class KeyBuilder:
         is_constant = self._question.is_constant(criterion)
         stated = criterion.examples or ([Example()] if is_constant else [])
         outcomes = self._outcomes([example.case() for example in stated])
+        self._wraps_round |= any(each.overflowed for each in outcomes)
         examples = [self._example(criterion, *each) for each in zip(stated, outcomes, strict=True)]
         if is_constant:
             return examples[:1]
@@ -222,6 +224,9 @@ class KeyBuilder:
 
     def _drop(self, criterion: Criterion, case: CaseData, outcome: Outcome) -> None:
         """An annotation promises less than a generator, so the reference may refuse what it allows."""
+        limits = self._reference.language.limits_for(self._question.plan)
+        if outcome.overflowed or (limits and not limits.holds_input(case)):
+            return
         assert outcome.fault
         self._timeouts += outcome.was_stopped
         is_refusal = (
@@ -239,7 +244,7 @@ class KeyBuilder:
 
     def _entry(self, criterion: Criterion, case: CaseData, outcome: Outcome) -> Entry | None:
         question = self._question
-        if (answer := question.answer(outcome)) is None:
+        if (answer := question.answer(outcome)) is None or (outcome.overflowed and not self._wraps_round):
             return None
         if kind := next(filter(None, map(opaque_kind, answer.values())), None):
             raise GraderError(f"the reference's answer holds a {kind} object; list {kind} under records")

@@ -99,7 +99,8 @@ class Judge:
 def _compare(
     channel: Channel, entry: Entry, outcome: Outcome, right: Answer, answer: Answer
 ) -> WrongCase | None:
-    mismatch = channel.compare(right[channel.name], answer[channel.name], entry.unrounded)
+    compare = channel.compare_across if outcome.is_foreign else channel.compare
+    mismatch = compare(right[channel.name], answer[channel.name], entry.unrounded)
     return mismatch and WrongCase("wrong", entry, outcome, channel, mismatch)
 
 

@@ -18,6 +18,7 @@ class Entry(Struct, omit_defaults=True):
     large: bool = False  # Far beyond the examples, so running out of time, memory or stack costs no mark.
     once: bool = False  # The reference itself answers differently when called again.
     unrounded: bool = False  # In this criterion the reference prints floats with all their digits.
+    not_for: list[str] = []  # In a kit: the languages whose students are not marked on it.
 
 
 ProblemKey = list[list[Entry]]  # One list for each criterion.
@@ -28,6 +29,7 @@ class KitKey(Struct):
     format: Literal[1]
     seed: int
     problems: dict[str, ProblemKey]
+    language: str = "python"  # The reference's.
 
 
 def size_of(data: Any) -> tuple[int, float]:

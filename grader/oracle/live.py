@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+import msgspec
+from msgspec.structs import replace
+
 from grader import cache
 from grader.course.course import Course
 from grader.course.helpers import Helpers
 from grader.course.model import Criterion
+from grader.languages.language import Language, Limits
+from grader.languages.registry import PYTHON, reference_language
 from grader.oracle.course_code import CourseCode
 from grader.oracle.judge import Judge, WrongCase
-from grader.oracle.key import ProblemKey
+from grader.oracle.key import Entry, ProblemKey
 from grader.oracle.oracle import Oracle, Test
 from grader.oracle.question import Question
 from grader.oracle.recorded import RecordedOracle
@@ -41,6 +46,24 @@ class LiveOracle(Oracle):
         depends_on = ("key", self.course.hash, str(self.seed), question.spec_id, question.id)
         return cache.remember(depends_on, ProblemKey, lambda: self.builder(question).key())
 
+    def _narrow(self, question: Question, language: str, limits: Limits) -> ProblemKey:
+        from grader.oracle.portability import places_kept  # Python's path does not need it.
+
+        key = self.key(question)
+        places = cache.remember(
+            ("portable", self.course.hash, question.spec_id, question.id, language, msgspec.json.encode(key)),
+            list[list[int]],
+            lambda: [places_kept(self.references, question, limits, entries) for entries in key],
+        )
+        return [[entries[at] for at in kept] for entries, kept in zip(key, places, strict=True)]
+
+    def suits(self, question: Question, language: Language, entry: Entry) -> bool:
+        if not (limits := language.limits_for(question.plan)):
+            return True
+        from grader.oracle.portability import portable  # As above.
+
+        return bool(portable(self.references, question, limits, [replace(entry, draw=0)]))
+
     def judge(self, question: Question, criterion: Criterion) -> Judge:
         return self.code(question).judge(criterion)
 
@@ -51,7 +74,8 @@ class LiveOracle(Oracle):
         return {index: each.checks for index, each in enumerate(question.criteria) if each.checks}
 
     def known_mistakes(self, question: Question) -> Iterator[tuple[str, str]]:
-        for name, hint in question.problem.mistakes.items():
+        is_python = reference_language(self.course, question.spec_id) == PYTHON.name  # They patch its module.
+        for name, hint in question.problem.mistakes.items() if is_python else ():
             self.code(question).function(name)
             yield name, hint
 

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from grader.course.course import Course
 from grader.course.model import Criterion
 from grader.errors import GraderError, WorkerLost
+from grader.languages.language import Language, Limits
+from grader.languages.registry import reference_language
 from grader.oracle.judge import Judge, WrongCase
 from grader.oracle.key import CourseKeys, Entry, ProblemKey
 from grader.oracle.question import Question
@@ -23,6 +25,7 @@ class Oracle(ABC):
         self.references = References(course, sandbox)
         self._questions: dict[str, dict[str, Question]] = {}
         self._keys: dict[Question, ProblemKey | str] = {}
+        self._narrowed: dict[tuple[Question, str], ProblemKey] = {}
 
     def questions(self, spec_id: str) -> dict[str, Question]:
         if spec_id not in self._questions:
@@ -41,6 +44,23 @@ class Oracle(ABC):
         if isinstance(key := self._keys[question], str):
             raise GraderError(key)
         return key
+
+    def reference_language(self, spec_id: str) -> str:
+        return reference_language(self.course, spec_id)
+
+    def key_for(self, question: Question, language: Language) -> ProblemKey:
+        """The cases on which a student who writes in this language is marked."""
+        key, limits = self.key(question), language.limits_for(question.plan)
+        if limits and (question, language.name) not in self._narrowed:
+            self._narrowed[question, language.name] = self._narrow(question, language.name, limits)
+        return self._narrowed[question, language.name] if limits else key
+
+    def _narrow(self, question: Question, language: str, limits: Limits) -> ProblemKey:
+        return [[each for each in entries if language not in each.not_for] for entries in self.key(question)]
+
+    def suits(self, question: Question, language: Language, entry: Entry) -> bool:
+        """Of an input that is not in the key."""
+        return True
 
     def adopt(self, keys: CourseKeys) -> None:
         """Use these in place of any that would be built."""

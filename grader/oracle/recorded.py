@@ -10,6 +10,12 @@ from grader.oracle.question import Question
 
 
 class RecordedOracle(Oracle):
+    def reference_language(self, spec_id: str) -> str:
+        try:
+            return read_kit_key(self.course, spec_id).language
+        except GraderError:  # Each problem will say so.
+            return super().reference_language(spec_id)
+
     def _fetch_key(self, question: Question) -> ProblemKey:
         key = read_kit_key(self.course, question.spec_id).problems.get(question.id)
         if key is None or len(key) != len(question.criteria):

@@ -5,38 +5,48 @@ from msgspec.structs import replace
 from grader.cache import Memo
 from grader.course.course import Course
 from grader.errors import GraderError
-from grader.languages.registry import REFERENCE
+from grader.languages.registry import PYTHON, language_named, language_of, reference_language
 from grader.oracle.stand_in import StandIn, is_worth_keeping
 from grader.protocol.replies import Fault, Outcome, Served
 from grader.protocol.requests import CaseData, Loading, Plan, Program
 from grader.sandbox.pool import Sandbox
 from grader.sandbox.runner import Runner
-from grader.submission.work import Work
+from grader.submission.bundle import Bundle
+from grader.submission.work import NotFound, Work
 from grader.text import decode_text
 
 _REMEMBERED = 20_000
 
 
 def reference_work(course: Course, spec_id: str) -> Work:
-    files, main = course.files_under("reference"), REFERENCE.file_name(spec_id)
-    if main not in files:
-        raise GraderError(f"the course has no reference/{main}")
-    return REFERENCE.gather(files, main, decode_text(files[main]))
+    files, language = course.files_under("reference"), language_named(reference_language(course, spec_id))
+    if language is not PYTHON:
+        try:
+            return language.locate(Bundle("reference", files), course, spec_id, len(course.spec_ids) == 1)
+        except NotFound as absence:
+            raise GraderError(f"the course has no reference for {spec_id}: {absence}") from None
+    if (main := PYTHON.file_name(spec_id)) not in files:
+        others = {language_of(name) for name in files} - {None, *course.spec(spec_id).languages}
+        advice = f"; for a reference in another language, add languages: [{others.pop()}]" if others else ""
+        raise GraderError(f"the course has no reference/{main}{advice}")
+    return PYTHON.gather(files, main, decode_text(files[main]))
 
 
 def reference_program(course: Course, spec_id: str) -> Program:
     """With the files of known mistakes, which only ever enter the reference's own workers."""
-    problems = course.spec(spec_id).problems.values()
-    has_program = any(problem.program for problem in problems)  # Its top level asks for input by design.
-    program = REFERENCE.program(course, spec_id, reference_work(course, spec_id))
-    program.loading = Loading(mends=has_program)
+    problems, work = course.spec(spec_id).problems.values(), reference_work(course, spec_id)
+    program = language_named(work.language).program(course, spec_id, work)
+    program.is_reference, program.loading = True, Loading()
+    if work.language != PYTHON.name:
+        return program
+    program.loading = Loading(mends=any(each.program for each in problems))  # It asks for input by design.
     helpers = course.files_under("specs")
     for name in {
-        REFERENCE.file_name(name.partition(".")[0]) for problem in problems for name in problem.mistakes
+        PYTHON.file_name(name.partition(".")[0]) for problem in problems for name in problem.mistakes
     }:
         if name in helpers:
             program.sources = (
-                REFERENCE.gather(helpers, name, decode_text(helpers[name])).sources | program.sources
+                PYTHON.gather(helpers, name, decode_text(helpers[name])).sources | program.sources
             )
     return program
 

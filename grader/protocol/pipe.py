@@ -37,6 +37,11 @@ class Pipe:
         except OSError:
             leave(EXIT_PIPE_CLOSED)
 
+    def become_standard_streams(self) -> None:
+        """For a program that takes this process over. Nothing may have been received."""
+        os.dup2(self._incoming.fileno(), 0)
+        os.dup2(self._outgoing, 1)
+
     def receive(self) -> Any:
         try:
             line = self._incoming.readline()

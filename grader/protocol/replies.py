@@ -64,6 +64,9 @@ class Definition(Struct):
     inner: dict[str, int]  # What is defined inside it, with the line.
     methods: list[str] = []
     last_line: int = 0
+    spelling: str = ""  # The student's name for it, where that is not the key's.
+    owner: str = ""  # The class that holds it.
+    slips: list[tuple[str, int]] = []  # Marks of a common mistake, by the language's name and the line.
 
 
 Outline = dict[str, Definition]  # By `module.name`. `module.*` uses the modules that are imported whole.
@@ -76,6 +79,8 @@ class TopLevel(Struct):
     procedures: list[str] = []  # Those of the spec's, such as `main`, that loading calls.
     has_guarded_setup: bool = False  # What runs only in a script does more than call `main`.
     shadows: list[str] = []  # Files that hide a standard module to no purpose.
+    starting_values: list[tuple[str, int]] = []  # Where `main` begins by setting the spec's variables.
+    entries: int = 1  # How many `main`s could be the one.
 
 
 class Message(Struct, tag_field="kind", kw_only=True):
@@ -142,6 +147,8 @@ class Outcome(Reply, tag="outcome"):
     printed_at: list[Origin | None] = []  # For each line of output.
     wrote: list[str] = []
     drew: bool = False  # That difference may come from random numbers.
+    overflowed: bool = False  # In a reference, a whole number outgrew its type.
+    is_foreign: bool = False  # As the `Program` says, whatever the worker does.
 
     def values(self) -> list[Any]:
         again = [*self.again.observed.values(), *self.again.args] if self.again else []
@@ -155,6 +162,16 @@ class Surveyed(Reply, tag="surveyed"):
 class Outlined(Reply, tag="outlined"):
     outline: Outline = {}
     top_level: TopLevel = field(default_factory=TopLevel)
+
+
+class Built(Outlined, tag="built"):
+    """A compiled program, without the parts that are `skipped`."""
+
+    code: Raw = field(
+        default_factory=lambda: Raw(b"null")
+    )  # For the language's worker, and passed on unread.
+    mutations: list[tuple[str, str, int, str]] = []  # Of a reference: file, owner, line and its new text.
+    breakdown: str = ""  # Why the compiler itself failed, which is no fault of the code.
 
 
 class Sighting(Struct, array_like=True):
@@ -196,6 +213,7 @@ _decoder = msgspec.json.Decoder(
     | Outcome
     | Surveyed
     | Outlined
+    | Built
     | Scouted
     | Served
     | Value

@@ -8,6 +8,9 @@ from typing import Any, Literal, TypedDict
 
 from msgspec import Raw, Struct
 
+from grader.protocol.declarations import Handout
+from grader.protocol.replies import Built
+
 Form = Literal["function", "procedure", "variable", "program"]
 Ban = tuple[str, int, int, str]  # In this file, between these lines, a method of this name must be one's own.
 
@@ -64,6 +67,7 @@ class Loading(Struct, frozen=True):
     silenced: tuple[str, ...] = ()  # Procedures that do nothing while the module loads.
     skip: tuple[tuple[str, int], ...] = ()  # Top-level statements to leave out, by file and line.
     without: tuple[str, ...] = ()  # Files to leave out.
+    entry: int = 0  # Which of several `main`s, counted from the likeliest.
 
 
 class Request(Struct, tag_field="kind"):
@@ -93,6 +97,16 @@ class Program(Request, tag="program", kw_only=True):
     preloaded: tuple[str, ...] = ()
     loading: Loading = Loading()
     alone: bool = False  # A new worker for each case, and no shortcut in it.
+    is_reference: bool = False
+    is_foreign: bool = False  # The reference is in another language.
+    handout: Handout | None = None  # In a typed language.
+    built: Built | None = None  # In a compiled one.
+
+
+class Build(Request, tag="build"):
+    """To a compiler, which gets no other request and runs nothing: `Built`."""
+
+    program: Program
 
 
 class RunCases(Request, tag="cases"):

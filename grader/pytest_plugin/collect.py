@@ -1,5 +1,6 @@
 """Each file that a spec marks is a test file, and each of its problems is a test."""
 
+import contextlib
 import os
 from collections.abc import Generator, Iterator
 from functools import cached_property
@@ -13,7 +14,7 @@ from grader.course.selection import Selection
 from grader.errors import GraderError, InputError
 from grader.grading.marker import Marker
 from grader.grading.request import read_for
-from grader.languages.registry import DEFAULT
+from grader.languages.registry import PYTHON, file_names, language_named, language_of
 from grader.marking.evidence.checks import runs as check_runs
 from grader.oracle.recorded import seed_for
 from grader.reports.wording import out_of
@@ -42,17 +43,19 @@ class CoursePlugin:
     @pytest.hookimpl(wrapper=True)
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> Generator[None, Any, Any]:
         others = yield
-        is_ours = (
-            file_path.name == DEFAULT.file_name(file_path.stem)
-            and file_path.parent.resolve() in self._folders
-        )
-        specs = self.course.specs_folder.glob("*.y*ml") if is_ours else ()
-        if spec_id := next(
-            (each.stem for each in specs if each.stem.lower() == file_path.stem.lower()), None
-        ):
+        is_ours = language_of(file_path.name) and file_path.parent.resolve() in self._folders
+        spec_ids = [each.stem for each in self.course.specs_folder.glob("*.y*ml")] if is_ours else []
+        if spec_id := next((each for each in spec_ids if self._is_work_for(each, file_path)), None):
             # In place of the others, so that pytest never imports it.
             return [SubmissionFile.from_parent(parent, path=file_path, plugin=self, spec_id=spec_id)]
         return others
+
+    def _is_work_for(self, spec_id: str, path: Path) -> bool:
+        if path.name == PYTHON.file_name(path.stem):
+            return path.stem.lower() == spec_id.lower()
+        with contextlib.suppress(InputError):
+            return path.name.lower() in map(str.lower, file_names(self.course, [spec_id]))
+        return False
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_json_runtest_metadata(self, item: pytest.Item) -> dict[str, object]:
@@ -74,8 +77,9 @@ class SubmissionFile(pytest.File):
         except InputError as error:
             raise self.CollectError(str(error)) from None
         source = decode_text(self.path.read_bytes())
+        language = language_named(language_of(self.path.name) or PYTHON.name).for_spec(self._spec_id, spec)
         for problem_id, problem in spec.problems.items():
-            line = DEFAULT.definition_line(source, [signature.name for signature in problem.signatures()])
+            line = language.definition_line(source, [signature.name for signature in problem.signatures()])
             yield ProblemItem.from_parent(self, name=problem_id, line=line)
 
     @cached_property

@@ -1,5 +1,6 @@
 """Show what was expected beside what came, with the first difference pointed out."""
 
+from collections.abc import Callable
 from typing import Any
 
 from grader.display import one_line, plural
@@ -27,17 +28,17 @@ def contrast_printed(expected: str, got: str) -> list[Row]:
     return [*rows, ("differs", [f"first on line {line + 1}"]), *_contrast_text(wanted[line], given[line])]
 
 
-def _contrast_text(expected: str, got: str) -> list[Row]:
+def _contrast_text(expected: str, got: str, quote: Callable[[str], str] = repr) -> list[Row]:
     at = first_difference(expected, got)
-    shown, column = around(got, at)
-    return [("expected", [around(expected, at)[0]]), ("got", [shown, " " * column + "^"])]
+    shown, column = around(got, at, quote=quote)
+    return [("expected", [around(expected, at, quote=quote)[0]]), ("got", [shown, " " * column + "^"])]
 
 
 def contrast(
     painter: Painter, name: str, expected: Any, got: Any, difference: Difference, labels: tuple[str, str]
 ) -> list[Row]:
     if isinstance(expected, str) and isinstance(got, str):
-        return _contrast_text(expected, got)
+        return _contrast_text(expected, got, painter.quoted)
     if rows := _contrast_grids(painter, expected, got, labels):
         return rows
     left = painter.draw(expected)
@@ -110,9 +111,8 @@ def _pinpoint(painter: Painter, name: str, got: Any, difference: Difference) -> 
         return []
     if isinstance(wanted, str):
         at = first_difference(wanted, given)
-        return [
-            ("differs", [f"{where} is {around(given, at, 40)[0]} and should be {around(wanted, at, 40)[0]}"])
-        ]
+        own, right = (around(text, at, 40, painter.quoted)[0] for text in (given, wanted))
+        return [("differs", [f"{where} is {own} and should be {right}"])]
     return [
         ("differs", [f"{where} is {painter.literal(given, 60)} and should be {painter.literal(wanted, 60)}"])
     ]

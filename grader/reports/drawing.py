@@ -19,6 +19,15 @@ class Notation(Protocol):
 
     def literal(self, value: Any, limit: int = ...) -> str: ...
 
+    def argument(self, function: str, position: int, value: Any, limit: int = ...) -> str:
+        """As `literal`, for the parameter's type. With the position -1, for a variable's or a result's."""
+
+    def call(self, function: str, spelling: str, args: list[str], is_class: bool = False) -> str:
+        """Of the spec's function or class, as the student spells it."""
+
+    def reworded(self, text: str) -> str:
+        """A course's words, with this language's names in place of the spec's."""
+
     def kind_of(self, value: Any) -> str:
         """Such as "an int"."""
 
@@ -64,12 +73,12 @@ def side_by_side(left: list[str], right: list[str]) -> list[str]:
     ]
 
 
-def around(text: str, at: int, width: int = 70) -> tuple[str, int]:
+def around(text: str, at: int, width: int = 70, quote: Callable[[str], str] = repr) -> tuple[str, int]:
     """A quoted stretch of text around one position, and that position's column in it."""
     start = max(0, at - width // 2) if len(text) > width else 0
     lead = "..." if start else ""
-    quoted = repr(text[start : start + width])
-    column = len(lead) + 1 + sum(len(repr(c)) - 2 + (c == "'" == quoted[0]) for c in text[start:at])
+    quoted = quote(text[start : start + width])
+    column = len(lead) + 1 + sum(len(quote(c)) - 2 + (c == "'" == quoted[0]) for c in text[start:at])
     return lead + quoted + ("..." if start + width < len(text) else ""), column
 
 
@@ -91,6 +100,9 @@ class Painter:
     def __init__(self, symbols: dict[int, str], unordered: Container[str], notation: Notation) -> None:
         self._symbols, self._unordered = symbols, unordered
         self.notation, self.literal = notation, notation.literal
+
+    def quoted(self, text: str) -> str:
+        return self.literal(text, 12 * WIDTH)
 
     def draw(self, value: Any) -> list[str]:
         if is_grid(value):

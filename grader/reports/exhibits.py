@@ -12,7 +12,7 @@ from grader.protocol.replies import Fault
 from grader.protocol.requests import CaseData, Plan
 from grader.protocol.values import Call, Record, decode
 from grader.reports.contrast import contrast, contrast_printed
-from grader.reports.drawing import Notation, Painter, Row, is_grid, method_result, text_lines
+from grader.reports.drawing import Notation, Painter, Row, is_grid, method_result, raised_by, text_lines
 from grader.reports.quoting import fault_rows
 
 Sources = dict[str, str]
@@ -71,29 +71,35 @@ class CaseInputs(Exhibit):
         rows = [(name, painter.draw(decode(data))) for name, data in case.get("set", {}).items()]
         names = chain(self.parameters, repeat("argument"))
         named = zip(names, map(decode, case.get("args", ())), strict=False)
-        arguments = [self._argument(painter, name, value, rows) for name, value in named]
+        arguments = [self._argument(painter, plan.name, at, *each, rows) for at, each in enumerate(named)]
         if plan.form == "function":
-            call = f"{self.spelled(plan.name)}({', '.join(arguments)})"
+            call = notation.call(plan.name, self.spelled(plan.name), arguments)
             call = notation.assignment("it", call) if plan.methods else call
             if "before" in case:
-                earlier = ", ".join(painter.literal(decode(data)) for data in case["before"])
-                rows.append(("after", [f"{self.spelled(plan.name)}({earlier})"]))
+                earlier = [
+                    notation.argument(plan.name, at, decode(data)) for at, data in enumerate(case["before"])
+                ]
+                rows.append(("after", [notation.call(plan.name, self.spelled(plan.name), earlier)]))
             rows.append(("call", [call] * case.get("times", 1) + method_calls(notation, plan, case)))
         rows += [("with", [notation.assignment(name, code)]) for name, code in plan.replace.items()]
         if "input" in case:
             rows.append(("typed", text_lines("\n".join(line or "(an empty line)" for line in case["input"]))))
         return rows
 
-    def _argument(self, painter: Painter, name: str, value: Any, rows: list[Row]) -> str:
+    def _argument(
+        self, painter: Painter, function: str, at: int, name: str, value: Any, rows: list[Row]
+    ) -> str:
         """A large argument gets a row of its own, under its parameter's name."""
         if isinstance(value, Call):
             parts = [
-                self._argument(painter, "grid" if is_grid(part) else "value", part, rows)
-                for part in value.args
+                self._argument(
+                    painter, value.function, place, "grid" if is_grid(part) else "value", part, rows
+                )
+                for place, part in enumerate(value.args)
             ]
             return f"{self.spelled(value.function)}({', '.join(parts)})"
         if not (is_grid(value) or isinstance(value, Record) or len(painter.literal(value)) > _INLINE_WIDTH):
-            return painter.literal(value)
+            return painter.notation.argument(function, at, value)
         if any(label == name for label, _ in rows):
             name += str(len(rows) + 1)
         rows.append((name, painter.draw(value)))
@@ -128,8 +134,8 @@ class CallContrast(Exhibit):
         call = method_calls(painter.notation, self.plan, self.case)[step]
         return [
             ("differs", [f"at call {step + 1}, {call}"]),
-            ("expected", [method_result(self.mismatch.expected[step], painter.literal)]),
-            ("got", [method_result(self.mismatch.got[step], painter.literal)]),
+            ("expected", [_method_result(painter, self.mismatch.expected[step])]),
+            ("got", [_method_result(painter, self.mismatch.got[step])]),
         ]
 
 
@@ -155,10 +161,15 @@ class OneOfSeveral(Exhibit):
 
 
 def method_calls(notation: Notation, plan: Plan, case: CaseData) -> list[str]:
-    def written(args: list[Any]) -> list[str]:
-        return [notation.literal(decode(data), 2500) for data in args]
+    def written(name: str, args: list[Any]) -> list[str]:
+        return [notation.argument(name, at, decode(data), 2500) for at, data in enumerate(args)]
 
     return [
-        notation.method_call(name, None if plan.methods.get(name) == "variable" else written(args))
+        notation.method_call(name, None if plan.methods.get(name) == "variable" else written(name, args))
         for name, *args in case.get("calls", ())
     ]
+
+
+def _method_result(painter: Painter, value: Any) -> str:
+    text = method_result(value, painter.literal)
+    return painter.notation.reworded(text) if raised_by(value) else text

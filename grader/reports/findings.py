@@ -21,16 +21,16 @@ class Cause(Topic):
     SYNTAX = "has a syntax error"
     MISSING = "needs {name}, which is not defined"
     RAISED = "raised {name}"
+    SILENT = "should have raised {error}"
+    REWORDED = "{text}"
 
 
 class Finding(Topic):
     FAULT = "{subject} {cause}"
     FLOOD = "{subject} {cause}, printing all the while"
-    MISSING = "{name} is not defined in your file"
     PARAMETERS = "{subject} has the wrong number of parameters"
     SECOND_CALL = "{subject} was right the first time, but not when called again in the same way"
     AFTER_ANOTHER = "{subject} is right on its own, but not after it has been called with other arguments"
-    SILENT = "{subject} should have raised {error}"
     CHANGED = "{subject} changed its argument {name}"
     CHECK = "This check failed: {purpose}"
     FORBIDDEN = "{subject} uses {name}, which is not allowed in this problem"
@@ -39,6 +39,7 @@ class Finding(Topic):
 
 class Hint(Topic):
     COURSES_OWN = "{text}"
+    BOTH = "{first} {second}"
     ENDLESS_LOOP = "Look for a loop whose condition never becomes false."
     TOO_SLOW = (
         "It was still getting on when its time ran out. Look for "

@@ -28,18 +28,16 @@ class Note(Topic):
 class FileNote(Topic):
     LINES = "{places:line|lines} {places}"
     ELSEWHERE = "{line} of {file}"
-    TRIALS = (
-        "Trying your code out at the top level ({lines}) changes "
-        "what it does next, so that was left out.\n{advice}"
-    )
     SILENCED = (
         "The call that runs as your file loads ({lines}) gets "
         "in the way of the tests, so it was left out.\n{advice}"
     )
     PROGRAM_LINES = "Your functions were tested without the program's {lines}."
-    SYNTAX_ERROR = "{file}, line {line} has a syntax error: {message}\n{quoted}"
     SKIPPED = "{file}, line {line} was skipped, as it {cause}\n  {quoted}"
     REFUSED = "{cause}, as the sandbox refused it"
     MORE_SKIPPED = "More was skipped: {lines}."
     FILE_LEFT_OUT = "{file} {reason}, so it was left out."
+    LESSER_LANGUAGE = "{file} was marked too, and got {score}. The better mark counts."
+    OTHER_LANGUAGE = "{file} was not marked, as {marked} has full marks."
+    NOT_TAKEN = "{file} is {language}, and this section takes {taken}. A person must look at it."
     HAND_IN_ONE = "Hand in one of {files}."

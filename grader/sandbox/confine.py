@@ -70,6 +70,7 @@ class Confinement:
         try:
             os.chdir(job["scratch"])
             entry = import_module(job["entry"])
+            job["is_confined"] = bool(self._landlock_abi or self._filter)  # If so, it can start no program.
             entry.prepare(job)
             job["memory"] += _address_space()
             os.environ.clear()

@@ -13,10 +13,12 @@ from grader.errors import GraderError, WorkerLost
 from grader.languages.language import Launch
 from grader.protocol.replies import Ready
 from grader.sandbox import launch
+from grader.sandbox.compilers import Compilers
 from grader.sandbox.process import Forked, Process
 from grader.sandbox.worker import Ended, Worker
 from grader.scratch import empty
 
+_COMPILER_BYTES = 256 << 20
 _START_SECONDS = 20.0
 _CALLS_IN_A_CASE = 3  # Load, call, and call again.
 _LEAST_FREE_BYTES = 16 << 20  # As much as one file may hold.
@@ -39,6 +41,7 @@ class Sandbox:
         self._root = ""
         self._workers: dict[str, Worker] = {}
         self.isolation: list[str] = []
+        self.compilers = Compilers(lambda how, seconds: self.start(Needs(how, _COMPILER_BYTES, seconds, 0)))
 
     def start(self, needs: Needs) -> Worker:
         try:
@@ -61,7 +64,7 @@ class Sandbox:
         job = needs.launch._asdict() | {
             "scratch": scratch,
             "hidden": self._hidden,
-            "memory": needs.memory + needs.reserve,
+            "memory": needs.memory + needs.reserve + needs.launch.overhead,
             "seconds": needs.seconds * _CALLS_IN_A_CASE,
         }
         worker = self._workers[scratch] = Worker(self._process(job), lambda: self._forget(scratch))
@@ -88,6 +91,7 @@ class Sandbox:
     def borrowed(self) -> Iterator["Sandbox"]:
         """For a forked child whose parent waits: it shares the server, and stops only its own workers."""
         inherited = set(self._workers)
+        self.compilers.disown()
         try:
             yield self
         finally:

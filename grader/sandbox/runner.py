@@ -10,6 +10,7 @@ from grader.errors import GraderError, WorkerLost
 from grader.languages.registry import language_named
 from grader.protocol.replies import (
     AtStatement,
+    Built,
     CallBegins,
     Fault,
     Outcome,
@@ -33,16 +34,18 @@ Responder = Callable[[StandInCall | WantsInput], Request]
 _READING_SECONDS = 10.0
 _RESERVE_BYTES = 2 << 30
 _PACKAGE_IMPORT_SECONDS = 10
+_MACHINE_SECONDS = 2  # For a virtual machine's own compiling and collecting.
 
 
 class Runner:
     """Cases share a worker, which is quick but leaves traces, unless the program runs `alone`."""
 
     def __init__(self, sandbox: Sandbox, program: Program) -> None:
-        self.program, self.language = program, language_named(program.language)
+        self.program, self.language = program, language_named(program.language).for_program(program)
         self.findings = Findings()
         self._sandbox = sandbox
         self._worker: Worker | None = None
+        self._has_machine = False
         self._origin = self
         self._reading: Outlined | None = None
         self._statement: tuple[str, int] | None = None  # The one that a survey has reached.
@@ -53,15 +56,19 @@ class Runner:
         return twin
 
     def loaded(self, loading: Loading) -> "Runner":
-        other = Runner(self._sandbox, replace(self.program, loading=loading))
+        other = Runner(self._sandbox, replace(self.program, loading=loading, built=None))
         other._origin = self._origin
         return other
+
+    def of(self, program: Program) -> "Runner":
+        return Runner(self._sandbox, program)
 
     def surveyed_program(self) -> Program:
         """For another process, which then need not find the fatal statements again."""
         self.survey()
         loading = self.program.loading
-        return replace(self.program, loading=replace(loading, skip=(*loading.skip, *self.findings.fatal)))
+        loading = replace(loading, skip=(*loading.skip, *self.findings.fatal))
+        return replace(self.program, loading=loading, built=self.built())
 
     def cases(
         self, plan: Plan, cases: Sequence[CaseData], respond: Responder | None = None
@@ -81,6 +88,8 @@ class Runner:
                     request, done = None, done + 1
                     if is_alone:
                         self.close()
+                    for each in filter(None, (outcome, outcome.again)):
+                        each.is_foreign = self.program.is_foreign
                     yield outcome
                     if not self._is_running():
                         break
@@ -154,6 +163,11 @@ class Runner:
     def top_level(self) -> TopLevel:
         return self._origin._read().top_level
 
+    def built(self) -> Built | None:
+        """None in a language that is not compiled."""
+        compiler = None if self.program.built else self.language.compiler()
+        return self._sandbox.compilers.build(self.program, compiler) if compiler else self.program.built
+
     def close(self) -> None:
         worker, self._worker = self._worker, None
         if worker:
@@ -162,6 +176,7 @@ class Runner:
 
     def _read(self) -> Outlined:
         """Asked of a worker that has run none of the program, so the answer can be trusted."""
+        self._reading = self._reading or self.built()
         if self._reading is None:
             with contextlib.closing(Runner(self._sandbox, replace(self.program, preloaded=()))) as fresh:
                 self._reading = fresh.ask(ReadSource(Plan(_READING_SECONDS)), Outlined, _READING_SECONDS)
@@ -185,7 +200,10 @@ class Runner:
             if request is None:
                 raise WorkerLost("a worker was stopped while it had work")
             self.start()
-        worker, grace = self._worker, _PACKAGE_IMPORT_SECONDS if self.program.allowed else 0
+        worker = self._worker
+        grace = (
+            _PACKAGE_IMPORT_SECONDS if self.program.allowed else _MACHINE_SECONDS if self._has_machine else 0
+        )
         assert worker
         watch = worker.watch(seconds, grace)
         if request is not None:
@@ -210,7 +228,20 @@ class Runner:
         reserve = _RESERVE_BYTES if program.alone and launch.claims_address_space else 0
         self._worker = self._sandbox.start(Needs(launch, program.memory, program.seconds, reserve))
         self.findings.shortfalls = self._worker.shortfalls
+        self._has_machine = launch.has_machine
+        if built := self.built():  # Meanwhile the machine has been starting.
+            self._worker.await_machine()
+            program = self._with_code(program, built)
         self._worker.send(program, self._worker.watch(program.seconds))
+
+    def _with_code(self, program: Program, built: Built) -> Program:
+        if built.fault:
+            ending = Ended(built.fault.kind)
+            ending.fault = built.fault
+            raise ending
+        for file, line, fault in built.skipped:
+            self.findings.survived.setdefault((file, line), fault)
+        return replace(program, sources={}, built=Built(code=built.code))
 
     def _as_sent(self) -> Program:
         program, loading = self.program, self.program.loading

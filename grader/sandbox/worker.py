@@ -1,19 +1,21 @@
 """The grader's end of one worker: send, receive, and watch it from outside."""
 
+import contextlib
 import signal
 import time
 from collections.abc import Callable
 
 import msgspec
 
-from grader.errors import WorkerLost
+from grader.errors import GraderError, WorkerLost
 from grader.protocol.limits import EXIT_OUT_OF_MEMORY, EXIT_PIPE_CLOSED, MAX_MESSAGE_BYTES, WAIT_FACTOR
-from grader.protocol.replies import Fault, FaultKind, Message, parse
+from grader.protocol.replies import Fault, FaultKind, Message, Ready, parse
 from grader.protocol.requests import Request
 from grader.sandbox.linux import usage
 from grader.sandbox.process import Process
 
 _TICK_SECONDS = 0.05
+_MACHINE_START_SECONDS = 20.0
 _TIMERS_PER_REPLY = 4  # Load, call, and call again, each with its margin.
 _OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGINT", "SIGXCPU")
 
@@ -65,6 +67,17 @@ class Worker:
         self._most_kilobytes = 0
         self.is_running = True
         self.shortfalls: list[str] = []
+
+    def await_machine(self) -> None:
+        """No student's code has been sent yet, so a failure here is never theirs."""
+        with contextlib.suppress(Ended):
+            if isinstance(self.receive(self.watch(_MACHINE_START_SECONDS)), Ready):
+                return
+        self.stop()
+        limits = (
+            f"; the inherited ulimit ({', '.join(self.shortfalls)}) may be too low" if self.shortfalls else ""
+        )
+        raise GraderError(f"the virtual machine did not start in the sandbox{limits}")
 
     def limit_use_of_memory(self, memory: int) -> None:
         self._most_kilobytes = usage.peak_kilobytes(self._process.pid) + (memory >> 10)

@@ -39,16 +39,21 @@ def read_submission(path: Path, code: CodeFiles, leave_out: Iterable[Path] = ())
 def _add_neighbours(bundle: Bundle, top: str, code: CodeFiles) -> None:
     """The files beside a named file that it mentions, and those that they mention."""
     reader, searched, seen = Reader(bundle, code), set(), set(bundle.files)
-    data_beside = []
+    beside = []
     with contextlib.suppress(OSError):
-        data_beside = [name for name in map(from_disk, os.listdir(top)) if not code.size_limit(name)]
+        beside = list(map(from_disk, os.listdir(top)))
+    data_beside = [name for name in beside if not code.size_limit(name)]
     while unsearched := [path for path in bundle.files if code.size_limit(path) and path not in searched]:
         searched.update(unsearched)
         text = (
             b"\n".join(bundle.files[path] for path in unsearched).replace(b"\0", b"").decode(errors="replace")
         )
         quoted = {*re.findall(_QUOTED_PATH, text), *re.findall(_QUOTED_FOLDER, text)}
-        names = quoted | code.wanted_beside(text) | {name for name in data_beside if is_mentioned(name, text)}
+        names = (
+            quoted
+            | code.wanted_beside(bundle.only or "", text, beside)
+            | {name for name in data_beside if is_mentioned(name, text)}
+        )
         for name in sorted(set(map(posixpath.normpath, names)) - seen):
             seen.add(name)
             path = os.path.join(top, name)

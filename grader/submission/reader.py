@@ -34,8 +34,8 @@ class CodeFiles(Protocol):
     def size_limit(self, path: str) -> int:
         """In bytes; 0 for a file that is not code."""
 
-    def wanted_beside(self, code: str) -> set[str]:
-        """The names of the files and folders that code may import."""
+    def wanted_beside(self, path: str, code: str, beside: list[str]) -> set[str]:
+        """The names of the files and folders that a file's code may need. `beside` lists its folder."""
 
 
 def read_entries(name: str, entries: Iterable[FileEntry], code: CodeFiles) -> Bundle:

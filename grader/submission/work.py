@@ -22,6 +22,7 @@ class Work(Struct):
 class NotFound(Exception):
     """The message says what was wanted and what is there."""
 
-    def __init__(self, message: str, was_attempted: bool) -> None:
+    def __init__(self, message: str, was_attempted: bool, needs_person: bool = False) -> None:
         super().__init__(message)
+        self.needs_person = needs_person  # There is work, which may be right, but no way to run it.
         self.was_attempted = was_attempted

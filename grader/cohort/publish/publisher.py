@@ -14,7 +14,7 @@ from grader.cohort.publish.page import class_page
 from grader.cohort.publish.similarity import Pair, similar_pairs
 from grader.cohort.publish.summary import Summary, grades_csv
 from grader.cohort.store import Store
-from grader.languages.registry import DEFAULT
+from grader.languages.registry import PYTHON, language_of, languages_of
 from grader.reports.wording import marked_against
 from grader.results import Marks, Report
 from grader.text import on_disk
@@ -117,14 +117,18 @@ class Publisher:
         students = [each.id for each in intake.students if each.hand_in]
         pairs = []
         for key in intake.selection.spec_ids:
-            given = DEFAULT.template(key, intake.course.spec(key))
-            pairs += similar_pairs(key, given, students, partial(self._source_of, key))
+            for language in languages_of(intake.course, key):
+                given = language.template(key, intake.course.spec(key))
+                pairs += similar_pairs(
+                    key, language, given, students, partial(self._source_of, key, language.name)
+                )
         return pairs
 
-    def _source_of(self, spec_id: str, student: str) -> str:
+    def _source_of(self, spec_id: str, language: str, student: str) -> str:
         report = self._store.report(student)
         code = next((each.code for each in report.sections if each.id == spec_id), None) if report else None
-        return "\n".join(code.values()) if code else ""
+        is_written_in_it = code and (language_of(next(iter(code))) or PYTHON.name) == language
+        return "\n".join(code.values()) if code and is_written_in_it else ""
 
     def _record(self) -> None:
         """Note whose totals moved since the last run, and remove the pages of those who have left."""

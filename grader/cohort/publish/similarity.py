@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from grader.errors import InputError
-from grader.languages.registry import DEFAULT
+from grader.languages.language import Language
 
 _NOISE_CHARACTERS = 25
 _LEAST_SHARE = 0.7
@@ -38,14 +38,14 @@ def require_library() -> None:
 
 
 def similar_pairs(
-    section: str, template: str, students: list[str], source_of: Callable[[str], str]
+    section: str, language: Language, template: str, students: list[str], source_of: Callable[[str], str]
 ) -> list[Pair]:
     from copydetect import CodeFingerprint, compare_files
 
     def fingerprint(source: str, discounted: Any = None) -> Any:
         text = io.StringIO(source[:_MAX_SOURCE])
         return CodeFingerprint(
-            DEFAULT.file_name("work"), _NOISE_CHARACTERS, 1, discounted, language=DEFAULT.name, fp=text
+            language.file_name("work"), _NOISE_CHARACTERS, 1, discounted, language=language.name, fp=text
         )
 
     given = list(fingerprint(template).hashes)

@@ -26,6 +26,12 @@ class Advice(Topic):
     )
     GUARD = 'Put such lines under if __name__ == "__main__":'
     SYNTAX = "Python cannot read this code: it has a syntax error"
+    UNREADABLE_LINE = "{file}, line {line} has a syntax error: {message}\n{quoted}"
+    TRIAL_LINES = (
+        "Trying your code out at the top level ({lines}) changes what it does next, so that was left out.\n"
+        'Put such lines under if __name__ == "__main__":'
+    )
+    MISSING = "{name} is not defined in your file"
     SHADOW = "{file} hides Python's own module of that name, so it was left out. Rename it."
 
 
@@ -37,6 +43,9 @@ _TIPS: dict[Tip, Advice] = {
     "guard": Advice.GUARD,
     "syntax": Advice.SYNTAX,
     "shadow": Advice.SHADOW,
+    "unreadable line": Advice.UNREADABLE_LINE,
+    "trial lines": Advice.TRIAL_LINES,
+    "missing": Advice.MISSING,
 }
 _ADVICE = {
     "RecursionError": Advice.RECURSION,

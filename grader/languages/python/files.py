@@ -18,7 +18,7 @@ def size_limit(path: str) -> int:
     return MAX_NOTEBOOK_BYTES if ".ipynb" in path.lower() else MAX_SOURCE_BYTES
 
 
-def wanted_beside(code: str) -> set[str]:
+def wanted_beside(path: str, code: str, beside: list[str]) -> set[str]:
     imported = re.findall(r"\w+", " ".join(re.findall(r"\b(?:import|from) [\w., ]+", code)))
     quoted = re.findall(r"[\"']([\w ./-]{1,200}?)\\?[\"']", code)  # It may be imported by its text.
     return {*imported, *(word + SUFFIX for word in (*imported, *quoted))}

@@ -3,12 +3,19 @@
 import re
 from typing import Any
 
-from grader.languages.language import Draft
+from grader.course.course import Course
+from grader.course.model import Problem, Spec
+from grader.course.signature import Signature
+from grader.languages.language import Draft, Limits
 from grader.languages.python import examples, faults, files, gather, locate, program, snippet, template
 from grader.languages.python.worker import foreign
 from grader.names import spellings
 from grader.protocol import notation
+from grader.protocol.replies import TopLevel
+from grader.protocol.requests import Loading, Plan, Program
 from grader.protocol.values import MAKE_ARRAY, Call, Yielded
+from grader.submission.bundle import Bundle
+from grader.submission.work import Work
 
 _KINDS = {"str": "text (str)", "NoneType": "None", "dict": "a dict", "int": "an int"}
 _BUILT_IN_TYPES = ("list", "str", "dict", "set", "tuple")
@@ -16,6 +23,7 @@ _BUILT_IN_TYPES = ("list", "str", "dict", "set", "tuple")
 
 class Python:
     name = "python"
+    title = "Python"
     constructor_name = "__init__"
 
     size_limit = staticmethod(files.size_limit)
@@ -23,7 +31,6 @@ class Python:
     module_name = staticmethod(files.module_name)
     contents = staticmethod(locate.contents)
     source_of = staticmethod(locate.source_of)
-    locate = staticmethod(locate.locate)
     gather = staticmethod(gather.gather)
 
     launch = staticmethod(program.launch)
@@ -43,6 +50,62 @@ class Python:
     snippet = staticmethod(snippet.snippet)
     template = staticmethod(template.template)
     to_plain = staticmethod(foreign.to_plain)
+
+    def for_spec(self, spec_id: str, spec: Spec) -> "Python":
+        return self
+
+    def for_program(self, program: Program) -> "Python":
+        return self
+
+    def locate(self, bundle: Bundle, course: Course, spec_id: str, is_sole: bool) -> Work:
+        def defines() -> list[str]:
+            problems = course.spec(spec_id).problems.values()
+            return [each.name for problem in problems for each in problem.signatures()]
+
+        return locate.locate(bundle, spec_id, course.spec_ids, defines, is_sole)
+
+    def compiler(self) -> None:
+        return None
+
+    def other_loadings(self, program: Program, top_level: TopLevel) -> None:
+        return None
+
+    def loading_helps(self, loading: Loading, plan: Plan) -> bool:
+        if plan.form == "program":
+            return not (loading.as_script or loading.silenced or loading.skip)
+        return plan.form != "variable" or not loading.skip  # Top-level lines are the answer to a variable.
+
+    def limits_for(self, plan: Plan) -> None:
+        return None
+
+    def unsupported(self, spec: Spec) -> dict[str, str]:
+        return {}
+
+    def untyped(self, spec: Spec) -> list[str]:
+        return []
+
+    def call(self, function: str, spelling: str, args: list[str], is_class: bool = False) -> str:
+        return f"{spelling}({', '.join(args)})"
+
+    def constants(self, problem: Problem, work: Work) -> tuple[list[float], list[str]]:
+        return [], []  # `ReferenceFacts` reads them from the syntax tree.
+
+    def guarded(self, program: Program, limits: Limits) -> Program | None:
+        from grader.languages.python.portability import guarded  # Only other languages' work needs it.
+
+        return guarded(program, limits.largest_step)
+
+    def reworded(self, text: str) -> str:
+        return text
+
+    def restated(self, spec: Spec) -> Spec:
+        return spec
+
+    def declared(self, signature: Signature, owner: str = "") -> str:
+        return signature.text
+
+    def argument(self, function: str, position: int, value: Any, limit: int = 300) -> str:
+        return notation.literal(value, limit)
 
     def file_name(self, module: str) -> str:
         return module + files.SUFFIX

@@ -165,12 +165,12 @@ def _what_is(bundle: Bundle, path: str) -> str:
     return f"{path} is {f'a {ending} file, ' if ending else ''}not a Python file: hand in the .py source."
 
 
-def contents(bundle: Bundle) -> str:
+def contents(bundle: Bundle, expects_python: bool = True) -> str:
     """What was handed in, and what is wrong with any file that cannot be marked."""
     everything = sorted(bundle.handed_in(), key=lambda path: not is_python(path))
     if not everything:
         return "No files were handed in."
-    has_code = any(is_python(path) for path in everything)
+    has_code = not expects_python or any(is_python(path) for path in everything)
     odd = [
         p
         for p in everything

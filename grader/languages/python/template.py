@@ -3,11 +3,10 @@
 import ast
 import builtins
 import re
-import textwrap
 
 from grader.course.model import Problem, Spec
 from grader.course.signature import Signature, parse_signature
-from grader.course.wording import marks_text, rules_of
+from grader.course.wording import marks_text, rules_of, wrapped
 from grader.languages.python.examples import example_lines, given_code, limits_text
 from grader.results import indented
 
@@ -54,7 +53,7 @@ def _stubs(spec_id: str, spec: Spec, problem_id: str, problem: Problem) -> list[
     short = [text for text in examples if max(map(len, text.split("\n"))) <= _WIDTH]
     about = [f"[{marks_text(problem.marks)}] {problem.text}", " ".join(rules_of(problem)), *short]
     comment = "\n".join(
-        f"# {line}".rstrip() for line in _wrapped([f"{problem_id} {about[0]}", *about[1:]]).split("\n")
+        f"# {line}".rstrip() for line in wrapped([f"{problem_id} {about[0]}", *about[1:]], _WIDTH).split("\n")
     )
     stubs = []
     for number, signature in enumerate(problem.signatures()):
@@ -79,17 +78,6 @@ def _method(signature: Signature, name: str) -> str:
     return f"def {name}(self{'' if rest.startswith(')') else ', '}{rest}:\n    {_UNWRITTEN}"
 
 
-def _wrapped(paragraphs: list[str]) -> str:
-    """Prose is filled; lists, drawings and examples keep their lines."""
-    blocks = [block for text in paragraphs for block in text.strip("\n").split("\n\n") if block.strip()]
-    is_laid_out = re.compile(r"^(\s|[-*$>]|\d\.)", re.MULTILINE).search
-    filled = (
-        block if is_laid_out(block) else textwrap.fill(block, _WIDTH, break_on_hyphens=False)
-        for block in blocks
-    )
-    return "\n\n".join(block.rstrip() for block in filled)
-
-
 def _docstring(paragraphs: list[str]) -> str:
-    text = _wrapped(paragraphs).replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+    text = wrapped(paragraphs, _WIDTH).replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
     return f'"""{text}\n"""' if "\n" in text or text.endswith('"') else f'"""{text}"""'

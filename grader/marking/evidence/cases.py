@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from grader.marking.evidence.verdict import Verdict
 from grader.oracle.judge import WrongCase
-from grader.oracle.key import Entry
+from grader.oracle.key import Entry, ProblemKey
 from grader.oracle.oracle import Oracle
 from grader.oracle.question import Question
 from grader.protocol.replies import Outcome
@@ -29,8 +29,16 @@ class Cases:
         self.passed: list[Entry] = []
         self.called: set[str] = set()  # The stand-ins that it did call.
 
+    def key(self) -> ProblemKey:
+        return self._oracle.key_for(self._question, self._runner.language)
+
+    def try_new_entry(self, index: int, entry: Entry, alone: bool = False) -> WrongCase | None:
+        """One that is not from the key, and so may not suit the student's language."""
+        wrong = self.try_entry(index, entry, alone)
+        return wrong if wrong and self._oracle.suits(self._question, self._runner.language, entry) else None
+
     def verdict(self, index: int) -> Verdict | None:
-        entries = self._oracle.key(self._question)[index]
+        entries = self.key()[index]
         wrong = self._first_wrong(index, entries)
         if wrong and self._confirms and not self._is_alone and wrong.kind != "unchecked":
             rest = entries[entries.index(wrong.entry) + 1 :]

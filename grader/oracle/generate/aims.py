@@ -7,7 +7,8 @@ import re
 import string
 from typing import Any
 
-from grader.oracle.generate.places import Place, in_order
+from grader.oracle.generate.places import Place
+from grader.protocol.inference import in_order
 from grader.protocol.types import Type
 
 Scope = dict[str, Place]

@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 
 from grader.course.model import Criterion, without_blanks
 from grader.course.precondition import Precondition
-from grader.languages.registry import REFERENCE
+from grader.languages.registry import PYTHON
 from grader.oracle.generate.aims import aim
 from grader.oracle.generate.maker import Maker, neighbours
 from grader.oracle.generate.numbers import LARGEST_HINT
-from grader.oracle.generate.places import Place, Places, in_order
+from grader.oracle.generate.places import Place, Places
 from grader.oracle.generate.reference_facts import ReferenceFacts
 from grader.oracle.generate.texts import TextKind
 from grader.oracle.question import Question
+from grader.protocol.inference import in_order
 from grader.protocol.requests import CaseData
 from grader.protocol.values import encode
 
@@ -119,4 +120,4 @@ class Domain:
 
 
 def _encoded(value: Any) -> Any:
-    return encode(value, REFERENCE.as_input, in_order)
+    return encode(value, PYTHON.as_input, in_order)

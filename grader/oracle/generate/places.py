@@ -8,7 +8,7 @@ from typing import Any
 from grader.course.model import Problem, Spec
 from grader.course.signature import Signature, parse_signature
 from grader.oracle.generate.draws import Unsupported
-from grader.protocol.notation import literal
+from grader.protocol.inference import in_order, type_of
 from grader.protocol.types import Type
 from grader.protocol.values import Record, decode
 
@@ -21,7 +21,6 @@ COLLECTIONS: dict[str, Callable[[Any], Any]] = {
     "frozenset": frozenset,
 }
 _MAX_INFERRED_DEPTH = 5
-_SCALARS: dict[type, Any] = {int: "int", float: "float", str: "str", bool: "bool", type(None): "none"}
 _TYPES_OF_KIND: dict[str, Any] = {
     "int": int,
     "float": (int, float),
@@ -138,11 +137,6 @@ def _hashable(value: Any) -> Any:
     return tuple(map(_hashable, value)) if isinstance(value, list) else value
 
 
-def in_order(items: Any) -> list[Any]:
-    """A set's order would differ from run to run."""
-    return sorted(items, key=literal) if isinstance(items, (set, frozenset)) else list(items)
-
-
 class Places:
     """Those of a problem's function and of its methods."""
 
@@ -169,7 +163,7 @@ class Places:
         places = []
         for at, parameter in enumerate(signature.parameters):
             seen = [args[at] for args in examples if at < len(args)]
-            if not (parameter.type or _type_of(seen)):
+            if not (parameter.type or type_of(seen)):
                 if parameter.default is None:
                     raise Unsupported(f"annotate the parameter {parameter.name}, or name a generator")
                 break
@@ -182,7 +176,7 @@ class Places:
         if stated and stated.name in self._signatures:
             return self._record(self._signatures[stated.name])
         if stated is None or not _is_complete(stated):
-            if not seen or depth > _MAX_INFERRED_DEPTH or not (inferred := _type_of(seen)):
+            if not seen or depth > _MAX_INFERRED_DEPTH or not (inferred := type_of(seen)):
                 shown = stated.text if stated else "a field without an annotation"
                 raise Unsupported(
                     f"no inputs can be made for {shown}; use a type such as list[int], or name a generator"
@@ -226,33 +220,3 @@ def _members(kind: Type, at: int, value: Any) -> list[Any]:
         return list(value.values() if at else value)
     items = in_order(value) if isinstance(value, (list, tuple, set, frozenset)) else []
     return items[at : at + 1] if kind.kind == "tuple" else items
-
-
-def _type_of(values: list[Any]) -> Type | None:
-    """What the examples show, where the signature does not say. None if they hold something else."""
-    options: list[Type | None] = []
-    for kind in dict.fromkeys(map(type, values)):
-        alike: list[Any] = [each for each in values if type(each) is kind]
-        if kind in _SCALARS:
-            options.append(Type(_SCALARS[kind], kind.__name__))
-        elif kind is Record:
-            options.append(Type("named", alike[0]._kind, alike[0]._kind))
-        elif kind is dict:
-            options.append(
-                _holding(
-                    "dict",
-                    [[key for each in alike for key in each], [v for each in alike for v in each.values()]],
-                )
-            )
-        elif kind is tuple and len(set(map(len, alike))) == 1:
-            options.append(_holding("tuple", list(map(list, zip(*alike, strict=True)))))
-        elif kind in (list, tuple, set, frozenset):
-            items = [item for each in alike for item in in_order(each)]
-            options.append(_holding("row" if kind is tuple else kind.__name__, [items]))
-    known = tuple(filter(None, options))
-    return known[0] if len(known) == 1 else Type("union", "", members=known) if known else None
-
-
-def _holding(kind: Any, columns: list[list[Any]]) -> Type | None:
-    members = [_type_of(column) for column in columns]
-    return Type(kind, kind, members=tuple(filter(None, members))) if members and all(members) else None

@@ -24,6 +24,16 @@ class ReferenceFacts:
         with contextlib.suppress(SyntaxError, ValueError):
             self._read(problem, ast.parse(source).body)
 
+    @classmethod
+    def of_constants(cls, numbers: list[float], words: list[str]) -> "ReferenceFacts":
+        """For a compiled reference, whose worker watches it without being sent any source."""
+        facts = cls(Problem(marks=0), "")
+        facts.numbers, facts.word_groups = (
+            numbers,
+            [[each for each in words if 0 < len(each) <= _LONGEST_WORD]],
+        )
+        return facts
+
     def _read(self, problem: Problem, statements: list[ast.stmt]) -> None:
         definitions = {name: each for each in statements for name in _names_bound(each)}
         waiting: list[ast.AST] = [

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from grader.languages.registry import REFERENCE
+from grader.languages.registry import PYTHON
 from grader.oracle.reference import describe_fault
 from grader.oracle.stand_in import StandIn
 from grader.protocol.limits import MAX_ITEMS
@@ -22,6 +22,7 @@ from grader.protocol.requests import (
     Typed,
 )
 from grader.protocol.values import Opaque, decode, encode, overwrite
+from grader.reports.drawing import Notation
 from grader.sandbox.runner import Runner
 from grader.sandbox.worker import Ended
 
@@ -44,7 +45,7 @@ class Stopped(StudentError):
 class Link:
     def __init__(self, runner: Runner, plan: Plan, stand_in: StandIn | None) -> None:
         self._runner, self._plan, self._stand_in = runner, plan, stand_in
-        self.literal = runner.language.literal
+        self.notation: Notation = runner.language
         self._stopped: Stopped | None = None
         self._seed = 0
         self._is_loaded = False
@@ -92,7 +93,7 @@ class Link:
     def to_data(self, value: Any) -> Any:
         def convert(item: Any) -> Any:
             is_ours = isinstance(item, Proxy) and item._link is self
-            return item._remote if is_ours else REFERENCE.to_plain(item)
+            return item._remote if is_ours else PYTHON.to_plain(item)
 
         return encode(value, convert)
 
@@ -144,7 +145,7 @@ class Proxy:
             object.__setattr__(self, name, value)
 
     def __getattr__(self, name: str) -> Any:
-        label = f"{self._label}.{name}".removeprefix(".")
+        label = f"{self._label}.{self._link.notation.reworded(name)}".removeprefix(".")
         if name.startswith("_") and self._link._stopped:  # pytest probes values as it words a failure.
             raise AttributeError(name)
         reply = self._link.request(label, GetAttribute(encode(self._remote), name))
@@ -159,10 +160,10 @@ class Proxy:
         link = self._link
         sent = [link.to_data(arg) for arg in args]
         named = {name: link.to_data(value) for name, value in kwargs.items()}
-        shown = [link.literal(arg) for arg in args] + [
-            f"{name}={link.literal(value)}" for name, value in kwargs.items()
+        shown = [link.notation.literal(arg) for arg in args] + [
+            f"{name}={link.notation.literal(value)}" for name, value in kwargs.items()
         ]
-        label = link.last_call = f"{self._label}({', '.join(shown)})"
+        label = link.last_call = link.notation.call("", self._label, shown, self._remote.kind == "class")
         try:
             reply = link.request(label, CallObject(encode(self._remote), sent, named))
         finally:

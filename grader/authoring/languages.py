@@ -1,0 +1,79 @@
+"""The checks of `grade verify` that each of a spec's languages can be marked."""
+
+import contextlib
+from collections.abc import Iterator
+
+from grader.authoring.live import live, marked_questions
+from grader.authoring.misjudging import Doubt
+from grader.display import listed
+from grader.errors import GraderError
+from grader.grading.marker import Marker
+from grader.languages.language import Language
+from grader.languages.registry import PYTHON, languages_of
+from grader.oracle.question import Question
+
+
+def why_unrunnable(language: Language) -> str:
+    try:
+        language.compiler()
+    except GraderError as error:
+        return str(error)
+    return ""
+
+
+def can_run(language: Language) -> bool:
+    return not why_unrunnable(language)
+
+
+def each_language_is_served(marker: Marker, spec_id: str) -> Iterator[str]:
+    spec = marker.course.spec(spec_id)
+    for question in marked_questions(marker, spec_id):
+        if question.problem.mistakes and marker.oracle.reference_language(spec_id) != PYTHON.name:
+            yield f"{question.id}: known mistakes need a Python reference; remove them"
+    for language in languages_of(marker.course, spec_id):
+        title = language.title
+        for problem, obstacle in language.unsupported(spec).items():
+            yield f"{problem} cannot be marked in {title}: {obstacle}"
+        if names := language.untyped(spec):
+            yield Doubt(
+                f"{title}'s handout says Object in {listed(names)}, as the spec gives no one type; "
+                f"annotate the signature, or add to {language.name}: declare"
+            )
+        for question in marked_questions(marker, spec_id):
+            yield from _inputs_fit(marker, question, language)
+        if reason := why_unrunnable(language):
+            yield Doubt(f"nothing in {title} was run. {reason}")
+        else:
+            yield from _template_compiles(marker, spec_id, language)
+
+
+def _inputs_fit(marker: Marker, question: Question, language: Language) -> Iterator[str]:
+    if not (limits := language.limits_for(question.plan)):
+        return
+    whole = [entry for entries in marker.oracle.key(question) for entry in entries]
+    for entry in whole:
+        if entry.draw is None and not (
+            limits.holds_input(entry.case) and limits.holds_answer(entry.answers[0])
+        ):
+            call = live(marker).code(question).call_text(entry.case)
+            yield f"{question.id}: the example {call} does not fit {language.title}'s types; widen them"
+    try:
+        kept = sum(map(len, marker.oracle.key_for(question, language)))
+    except GraderError as error:
+        yield f"in {language.title}, {error}"
+        return
+    if 2 * kept < len(whole):
+        yield Doubt(
+            f"{question.id}: {language.title} is marked on only {kept} of {len(whole)} cases, as the others "
+            "could overflow or round differently; declare wider types, or narrow the inputs"
+        )
+
+
+def _template_compiles(marker: Marker, spec_id: str, language: Language) -> Iterator[str]:
+    template = language.template(spec_id, marker.course.spec(spec_id))
+    work = language.gather({}, language.file_name(spec_id), template)
+    with contextlib.closing(marker.runner(spec_id, work)) as runner:
+        built = runner.built()
+    for _, line, fault in built.skipped[:1] if built else ():
+        code = template.split("\n")[line - 1].strip()
+        yield f"the {language.title} template does not compile: {fault.message}, in: {code}"

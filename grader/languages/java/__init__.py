@@ -1,0 +1,1 @@
+"""Java: find, declare, compile, launch and word it. The workers are in `compiler/` and `runner/`."""

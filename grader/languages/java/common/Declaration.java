@@ -1,0 +1,69 @@
+package marksheet_java.common;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** One name of the handout, as protocol/declarations.py describes it. */
+public final class Declaration {
+    public final int number;
+    public final String key;
+    public final String role;
+    public final String name;
+    public final String type;
+    public final Map<String, Object> shape;
+    public final List<Slot> parameters = new ArrayList<>();
+    public final List<Object> defaults;
+    public final boolean isRecord;
+    public final boolean isAsked;
+    public final boolean buildsAnswer;
+
+    /** A parameter, or a record's field. */
+    public record Slot(String key, String name, String type, Map<String, Object> shape) {
+    }
+
+    Declaration(int number, Map<String, Object> data) {
+        this.number = number;
+        key = (String) data.get("key");
+        role = (String) data.get("role");
+        name = (String) data.get("name");
+        type = (String) data.get("type");
+        shape = Json.map(data.get("shape"));
+        defaults = Json.list(data.get("defaults"));
+        isRecord = Json.flag(data.get("is_record"));
+        isAsked = Json.flag(data.get("is_asked"));
+        buildsAnswer = Json.flag(data.get("builds_answer"));
+        for (Object each : Json.list(data.get("parameters"))) {
+            Map<String, Object> slot = Json.map(each);
+            parameters.add(new Slot((String) slot.get("key"), (String) slot.get("name"),
+                    (String) slot.get("type"), Json.map(slot.get("shape"))));
+        }
+    }
+
+    public boolean is(String wanted) {
+        return role.equals(wanted);
+    }
+
+    public boolean isMain() {
+        return name.equals("main") && parameters.isEmpty();
+    }
+
+    /** The spec's own spelling is as good as the handout's. */
+    public boolean answersTo(CharSequence spelling) {
+        return Names.alike(name, spelling.toString()) || Names.alike(key, spelling.toString());
+    }
+
+    /** How many arguments a call must give. */
+    public int fewest() {
+        return parameters.size() - defaults.size();
+    }
+
+    /** The erased types that the handout gives its parameters. */
+    public List<String> parameterTypes() {
+        List<String> types = new ArrayList<>();
+        for (Slot each : parameters) {
+            types.add(Names.erased(each.type()));
+        }
+        return isMain() ? List.of("String[]") : types;
+    }
+}

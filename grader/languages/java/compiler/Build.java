@@ -1,0 +1,152 @@
+package marksheet_java.compiler;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import marksheet_java.common.Declaration;
+import marksheet_java.common.Handout;
+import marksheet_java.common.Json;
+
+/** From one program's source to the reply `Built` of protocol/replies.py. */
+final class Build {
+    private static final String REPLACEMENTS_FILE = "/" + Handout.REPLACEMENTS + ".java";
+    private static final Pattern FILE_WORDS = Pattern.compile("File|Path");
+
+    private final Map<String, Object> program;
+    private final Map<String, Object> loading;
+    private final Handout handout;
+    private final Damage damage;
+    private final Map<String, Object> reply = Json.of("kind", "built");
+    private Flaw obstacle;
+
+    Build(Map<String, Object> program) {
+        this.program = program;
+        loading = Json.map(program.get("loading"));
+        handout = new Handout(Json.map(program.get("handout")));
+        Map<String, String> sources = new LinkedHashMap<>();
+        sources.put((String) program.get("main"), "");
+        Json.map(program.get("sources")).forEach((file, text) -> sources.put(file, (String) text));
+        damage = new Damage(sources);
+    }
+
+    /** Most programs compile, so they are first tried with the guards in. Errors are only ever sought without. */
+    Map<String, Object> reply() throws IOException {
+        if (Json.flag(program.get("is_reference")) && compileWatched() || compile(damage.sources, true)) {
+            return reply;
+        }
+        SyntaxMender.mend(damage);
+        TypeMender.mend(damage, handout);
+        List<Object> skipped = new ArrayList<>();
+        for (Flaw each : damage.flaws) {
+            skipped.add(List.of(each.file(), each.line(), each.asFault()));
+        }
+        reply.put("skipped", skipped);
+        if (!compile(damage.sources, true) && !compile(damage.sources, false)) {
+            reply.put("breakdown", obstacle.file() + ", line " + obstacle.line() + ": " + obstacle.message());
+        }
+        if (!damage.flaws.isEmpty() && !Json.flag(loading.get("mends"))) {
+            reply.put("fault", damage.flaws.get(0).asFault());
+        }
+        return reply;
+    }
+
+    private boolean compileWatched() throws IOException {
+        Javac javac = new Javac(damage.sources);
+        if (!javac.flaws().isEmpty() || !javac.analysed().flaws().isEmpty()) {
+            return false;
+        }
+        reply.put("mutations", Mutator.mutations(javac));
+        Map<String, String> watched = new LinkedHashMap<>();
+        javac.units.forEach((file, unit) -> watched.put(file, Watcher.watched(unit, javac.trees)));
+        return compile(watched, true);
+    }
+
+    /** Unless `inFull`, only the functions are guarded: the other edits could break an unusual program. */
+    private boolean compile(Map<String, String> sources, boolean inFull) throws IOException {
+        Javac parsed = new Javac(sources);
+        if (hasFlaw(parsed)) {
+            return false;
+        }
+        Binder binder = new Binder(handout, parsed.units.values(), Json.whole(loading.get("entry")));
+        Map<String, String> guarded = guarded(parsed, binder, inFull);
+        if (!handout.replacements.isEmpty()) {
+            guarded.put(REPLACEMENTS_FILE, replacements());
+        }
+        Javac javac = new Javac(guarded);
+        if (hasFlaw(javac) || hasFlaw(javac.analysed())) {
+            return false;
+        }
+        Binder typed = new Binder(handout, javac.units.values(), Json.whole(loading.get("entry")));
+        reply.put("outline", new Outliner((String) program.get("name"), javac.trees).outline(typed));
+        javac.generate();
+        reply.put("code", code(javac, binder));
+        return !hasFlaw(javac);
+    }
+
+    private boolean hasFlaw(Javac javac) {
+        List<Flaw> flaws = javac.flaws();
+        obstacle = flaws.isEmpty() ? obstacle : flaws.get(0);
+        return !flaws.isEmpty();
+    }
+
+    private Map<String, String> guarded(Javac parsed, Binder binder, boolean inFull) {
+        Guards guards = new Guards(binder, parsed.units.values());
+        Map<String, Object> topLevel = Json.of("entries", binder.mains.size());
+        topLevel.put("has_guarded_setup", !handout.withRole("answer").isEmpty() && !binder.mains.isEmpty());
+        reply.put("top_level", topLevel);
+        guards.guardFunctions();
+        Owner main = binder.home(handout.find("main"));
+        if (main != null) {
+            StartingValues values = new StartingValues(handout, main, this::startsWithSomething);
+            topLevel.put("starting_values", values.places());
+            if (!Json.list(loading.get("skip")).isEmpty()) {
+                values.leaveOut(guards.editsOf(main.unit));
+            }
+        }
+        if (inFull) {
+            guards.guardConstructors();
+            guards.openVariables();
+            guards.watchMethods();
+            boolean hasOwnRandom = binder.owners.stream().anyMatch(each -> each.name().equals("Random"));
+            parsed.units.values().forEach(unit -> guards.redirect(unit, hasOwnRandom));
+        }
+        return guards.applied();
+    }
+
+    private boolean startsWithSomething(Declaration variable) {
+        String value = Json.write(Json.map(program.get("variables")).get(variable.key));
+        return !value.equals("[]") && !value.matches("\\{\"flat\":\\[\\{[^{}]*\"size\":0}]}");
+    }
+
+    private String replacements() {
+        StringBuilder code = new StringBuilder("import java.util.*; import java.util.stream.*;\n");
+        code.append("class ").append(Handout.REPLACEMENTS).append(" {\n");
+        handout.replacements.forEach((key, expression) -> {
+            Declaration declared = handout.find(key);
+            List<String> parameters = declared.parameters.stream().map(each -> each.type() + " " + each.name()).toList();
+            code.append("static ").append(declared.type).append(' ').append(declared.name).append('(')
+                    .append(String.join(", ", parameters)).append(") {")
+                    .append(declared.type.equals("void") ? "" : "return ").append(expression).append(";}\n");
+        });
+        return code.append('}').toString();
+    }
+
+    /** What the runner's Program reads. */
+    private Map<String, Object> code(Javac javac, Binder binder) {
+        Map<String, Object> classes = new LinkedHashMap<>();
+        javac.classes.forEach((name, data) -> classes.put(name, Base64.getEncoder().encodeToString(Redirects.applied(data))));
+        javac.files.values().removeIf(REPLACEMENTS_FILE::equals);
+        Map<String, Object> homes = new LinkedHashMap<>();
+        for (Declaration each : handout.declarations) {
+            homes.put(each.key, binder.home(each) == null ? null : binder.home(each).binaryName);
+        }
+        boolean usesFiles = damage.sources.values().stream().anyMatch(text -> FILE_WORDS.matcher(text).find());
+        return Json.of("classes", classes, "files", javac.files, "homes", homes, "builder", homes.get("main"),
+                "errors", damage.flaws.stream().map(Flaw::asFault).toList(), "lost", damage.lost(handout),
+                "uses_files", usesFiles);
+    }
+}

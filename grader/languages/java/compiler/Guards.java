@@ -1,0 +1,168 @@
+package marksheet_java.compiler;
+
+import com.sun.source.tree.ClassTree;
+import com.sun.source.tree.LambdaExpressionTree;
+import com.sun.source.tree.MethodTree;
+import com.sun.source.tree.ReturnTree;
+import com.sun.source.tree.StatementTree;
+import com.sun.source.tree.Tree;
+import com.sun.source.tree.VariableTree;
+import com.sun.source.util.TreeScanner;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import marksheet_java.common.Declaration;
+import marksheet_java.common.Json;
+
+/** Put calls of the runner's Hook into the student's source. Unless a plan uses one, it changes nothing. */
+final class Guards {
+    private static final String HOOK = Edits.HOOK;
+    private static final Pattern FINAL = Pattern.compile("\\bfinal\\b");
+
+    private final Binder binder;
+    private final Map<String, Edits> edits = new LinkedHashMap<>();
+
+    Guards(Binder binder, Collection<Unit> units) {
+        this.binder = binder;
+        for (Unit each : units) {
+            edits.put(each.file, new Edits(each.text));
+        }
+    }
+
+    Edits editsOf(Unit unit) {
+        return edits.get(unit.file);
+    }
+
+    Map<String, String> applied() {
+        Map<String, String> sources = new LinkedHashMap<>();
+        edits.forEach((file, changes) -> sources.put(file, changes.applied()));
+        return sources;
+    }
+
+    /** So that a stand-in, or the spec's own version, can do a function's job. */
+    void guardFunctions() {
+        for (Declaration declared : binder.handout.withRole("function")) {
+            for (MethodTree method : declared.isMain() ? List.<MethodTree>of() : binder.overloads(declared)) {
+                Unit unit = binder.home(declared).unit;
+                String self = Unit.isStatic(method.getModifiers()) ? "null" : "this";
+                String call = HOOK + ".call(" + declared.number + ", " + self + ", " + arguments(method) + ");";
+                boolean isVoid = method.getReturnType().toString().equals("void");
+                editsOf(unit).insert(unit.start(method.getBody()) + 1, "if (" + HOOK + ".takes(" + declared.number
+                        + ")) {" + (isVoid ? call + "return;" : "return " + call) + "}");
+            }
+        }
+    }
+
+    /** So that a record's constructor can be made to store its arguments and no more. */
+    void guardConstructors() {
+        for (Declaration declared : binder.handout.withRole("class")) {
+            Owner owner = binder.home(declared);
+            if (!declared.isRecord || owner == null || owner.tree.getKind() != Tree.Kind.CLASS) {
+                continue;
+            }
+            for (VariableTree field : owner.fields()) {
+                if (!Unit.isStatic(field.getModifiers())) {
+                    dropFinal(owner.unit, field);
+                }
+            }
+            for (MethodTree method : owner.methodsFor(declared)) {
+                StatementTree chained = owner.unit.chainingCall(method);
+                editsOf(owner.unit).insert(chained == null ? owner.unit.start(method.getBody()) + 1 : owner.unit.end(chained),
+                        "if (" + HOOK + ".constructs(" + declared.number + ", this, " + arguments(method) + ")) {return;}");
+            }
+        }
+    }
+
+    /** A constant would be inlined, and a field that is worked out from a variable must see the case's value. */
+    void openVariables() {
+        for (Declaration declared : binder.handout.withRole("variable")) {
+            Owner owner = binder.home(declared);
+            if (owner == null || owner.tree.getKind() == Tree.Kind.INTERFACE) {
+                continue;
+            }
+            VariableTree field = owner.fieldFor(declared);
+            dropFinal(owner.unit, field);
+            if (Unit.isStatic(field.getModifiers()) && owner.isWritten()) {
+                editsOf(owner.unit).insert(owner.unit.endOfDeclaration(field, owner.tree.getMembers()),
+                        " static {" + HOOK + ".inject(" + declared.number + ");}");
+            }
+        }
+    }
+
+    /** So that a wrong answer can be traced to its `return`, and an answer in a local variable can be seen. */
+    void watchMethods() {
+        for (Owner owner : binder.owners) {
+            for (MethodTree method : owner.methods(each -> true)) {
+                Declaration declared = null;
+                for (Declaration each : binder.handout.declarations) {
+                    declared = (each.is("function") || each.is("method")) && each.answersTo(method.getName()) ? each : declared;
+                }
+                if (declared != null && !declared.isMain()) {
+                    noteReturns(owner.unit, method);
+                    continue;
+                }
+                for (Declaration answer : binder.handout.withRole("answer")) {
+                    new Keeper(owner.unit, editsOf(owner.unit), answer, declared != null).scan(method.getBody(), null);
+                }
+            }
+        }
+    }
+
+    private void noteReturns(Unit unit, MethodTree method) {
+        String file = Json.write(unit.file);
+        new TreeScanner<Void, Void>() {
+            @Override
+            public Void visitReturn(ReturnTree statement, Void unused) {
+                editsOf(unit).insert(unit.start(statement), "try {").insert(unit.end(statement),
+                        "} finally {" + HOOK + ".returned(" + file + ", " + unit.line(statement) + ");}");
+                return null;
+            }
+
+            @Override
+            public Void visitLambdaExpression(LambdaExpressionTree lambda, Void unused) {
+                return null;
+            }
+
+            @Override
+            public Void visitClass(ClassTree inner, Void unused) {
+                return null;
+            }
+        }.scan(method.getBody(), null);
+    }
+
+    /** Those that Redirects cannot reach, as they are not static methods. */
+    void redirect(Unit unit, boolean hasOwnRandom) {
+        Map<String, String> changes = new LinkedHashMap<>();
+        changes.put("new\\s+(java\\.io\\.)?FileOutputStream\\s*\\(\\s*FileDescriptor\\.out\\s*\\)", HOOK + ".screen()");
+        changes.put("new\\s+(java\\.io\\.)?FileInputStream\\s*\\(\\s*FileDescriptor\\.in\\s*\\)", HOOK + ".keyboard()");
+        changes.put("\\bRuntime\\s*\\.getRuntime\\(\\)\\s*\\.(exit|halt)\\b", HOOK + ".exit");
+        if (!hasOwnRandom) {
+            changes.put("new\\s+(java\\.util\\.)?Random\\s*\\(\\s*\\)", "new java.util.Random(" + HOOK + ".seed())");
+        }
+        changes.forEach((pattern, code) -> {
+            for (Matcher found = Pattern.compile(pattern).matcher(unit.masked()); found.find(); ) {
+                editsOf(unit).replace(found.start(), found.end(), code);
+            }
+        });
+    }
+
+    private void dropFinal(Unit unit, VariableTree field) {
+        Matcher word = FINAL.matcher(unit.code(field.getModifiers()));
+        if (word.find()) {
+            int start = unit.start(field.getModifiers());
+            editsOf(unit).blank(start + word.start(), start + word.end());
+        }
+    }
+
+    private static String arguments(MethodTree method) {
+        List<String> names = new ArrayList<>();
+        for (VariableTree each : method.getParameters()) {
+            names.add(each.getName().toString());
+        }
+        return "new java.lang.Object[] {" + String.join(", ", names) + "}";
+    }
+}

@@ -1,0 +1,175 @@
+package marksheet_java.compiler;
+
+import com.sun.source.tree.CompilationUnitTree;
+import com.sun.source.util.JavacTask;
+import com.sun.source.util.Trees;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import javax.tools.Diagnostic;
+import javax.tools.DiagnosticCollector;
+import javax.tools.FileObject;
+import javax.tools.ForwardingJavaFileManager;
+import javax.tools.JavaCompiler;
+import javax.tools.JavaFileObject;
+import javax.tools.SimpleJavaFileObject;
+import javax.tools.StandardJavaFileManager;
+import javax.tools.StandardLocation;
+import javax.tools.ToolProvider;
+
+/** One run of the JDK's compiler, in memory. It sees no class path, so it runs none of the student's code. */
+final class Javac {
+    private static final JavaCompiler COMPILER = ToolProvider.getSystemJavaCompiler();
+    private static final StandardJavaFileManager JDK = jdkFiles();
+    private static final String RUNNER = "marksheet_java.runner";
+    private static final List<String> OPTIONS = List.of("-proc:none", "-g", "-nowarn", "-Xlint:none",
+            "-XDstringConcat=inline", "-XDshould-stop.ifError=FLOW", "-Xmaxerrs", "1000");
+
+    final Map<String, Unit> units = new LinkedHashMap<>();
+    final Map<String, byte[]> classes = new LinkedHashMap<>();
+    /** By class. */
+    final Map<String, Object> files = new LinkedHashMap<>();
+    final Trees trees;
+    private final JavacTask task;
+    private final DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
+    private final Map<URI, String> names = new HashMap<>();
+    private final Map<String, String> sources;
+
+    /** Parses them. */
+    Javac(Map<String, String> sources) throws IOException {
+        this.sources = new LinkedHashMap<>(sources);
+        List<JavaFileObject> inputs = new ArrayList<>();
+        for (Map.Entry<String, String> each : sources.entrySet()) {
+            inputs.add(new Source(inputs.size(), each.getKey(), each.getValue()));
+            names.put(inputs.get(inputs.size() - 1).toUri(), each.getKey());
+        }
+        task = (JavacTask) COMPILER.getTask(Writer.nullWriter(), new Memory(), diagnostics, OPTIONS, null, inputs);
+        trees = Trees.instance(task);
+        for (CompilationUnitTree tree : task.parse()) {
+            String file = names.get(tree.getSourceFile().toUri());
+            units.put(file, new Unit(file, sources.get(file), tree, trees.getSourcePositions()));
+        }
+    }
+
+    Javac analysed() throws IOException {
+        task.analyze();
+        return this;
+    }
+
+    void generate() throws IOException {
+        task.generate();
+    }
+
+    List<Flaw> flaws() {
+        List<Flaw> flaws = new ArrayList<>();
+        for (Diagnostic<? extends JavaFileObject> each : diagnostics.getDiagnostics()) {
+            if (each.getKind() != Diagnostic.Kind.ERROR) {
+                continue;
+            }
+            String message = each.getMessage(Locale.ROOT).replaceAll("\\s*\n\\s*", "; ").replaceAll(" +", " ")
+                    .replaceAll("; location: .*|\\bjava\\.(lang|util)\\.(?=[A-Z])", "").replace(";;", ";");
+            if (each.getSource() == null) {
+                throw new IllegalStateException(message);
+            }
+            String file = names.get(each.getSource().toUri());
+            int position = (int) Math.max(0, each.getPosition());
+            int column = position - sources.get(file).lastIndexOf('\n', position - 1);
+            flaws.add(new Flaw(file, position, (int) Math.max(1, each.getLineNumber()), column, each.getCode(), message));
+        }
+        return flaws;
+    }
+
+    private static StandardJavaFileManager jdkFiles() {
+        StandardJavaFileManager manager = COMPILER.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
+        try {
+            manager.setLocation(StandardLocation.CLASS_PATH, List.of());
+        } catch (IOException error) {
+            throw new UncheckedIOException(error);
+        }
+        return manager;
+    }
+
+    private static final class Source extends SimpleJavaFileObject {
+        private final String text;
+
+        /** A file with no class of its own is named after itself, so the name must be one that Java takes. */
+        Source(int number, String file, String text) {
+            super(URI.create("memory:/" + number + "/" + file.replaceAll(".*/|\\..*", "").replaceAll("\\W|^(?=\\d)|^$", "X")
+                    + ".java"), Kind.SOURCE);
+            this.text = text;
+        }
+
+        @Override
+        public CharSequence getCharContent(boolean ignoresErrors) {
+            return text;
+        }
+
+        /** An LMS or a browser may have renamed the file. */
+        @Override
+        public boolean isNameCompatible(String name, Kind wanted) {
+            return wanted == Kind.SOURCE && !name.endsWith("-info");
+        }
+    }
+
+    private static final class OwnClass extends SimpleJavaFileObject {
+        private final String name;
+
+        OwnClass(String name) {
+            super(URI.create("memory:/" + name + ".class"), Kind.CLASS);
+            this.name = RUNNER + "." + name;
+        }
+
+        @Override
+        public InputStream openInputStream() {
+            return ClassLoader.getSystemResourceAsStream(name.replace('.', '/') + ".class");
+        }
+    }
+
+    private final class Memory extends ForwardingJavaFileManager<StandardJavaFileManager> {
+        Memory() {
+            super(JDK);
+        }
+
+        @Override
+        public Iterable<JavaFileObject> list(Location place, String name, Set<JavaFileObject.Kind> kinds, boolean recurses)
+                throws IOException {
+            if (place == StandardLocation.CLASS_PATH && name.equals(RUNNER)) {
+                return List.of(new OwnClass("Hook"), new OwnClass("Watch"));
+            }
+            return super.list(place, name, kinds, recurses);
+        }
+
+        @Override
+        public String inferBinaryName(Location place, JavaFileObject file) {
+            return file instanceof OwnClass ? ((OwnClass) file).name : super.inferBinaryName(place, file);
+        }
+
+        @Override
+        public JavaFileObject getJavaFileForOutput(Location place, String name, JavaFileObject.Kind kind, FileObject source) {
+            return new SimpleJavaFileObject(URI.create("memory:/output.class"), kind) {
+                @Override
+                public OutputStream openOutputStream() {
+                    return new ByteArrayOutputStream() {
+                        @Override
+                        public void close() {
+                            classes.put(name, toByteArray());
+                            files.put(name, names.get(source.toUri()));
+                        }
+                    };
+                }
+            };
+        }
+    }
+}

@@ -1,0 +1,135 @@
+package marksheet_java.compiler;
+
+import com.sun.source.tree.ClassTree;
+import com.sun.source.tree.IdentifierTree;
+import com.sun.source.tree.MemberReferenceTree;
+import com.sun.source.tree.MemberSelectTree;
+import com.sun.source.tree.MethodTree;
+import com.sun.source.tree.ModifiersTree;
+import com.sun.source.tree.NewClassTree;
+import com.sun.source.tree.Tree;
+import com.sun.source.tree.VariableTree;
+import com.sun.source.util.TreePath;
+import com.sun.source.util.Trees;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import javax.lang.model.element.Element;
+import javax.lang.model.element.ElementKind;
+import javax.lang.model.element.TypeElement;
+import marksheet_java.common.Declaration;
+import marksheet_java.common.Handout;
+import marksheet_java.common.Json;
+
+/**
+ * What each member refers to, by resolved symbol. Members of all classes are keyed `spec.name`. A use of the JDK is
+ * given in each way that a ban may name it: `java.util.Arrays.sort`, `Arrays.sort` and `.sort`.
+ */
+final class Outliner {
+    private final String prefix;
+    private final Trees trees;
+    private final Map<String, Object> outline = new LinkedHashMap<>();
+
+    Outliner(String spec, Trees trees) {
+        prefix = spec + ".";
+        this.trees = trees;
+    }
+
+    Map<String, Object> outline(Binder binder) {
+        for (Owner owner : binder.owners) {
+            if (!owner.name().equals(Handout.REPLACEMENTS)) {
+                add(owner);
+            }
+        }
+        for (Declaration each : binder.handout.declarations) {
+            if (binder.home(each) != null) {
+                alias(each, binder);
+            }
+        }
+        outline.put(prefix + "*", Json.of("file", "", "line", 1, "uses", List.of(), "inner", Map.of()));
+        return outline;
+    }
+
+    private void add(Owner owner) {
+        Unit unit = owner.unit;
+        Map<String, Object> whole = definition(owner.name(), unit, owner.tree);
+        TreePath path = TreePath.getPath(unit.tree, owner.tree);
+        for (Tree member : owner.tree.getMembers()) {
+            if (member instanceof ClassTree || unit.end(member) < 0) {
+                continue;
+            }
+            String name = nameOf(member);
+            Map<String, Object> own = name.isEmpty() ? whole : definition(name, unit, member);
+            ModifiersTree modifiers = member instanceof MethodTree ? ((MethodTree) member).getModifiers()
+                    : member instanceof VariableTree ? ((VariableTree) member).getModifiers() : null;
+            if (own != whole && !Unit.isStatic(modifiers)) { // Whoever makes an object may reach all that it has.
+                Json.list(whole.get("uses")).add(List.of(prefix + name, unit.line(member)));
+            }
+            new Uses(unit, Json.list(own.get("uses"))).scan(new TreePath(path, member), null);
+            new Slips(unit, trees, Json.list(own.get("slips"))).scan(new TreePath(path, member), null);
+        }
+    }
+
+    /** Empty for a constructor or a block, which count as their class's. */
+    static String nameOf(Tree member) {
+        if (member instanceof MethodTree && !Unit.isConstructor((MethodTree) member)) {
+            return ((MethodTree) member).getName().toString();
+        }
+        return member instanceof VariableTree ? ((VariableTree) member).getName().toString() : "";
+    }
+
+    private void alias(Declaration declared, Binder binder) {
+        Owner owner = binder.home(declared);
+        Tree tree = declared.is("class") ? owner.tree : declared.is("function")
+                ? owner.methodsFor(declared).get(0) : owner.fieldFor(declared);
+        String spelling = declared.is("class") ? owner.name() : nameOf(tree);
+        String path = owner.binaryName.substring(owner.binaryName.lastIndexOf('.') + 1).replace('$', '.');
+        String holder = declared.is("class") ? path.substring(0, Math.max(0, path.lastIndexOf('.'))) : path;
+        for (String key : declared.isMain() ? List.of(declared.key, "<top>") : List.of(declared.key)) {
+            Map<String, Object> alias = definition(key, owner.unit, tree);
+            Json.list(alias.get("uses")).add(List.of(prefix + spelling, owner.unit.line(tree)));
+            alias.putAll(Json.of("spelling", spelling, "owner", holder));
+        }
+    }
+
+    private Map<String, Object> definition(String name, Unit unit, Tree tree) {
+        return Json.map(outline.computeIfAbsent(prefix + name, key -> Json.of("file", unit.file, "line", unit.line(tree),
+                "last_line", unit.lineAt(unit.end(tree) - 1), "uses", new ArrayList<>(), "inner", Map.of(),
+                "slips", new ArrayList<>())));
+    }
+
+    private final class Uses extends Typed {
+        private final List<Object> found;
+
+        Uses(Unit unit, List<Object> found) {
+            super(unit, Outliner.this.trees);
+            this.found = found;
+        }
+
+        @Override
+        public Void scan(Tree node, Void unused) {
+            boolean isName = node instanceof IdentifierTree || node instanceof MemberSelectTree
+                    || node instanceof MemberReferenceTree || node instanceof NewClassTree;
+            if (isName && unit.end(node) >= 0 && elementOf(node) != null) {
+                note(elementOf(node), unit.lineAt(unit.end(node) - 1));
+            }
+            return super.scan(node, unused);
+        }
+
+        private void note(Element element, int line) {
+            if (!(element.getEnclosingElement() instanceof TypeElement) || element instanceof TypeElement) {
+                return;
+            }
+            TypeElement owner = (TypeElement) element.getEnclosingElement();
+            String name = element.getKind() == ElementKind.CONSTRUCTOR ? "" : element.getSimpleName().toString();
+            if (trees.getTree(owner) != null) {
+                found.add(List.of(prefix + (name.isEmpty() ? owner.getSimpleName() : name), line));
+            } else if (!owner.toString().startsWith("marksheet_java.")) {
+                for (String each : List.of(owner.toString(), owner.getSimpleName().toString(), "")) {
+                    found.add(List.of(each + "." + name, line));
+                }
+            }
+        }
+    }
+}

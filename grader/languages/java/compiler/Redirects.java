@@ -1,0 +1,76 @@
+package marksheet_java.compiler;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Set;
+
+/**
+ * Send calls of a few static methods of the JDK to the runner's Hook. This edits a class file's constant pool, so
+ * it also reaches a static import and a method reference.
+ */
+final class Redirects {
+    private static final Set<String> METHODS = Set.of("java/lang/System.exit(I)V", "java/lang/Math.random()D",
+            "java/lang/StrictMath.random()D", "java/util/Collections.shuffle(Ljava/util/List;)V",
+            "java/lang/Thread.sleep(J)V", "java/lang/System.currentTimeMillis()J", "java/lang/System.nanoTime()J");
+    private static final int COUNT_AT = 8;
+    private static final int MOST_CONSTANTS = 0xFFFF;
+    private static final int TEXT = 1;
+    private static final int LONG = 5;
+    private static final int DOUBLE = 6;
+    private static final int CLASS = 7;
+    private static final int METHOD = 10;
+    /** By tag, in bytes. */
+    private static final int[] SIZES = {0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
+
+    private final ByteBuffer code;
+    private final int[] places;
+    private int end = COUNT_AT + 2;
+
+    private Redirects(byte[] classFile) {
+        code = ByteBuffer.wrap(classFile.clone());
+        places = new int[number(COUNT_AT)];
+        for (int index = 1; index < places.length; index++) {
+            int tag = code.get(end);
+            places[index] = end;
+            end += 1 + (tag == TEXT ? 2 + number(end + 1) : SIZES[tag]);
+            index += tag == LONG || tag == DOUBLE ? 1 : 0;
+        }
+    }
+
+    static byte[] applied(byte[] classFile) {
+        Redirects pool = new Redirects(classFile);
+        return pool.places.length + 2 < MOST_CONSTANTS && pool.repoint() ? pool.withHook() : classFile;
+    }
+
+    private boolean repoint() {
+        boolean hasChanged = false;
+        for (int at : places) {
+            if (at > 0 && code.get(at) == METHOD) {
+                int owner = places[number(at + 1)];
+                int member = places[number(at + 3)];
+                if (METHODS.contains(text(owner + 1) + "." + text(member + 1) + text(member + 3))) {
+                    code.putShort(at + 1, (short) (places.length + 1));
+                    hasChanged = true;
+                }
+            }
+        }
+        return hasChanged;
+    }
+
+    /** With two more constants: the Hook's name, and its class. */
+    private byte[] withHook() {
+        byte[] name = Edits.HOOK.replace('.', '/').getBytes(StandardCharsets.US_ASCII);
+        ByteBuffer out = ByteBuffer.allocate(code.capacity() + name.length + 6).put(code.array(), 0, end);
+        out.put((byte) TEXT).putShort((short) name.length).put(name).put((byte) CLASS).putShort((short) places.length);
+        return out.put(code.array(), end, code.capacity() - end).putShort(COUNT_AT, (short) (places.length + 2)).array();
+    }
+
+    private int number(int at) {
+        return Short.toUnsignedInt(code.getShort(at));
+    }
+
+    private String text(int reference) {
+        int at = places[number(reference)];
+        return new String(code.array(), at + 3, number(at + 1), StandardCharsets.ISO_8859_1);
+    }
+}

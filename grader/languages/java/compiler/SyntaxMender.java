@@ -1,0 +1,159 @@
+package marksheet_java.compiler;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Cut out the members that do not parse. After a stray brace javac's tree is no guide, so a file is split by how
+ * it is laid out, and a cut is kept only if javac then reads further.
+ */
+final class SyntaxMender {
+    private static final int MOST_CUTS = 30;
+    private static final Pattern TYPE = Pattern.compile("(?:[a-z]+\\s+)*(?:class|interface|enum|record)\\s+\\w+.*");
+    private static final Pattern MEMBER = Pattern.compile("(?i:public|private|protected|static|abstract)\\s.*"
+            + "|(?!(?:else|new|return|throw|case|do|try)\\b)(?:[\\w<>\\[\\],.?]+\\s+)+\\w+\\s*\\([^;=]*\\)[\\w\\s,]*\\{?"
+            + "|[A-Z]\\w*\\s*\\([^;=]*\\)\\s*\\{");
+    private static final Pattern NAME = Pattern.compile("(\\w+)\\s*[(=;{]");
+
+    private final Damage damage;
+    private final String file;
+
+    private record Member(int start, int end) {
+    }
+
+    private SyntaxMender(Damage damage, String file) {
+        this.damage = damage;
+        this.file = file;
+    }
+
+    static void mend(Damage damage) throws IOException {
+        Set<String> files = new LinkedHashSet<>();
+        for (Flaw each : new Javac(damage.sources).flaws()) {
+            files.add(each.file());
+        }
+        for (String file : files) {
+            new SyntaxMender(damage, file).mendFile();
+        }
+    }
+
+    private void mendFile() throws IOException {
+        Flaw flaw = firstFlaw(text());
+        for (int cuts = 0; flaw != null; cuts++) {
+            if (cuts > MOST_CUTS || !(cutMember(flaw) || patchLine(flaw))) {
+                damage.removeFile(flaw);
+            }
+            flaw = firstFlaw(text());
+        }
+    }
+
+    private String text() {
+        return damage.sources.get(file);
+    }
+
+    private Flaw firstFlaw(String text) throws IOException {
+        List<Flaw> flaws = new Javac(Map.of(file, text)).flaws();
+        return flaws.isEmpty() ? null : flaws.get(0);
+    }
+
+    private boolean parsesAlone(String members) throws IOException {
+        return firstFlaw("class Alone {\n" + members + "\n}") == null;
+    }
+
+    /** Keeps `mended` if its first error is on a later line. */
+    private boolean adopt(String mended, Flaw flaw) throws IOException {
+        Flaw next = firstFlaw(mended);
+        if (next != null && next.line() <= flaw.line()) {
+            return false;
+        }
+        damage.sources.put(file, mended);
+        damage.flaws.add(flaw);
+        return true;
+    }
+
+    private boolean cutMember(Flaw flaw) throws IOException {
+        String code = Edits.masked(text());
+        List<Member> members = members(code);
+        Collections.reverse(members);
+        for (Member each : members) {
+            if (each.start() > flaw.position() || parsesAlone(text().substring(each.start(), each.end()))) {
+                continue;
+            }
+            String own = code.substring(each.start(), each.end());
+            boolean isField = !own.matches("(?s)[^=;]*\\(.*");
+            if (isField && patchLine(flaw)) {
+                return true;
+            }
+            int number = damage.flaws.size();
+            int body = each.start() + own.indexOf('{') + 1;
+            if (!isField && body > each.start() && parsesAlone(text().substring(each.start(), body) + "}")) {
+                if (adopt(new Edits(text()).replace(body, each.end(), Damage.thrower(number) + "}").applied(), flaw)) {
+                    return true;
+                }
+            } else if (adopt(new Edits(text()).blank(each.start(), each.end()).applied(), flaw)) {
+                Matcher name = NAME.matcher(own);
+                damage.removed.put(name.find() ? name.group(1) : "", number);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** What is in no method costs no problem: a semicolon or a brace is supplied, or the line is left out. */
+    private boolean patchLine(Flaw flaw) throws IOException {
+        String code = Edits.masked(text());
+        int start = code.lastIndexOf('\n', flaw.position() - 1) + 1;
+        int stop = code.indexOf('\n', start) < 0 ? code.length() : code.indexOf('\n', start);
+        int end = start + code.substring(start, stop).stripTrailing().length();
+        for (String patch : List.of(";", "{", "}", "}}")) {
+            if (adopt(new Edits(text()).insert(end, patch).applied(), flaw)) {
+                return true;
+            }
+        }
+        boolean holdsMethod = code.substring(start, stop).matches(".*\\)\\s*\\{.*");
+        if (!holdsMethod && text().substring(start, stop).endsWith("；")) {
+            return adopt(new Edits(text()).replace(stop - 1, stop, ";").applied(), flaw);
+        }
+        return !holdsMethod && adopt(new Edits(text()).blank(start, stop).applied(), flaw);
+    }
+
+    /** Each runs from its first line to the next member's, or to a brace further left that closes its class. */
+    private static List<Member> members(String code) {
+        List<Member> members = new ArrayList<>();
+        int start = -1;
+        int ownIndent = 0;
+        int classIndent = 0;
+        int at = 0;
+        for (String line : code.split("\n", -1)) {
+            String words = line.strip();
+            int indent = line.replace("\t", "    ").length() - line.replace("\t", "    ").stripLeading().length();
+            boolean isShort = words.length() < 500; // The patterns would be slow on a long line.
+            boolean isType = isShort && TYPE.matcher(words).matches();
+            boolean begins = (isType || isShort && MEMBER.matcher(words).matches()) && (start < 0 || indent <= ownIndent);
+            boolean closesClass = words.equals("}") && indent <= classIndent
+                    && (indent < ownIndent || code.substring(at + line.length()).isBlank());
+            if (start >= 0 && (begins || closesClass)) {
+                members.add(new Member(start, at));
+                start = -1;
+            }
+            if (begins && isType) {
+                classIndent = indent;
+            } else if (begins) {
+                classIndent = Math.min(classIndent, Math.max(0, indent - 1));
+                start = at;
+                ownIndent = indent;
+            }
+            at += line.length() + 1;
+        }
+        if (start >= 0) {
+            members.add(new Member(start, code.length()));
+        }
+        return members;
+    }
+}

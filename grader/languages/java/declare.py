@@ -1,0 +1,196 @@
+"""A spec's names and types in Java: derived, unless the spec declares them."""
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from grader.course.model import Problem, Spec
+from grader.course.signature import Signature, parse_signature
+from grader.course.typed_signature import parse_typed
+from grader.languages.java.errors import ERRORS
+from grader.languages.java.type_names import LARGEST, java_type
+from grader.names import spellings
+from grader.protocol.declarations import Declaration, Handout, Role, Slot
+from grader.protocol.inference import type_of
+from grader.protocol.types import Type
+from grader.protocol.values import Call, Record, decode, encode
+
+MAIN = "main"
+SPECIAL_METHODS = {"__str__": "toString", "__repr__": "toString", "__len__": "size", "__eq__": "equals"}
+SPECIAL_METHODS |= {"__contains__": "contains", "__getitem__": "get", "__setitem__": "set"}
+_KEYWORDS = """abstract boolean byte case catch char const default do double enum extends final float goto
+    implements instanceof int interface long native new null package private protected public short static
+    super switch synchronized this throw throws transient void volatile true false""".split()  # noqa: SIM905
+
+
+def handout_for(spec_id: str, spec: Spec) -> Handout:
+    found: dict[str, Declaration] = {}
+    for each in _Declarer(spec).declarations():
+        found.setdefault(each.key, _as_stated(each, spec.java.declare.get(each.key)))
+    holder = spec.java.holder or "".join(word[:1].upper() + word[1:] for word in spec_id.split("_"))
+    return Handout(holder, tuple(found.values()), ERRORS, spec.java.replace)
+
+
+def java_name(name: str) -> str:
+    camel = SPECIAL_METHODS.get(name) or spellings(name)[-1]
+    return f"{camel}Value" if camel in _KEYWORDS else camel
+
+
+def header(declaration: Declaration, count: int | None = None) -> str:
+    """As the handout writes it. `count` keeps only the first parameters."""
+    role, name = declaration.role, declaration.name
+    if is_main(declaration):
+        return "public static void main(String[] args)"
+    if role in ("variable", "answer", "field"):
+        return f"public {'' if role == 'field' else 'static '}{declaration.type} {name}"
+    parameters = ", ".join(f"{each.type} {each.name}" for each in declaration.parameters[:count])
+    lead = {"function": f"static {declaration.type} ", "method": f"{declaration.type} "}.get(role, "")
+    return f"public {lead}{name}({parameters})"
+
+
+def is_main(declaration: Declaration) -> bool:
+    return declaration.name == MAIN and not declaration.parameters
+
+
+def constructor_counts(declaration: Declaration) -> list[int]:
+    """A class has a constructor with every parameter, and one without those that have defaults."""
+    most = len(declaration.parameters)
+    return sorted({most, most - len(declaration.defaults)}, reverse=True)
+
+
+def is_class(spec: Spec, problem: Problem, signature: Signature) -> bool:
+    return bool(problem.methods) or signature.name in spec.record_fields() or signature.name[0].isupper()
+
+
+def _as_stated(derived: Declaration, text: str | None) -> Declaration:
+    if not text:
+        return derived
+    head, parameters = parse_typed(text)
+    slots = zip(derived.parameters, parameters or (), strict=False)
+    return replace(
+        derived,
+        name=head.name,
+        type=head.type,
+        parameters=tuple(replace(slot, name=each.name, type=each.type) for slot, each in slots),
+    )
+
+
+class _Declarer:
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        self._records = {each.name: each for each in map(parse_signature, spec.records)}
+        self._classes = set(self._records) | {
+            each.name
+            for problem in spec.problems.values()
+            for each in problem.signatures()
+            if not each.is_variable and is_class(spec, problem, each)
+        }
+        self._builders = {
+            name
+            for problem in spec.problems.values()
+            if any(each.is_variable for each in problem.signatures())
+            for used in problem.uses
+            for name in spec.names_behind(used)
+        }
+
+    def declarations(self) -> Iterator[Declaration]:
+        spec = self._spec
+        asked = {each.name for problem in spec.problems.values() for each in problem.signatures()}
+        for name, data in spec.variables.items():
+            examples = (each for problem in spec.problems.values() for each in problem.all_examples())
+            seen = [
+                data,
+                *(given[name] for each in examples for given in (each.set, each.leaves) if name in given),
+            ]
+            kind, shape = self._typed(None, list(map(decode, seen)), may_grow=True)
+            yield Declaration(name, "variable", java_name(name), kind, shape, is_asked=False)
+        for name, record in self._records.items():
+            rows = [list(vars(each).values()) for each in _records_in(spec) if each._kind == name]
+            declared = self._callable(name, "class", record, rows, [], [])
+            yield replace(declared, is_record=True, is_asked=name in asked)
+        for problem in spec.problems.values():
+            yield from self._of_problem(problem)
+        yield Declaration(
+            MAIN, "function", MAIN, "void", is_asked=any(p.program for p in spec.problems.values())
+        )
+
+    def _of_problem(self, problem: Problem) -> Iterator[Declaration]:
+        examples = problem.all_examples()
+        results = [decode(each.answer()["returns"]) for each in examples if "returns" in each.answer()]
+        for number, signature in enumerate(problem.signatures()):
+            name = signature.name
+            rows = [list(map(decode, each.args)) for each in examples if not number]
+            if signature.is_variable:
+                kind, shape = self._typed(signature.returns, results, may_grow=True)
+                yield Declaration(name, "answer", java_name(name), kind, shape)
+                continue
+            role: Role = "class" if name in self._classes else "function"
+            declared = self._callable(
+                name, role, signature, rows, [] if number else results, problem.observed()
+            )
+            is_silent = role == "function" and not signature.returns and "returns" not in problem.observed()
+            yield replace(declared, type="void") if is_silent else declared
+            for method in map(parse_signature, problem.methods):
+                calls = [list(map(decode, call)) for each in examples for call in each.calls]
+                given = [args for called, *args in calls if called == method.name]
+                kind_of_member: Role = "field" if method.is_variable else "method"
+                yield self._callable(f"{name}.{method.name}", kind_of_member, method, given, [], [])
+
+    def _callable(
+        self,
+        key: str,
+        role: Role,
+        signature: Signature,
+        rows: list[list[Any]],
+        results: list[Any],
+        observed: list[str],
+    ) -> Declaration:
+        slots = []
+        for at, each in enumerate(signature.parameters):
+            seen = [row[at] for row in rows if at < len(row)]
+            seen += [default for default in _default(each.default) if seen or default is not None]
+            may_grow = each.name in observed or role == "class"
+            slots.append(Slot(each.name, java_name(each.name), *self._typed(each.type, seen, may_grow)))
+        kind, shape = (
+            ("", None) if role == "class" else self._typed(signature.returns, results, may_grow=True)
+        )
+        defaults = (encode(value) for each in signature.parameters for value in _default(each.default))
+        return Declaration(
+            key,
+            role,
+            signature.name if role == "class" else java_name(signature.name),
+            kind,
+            shape,
+            tuple(slots),
+            tuple(defaults),
+            builds_answer=key in self._builders,
+        )
+
+    def _typed(self, stated: Type | None, seen: list[Any], may_grow: bool) -> tuple[str, Type | None]:
+        is_vague = stated is None or (stated.kind in ("list", "set", "dict", "tuple") and not stated.members)
+        shape = (is_vague and type_of(seen)) or stated
+        name = java_type(shape, self._classes, may_grow)
+        if any(type(each) is int and abs(each) > LARGEST["int"] for each in seen):
+            name = {"int": "long", "Integer": "Long"}.get(name, name)
+        return name, shape
+
+
+def _default(text: str | None) -> list[Any]:
+    """Nothing if there is none. One that is no literal counts as null."""
+    try:
+        return [ast.literal_eval(text)] if text else []
+    except ValueError:
+        return [None]
+
+
+def _records_in(spec: Spec) -> Iterator[Record]:
+    examples = (each for problem in spec.problems.values() for each in problem.all_examples())
+    waiting = [decode(data) for each in examples for data in (*each.args, *each.answer().values())]
+    for value in waiting:
+        if isinstance(value, Record):
+            yield value
+            waiting += vars(value).values()
+        elif isinstance(value, (list, tuple, Call)):
+            waiting += value.args if isinstance(value, Call) else value

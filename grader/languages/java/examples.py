@@ -1,0 +1,128 @@
+"""The Java in a handout."""
+
+import re
+
+from grader.course.model import Example, Problem, Spec
+from grader.course.signature import parse_signature
+from grader.languages.java.declare import constructor_counts, header, is_main
+from grader.languages.java.errors import JAVA_NAMES
+from grader.languages.java.notation import literal, method_call, type_at
+from grader.languages.java.type_names import BOXES, base_of
+from grader.protocol.declarations import Declaration, Handout
+from grader.protocol.limits import WAIT_FACTOR
+from grader.protocol.values import decode
+from grader.reports.drawing import raised_by
+from grader.results import indented
+
+WHOLE = 100_000
+_GROWING = {"List": "ArrayList", "Set": "HashSet", "Map": "HashMap"}
+
+
+def limits_text(spec: Spec) -> str:
+    return (
+        f"Each call may use {spec.time_limit:g} s of processor time and {spec.memory_limit} MB of memory, "
+        f"and may sleep for {spec.time_limit * WAIT_FACTOR:g} s. Write Java 17 or later, with the JDK's "
+        "library alone. You may add methods, classes and files of your own, and use packages."
+    )
+
+
+def changeable(handout: Handout, value: object, kind: str) -> str:
+    """Code for a value that the program may then change, as it may not change `List.of(...)`."""
+    base = base_of(kind)
+    code = literal(handout, value, kind.replace(base, _GROWING.get(base, base), 1), WHOLE)
+    return re.sub(r"\((List|Set|Map)\.of\(\)\)$", "()", code)
+
+
+def arguments(handout: Handout, key: str, args: list[object]) -> list[str]:
+    """With the defaults that the grader passes, as Java has none."""
+    declared = handout.find(key)
+    if declared and not (declared.role == "class" and len(args) in constructor_counts(declared)):
+        absent = len(declared.parameters) - len(args)
+        args = [*args, *declared.defaults[len(declared.defaults) - absent :]]
+    return [literal(handout, decode(data), type_at(handout, key, at), WHOLE) for at, data in enumerate(args)]
+
+
+def example_lines(handout: Handout, problem: Problem, example: Example) -> list[str]:
+    def shown(data: object) -> str:
+        return literal(handout, decode(data), "", WHOLE)
+
+    answer, lines = example.answer(), []
+    for key, data in example.set.items():
+        name = declared.name if (declared := handout.find(key)) else key
+        lines.append(f"> {name} = {changeable(handout, decode(data), type_at(handout, key, -1))}")
+    for signature in problem.signatures()[:1]:
+        declared = handout.find(signature.name)
+        assert declared
+        given = ["args"] if is_main(declared) else arguments(handout, declared.key, example.args)
+        call = declared.name + ("" if signature.is_variable else f"({', '.join(given)})")
+        lead = ("var it = " if example.calls else "") + ("new " if declared.role == "class" else "")
+        lines += [f"> {lead}{call}"] * example.times
+    if problem.program:
+        lines.append(f"$ java {handout.holder}.java")
+    lines += [f"(typed) {line}" for line in example.case().get("input", ())]
+    results = decode(answer.get("returns")) if example.calls else None
+    is_variable = {each.name: each.is_variable for each in map(parse_signature, problem.methods)}
+    for number, (name, *args) in enumerate(example.calls):
+        given = arguments(handout, f"{problem.signatures()[0].name}.{name}", args)
+        lines.append("> " + method_call(handout, name, None if is_variable[name] else given))
+        if isinstance(results, list) and number < len(results) and results[number] is not None:
+            error = raised_by(results[number])
+            lines.append(_throws(error) if error else literal(handout, results[number], "", WHOLE))
+    lines += re.sub(r"\b(True|False)\b", lambda word: word[0].lower(), answer.get("prints", "")).splitlines()
+    if "returns" in answer and not example.calls:
+        kind = type_at(handout, problem.signatures()[0].name, -1)
+        lines.append(literal(handout, decode(answer["returns"]), kind if _names_a_class(kind) else "", WHOLE))
+    lines += [_throws(example.raises)] if example.raises else []
+    for key, data in example.leaves.items():
+        lines += [f"> {declared.name if (declared := handout.find(key)) else key}", shown(data)]
+    return lines
+
+
+def _names_a_class(kind: str) -> bool:
+    """Of the spec's own, such as Move, which a bare list of its parts would not show."""
+    known = (*BOXES, *BOXES.values(), "String", "Object", *_GROWING, *_GROWING.values())
+    return any(word not in known for word in re.findall(r"\w+", kind))
+
+
+def _throws(error: str) -> str:
+    return f"(throws {JAVA_NAMES.get(error, error)})"
+
+
+def given_members(handout: Handout, spec: Spec) -> list[str]:
+    variables = []
+    for key, data in spec.variables.items():
+        declared = handout.find(key)
+        assert declared
+        code = changeable(handout, decode(data), declared.type).removeprefix(f"new {declared.type} ")
+        if code.startswith("{{"):
+            code = "{\n    " + code[1:-1].replace("}, {", "},\n    {") + ",\n}"
+        variables.append(f"{header(declared)} = {code};")
+    return list(filter(None, [spec.java.given.strip(), "\n".join(variables)]))
+
+
+def given_records(handout: Handout, spec: Spec) -> list[Declaration]:
+    """Those that neither the student nor the spec's own `given` writes."""
+    records = (each for each in handout.declarations if each.is_record and not each.is_asked)
+    return [each for each in records if not re.search(rf"\b(class|record) {each.name}\b", spec.java.given)]
+
+
+def record_class(handout: Handout, record: Declaration) -> str:
+    fields = "\n".join(f"public {each.type} {each.name};" for each in record.parameters)
+    constructors = []
+    for count in constructor_counts(record):
+        if left_out := len(record.parameters) - count:
+            values = [each.name for each in record.parameters[:count]]
+            values += [
+                changeable(handout, decode(default), slot.type)
+                for slot, default in zip(record.parameters[count:], record.defaults[-left_out:], strict=True)
+            ]
+            body = f"this({', '.join(values)});"
+        else:
+            body = "\n".join(f"this.{each.name} = {each.name};" for each in record.parameters)
+        constructors.append(f"{header(record, count)} {{\n{indented(body, 4)}\n}}")
+    return f"class {record.name} {{\n" + indented("\n\n".join([fields, *constructors]), 4) + "\n}"
+
+
+def given_code(handout: Handout, spec: Spec) -> str:
+    classes = [record_class(handout, each) for each in given_records(handout, spec)]
+    return "\n\n".join([*classes, *given_members(handout, spec)])

@@ -1,0 +1,122 @@
+"""Which inputs and answers the handout's types can hold, and which spec features Java cannot serve."""
+
+import heapq
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from grader.course.model import Problem, Spec
+from grader.languages.java.rewording import BANS
+from grader.languages.java.type_names import LARGEST, UNKNOWN, base_of, members_of
+from grader.languages.language import Limits
+from grader.protocol.declarations import Handout
+from grader.protocol.requests import CaseData, Plan
+from grader.protocol.values import Call, Record, array_as_list, decode
+
+_HEADROOM = 8  # A formula such as n(n + 1)(2n + 1) / 6 passes through several times its answer.
+_LAST_CHAR = "\uffff"  # Past it, a character counts as two.
+
+
+def limits_for(handout: Handout, plan: Plan) -> Limits:
+    declared = handout.find(plan.name)
+    related = [each for each in handout.declarations if plan.name in (each.key, each.key.partition(".")[0])]
+    words = {
+        base_of(word) for each in related for word in _words(each.type, *(p.type for p in each.parameters))
+    }
+    largest = None if "BigInteger" in words else LARGEST["long" if "long" in words else "int"]
+    parameters = {each.key: each.type for each in declared.parameters} if declared else {}
+
+    def type_of(key: str) -> str:
+        return parameters.get(key) or (found.type if (found := handout.find(key)) else "")
+
+    def given(case: CaseData) -> list[tuple[Any, str]]:
+        rows = (case.get("args", ()), case.get("before", ()))
+        pairs = [pair for row in rows for pair in zip(row, parameters.values(), strict=False)]
+        pairs += [(data, type_of(key)) for key, data in case.get("set", {}).items()]
+        for name, *args in case.get("calls", ()):
+            if method := handout.find(f"{plan.name}.{name}"):
+                pairs += zip(args, (each.type for each in method.parameters), strict=False)
+        return [leaf for data, kind in pairs for leaf in _leaves(handout, decode(data), kind)]
+
+    def answered(answer: dict[str, Any]) -> list[tuple[Any, str]]:
+        kinds = {key: type_of(plan.name if key == "returns" else key) for key in answer}
+        return [leaf for key, data in answer.items() for leaf in _leaves(handout, decode(data), kinds[key])]
+
+    def leaves_room(case: CaseData, answer: dict[str, Any]) -> bool:
+        typed = [
+            int(each) for line in case.get("input", ()) for each in re.findall(r"(?<![\d.])\d{1,30}", line)
+        ]
+        sizes = [*_sizes(given(case)), *typed]
+        first, second, *_ = heapq.nlargest(2, [*sizes, 1, 1])
+        steps = [first * second, sum(sizes), _HEADROOM * max(_sizes(answered(answer)), default=0)]
+        return largest is None or max(steps) <= largest
+
+    return Limits(
+        largest,
+        lambda case: all(_holds(*leaf) for leaf in given(case)),
+        lambda answer: all(_holds(*leaf) for leaf in answered(answer)),
+        leaves_room,
+    )
+
+
+def _words(*types: str) -> list[str]:
+    return re.findall(r"\w+", " ".join(types))
+
+
+def _sizes(leaves: list[tuple[Any, str]]) -> list[int]:
+    return [abs(value) for value, kind in leaves if type(value) is int and kind not in ("double", "float")]
+
+
+def _leaves(handout: Handout, value: Any, kind: str) -> Iterator[tuple[Any, str]]:
+    """Each scalar inside a value, with its Java type if that is known."""
+    waiting = [(value, kind)]
+    for value, kind in waiting:
+        value, members = array_as_list(value), [*members_of(kind), "", ""]
+        if isinstance(value, (Record, Call)):
+            declared = handout.find(value._kind if isinstance(value, Record) else value.function)
+            parts = vars(value).values() if isinstance(value, Record) else value.args
+            waiting += zip(
+                parts, (each.type for each in declared.parameters) if declared else (), strict=False
+            )
+        elif isinstance(value, dict):
+            waiting += [pair for item in value.items() for pair in zip(item, members, strict=False)]
+        elif isinstance(value, (list, tuple, set, frozenset)):
+            waiting += [(item, members[0]) for item in value]
+        else:
+            yield value, base_of(kind)
+
+
+def _holds(value: Any, kind: str) -> bool:
+    if isinstance(value, str):
+        return max(value, default="") <= _LAST_CHAR and (kind != "char" or len(value) == 1)
+    if isinstance(value, float):
+        return kind not in LARGEST or (value.is_integer() and abs(value) <= LARGEST[kind])
+    if type(value) is int and kind not in ("BigInteger", "double", "float"):
+        most = LARGEST.get(kind, LARGEST["long"])
+        return -most - 1 <= value <= most
+    return True
+
+
+def unsupported(handout: Handout, spec: Spec) -> dict[str, str]:
+    found = {key: next(_obstacles(handout, spec, key, each), "") for key, each in spec.problems.items()}
+    return {key: reason for key, reason in found.items() if reason and not spec.problems[key].manual}
+
+
+def _obstacles(handout: Handout, spec: Spec, problem_id: str, problem: Problem) -> Iterator[str]:
+    for name in problem.replace.keys() - handout.replacements.keys():
+        yield f"replace gives {name} in Python; add a Java expression for it under java: replace"
+    for name in problem.forbid if problem_id not in spec.java.forbid else ():
+        if name not in BANS and name.islower() and not name.startswith((".", "java")):
+            yield f"forbid names {name}, which Java lacks; list Java's names, or [], under java: forbid"
+    for owner in problem.signatures():
+        for each in handout.declarations:
+            if each.key.partition(".")[0] == owner.name and each.name.startswith("__"):
+                yield f"Java has no {each.name}; name a method for {each.key} under java: declare"
+
+
+def undeclared(handout: Handout, spec: Spec) -> list[str]:
+    """The names for which no type could be derived."""
+    derived = (each for each in handout.declarations if each.key not in spec.java.declare)
+    return [
+        each.key for each in derived if UNKNOWN in _words(each.type, *(slot.type for slot in each.parameters))
+    ]

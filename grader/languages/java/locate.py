@@ -1,0 +1,248 @@
+"""Decide which of a student's Java files answer a section."""
+
+import contextlib
+import posixpath
+import re
+
+from msgspec.structs import replace
+
+from grader.course.course import Course
+from grader.display import listed
+from grader.errors import InputError
+from grader.languages.java.declare import MAIN, handout_for
+from grader.languages.java.files import is_java
+from grader.languages.java.scan import Scan, scan
+from grader.languages.java.template import UNWRITTEN, template
+from grader.protocol.declarations import Handout
+from grader.submission.bundle import Bundle
+from grader.submission.naming import COPY_MARK, LMS_PREFIX, is_mentioned, letters, mentions
+from grader.submission.work import NotFound, Work
+from grader.text import decode_text
+
+_NOT_CLASSES = ("module-info.java", "package-info.java")
+_BACKUP = re.compile(
+    r"(?<![a-z])(back-?ups?|bak|old|copy|copies|draft|orig|副本|out|target|build|bin)(?![a-z])"
+)
+_FEWEST_STATEMENTS = 4  # An IDE's "Hello, world" is no attempt.
+_MOST_NAMED = 8
+
+
+def source_of(path: str, data: bytes) -> str:
+    """Raises ValueError, with a reason, for a file that holds no Java."""
+    if data.startswith((b"PK\x03\x04", b"%PDF", b"{\\rtf", b"\xd0\xcf\x11\xe0", b"\xca\xfe\xba\xbe")):
+        raise ValueError("is not plain text, but a document or a compiled class under another name")
+    return decode_text(data)
+
+
+def locate(bundle: Bundle, course: Course, spec_id: str, is_sole: bool) -> Work:
+    """A template that was never touched must not hide the real work, so it is looked at last."""
+    handouts = {spec_id: handout_for(spec_id, course.spec(spec_id))}
+    for key in course.spec_ids:
+        with contextlib.suppress(InputError):  # Another section's faulty spec is not this one's concern.
+            handouts.setdefault(key, handout_for(key, course.spec(key)))
+    stubbed = {
+        path: data for path, data in bundle.files.items() if is_java(path) and UNWRITTEN.encode() in data
+    }
+    templates = [template(each, key, course.spec(key)).split() for key, each in handouts.items() if stubbed]
+    untouched = {path for path, data in stubbed.items() if decode_text(data).split() in templates}
+    if untouched:
+        try:
+            written = {path: data for path, data in bundle.files.items() if path not in untouched}
+            return _locate(replace(bundle, files=written), dict(handouts), spec_id, is_sole)
+        except NotFound as absence:
+            if absence.needs_person or absence.was_attempted:
+                raise
+    return _locate(bundle, handouts, spec_id, is_sole)
+
+
+def _locate(bundle: Bundle, handouts: dict[str, Handout], spec_id: str, is_sole: bool) -> Work:
+    handout, files = handouts.pop(spec_id), _Files(bundle.files, bundle.only)
+    rivals = {letters(each.holder) for each in handouts.values()} - {letters(handout.holder)}
+    if not (candidates := files.candidates(handout, spec_id, rivals, is_sole)):
+        raise _absence(bundle, files, handout, handouts)
+    path = candidates[0]
+    ties = [each for each in candidates if files.rank(each, handout) == files.rank(path, handout)]
+    if len({files.texts[each].strip() for each in ties if files.clashes(each, path) or each == path}) > 1:
+        message = f"There are several different files that could be {handout.holder}.java: {_some(ties)}."
+        raise NotFound(f"{message} None was marked; a person must choose.", True, needs_person=True)
+    work = files.work(path, handout, rivals)
+    work.left_out |= bundle.left_out() | files.unreadable
+    return work
+
+
+def gather(files: dict[str, bytes], path: str, text: str, handout: Handout) -> Work:
+    """Only what the file needs: those beside it that build on it are other programs."""
+    return _Files(files | {path: text.encode()}, None).work(path, handout, {_stem(each) for each in files})
+
+
+def _absence(bundle: Bundle, files: "_Files", handout: Handout, others: dict[str, Handout]) -> NotFound:
+    wanted = f"{handout.holder}.java"
+    for path, reason in (bundle.unread | files.unreadable).items():
+        if is_java(path) and reason and _is_named(path, handout):
+            return NotFound(f"{path} {reason}.", was_attempted=True)
+    claimed = {
+        path
+        for key, other in others.items()
+        for main in files.candidates(other, key, set(), False)
+        for path in files.needed(main, other, set())
+    }
+    loose = [path for path in files.scans if path not in claimed and files.only in (None, path)]
+    if sum(files.scans[path].statements for path in loose) < _FEWEST_STATEMENTS:
+        return NotFound(f"{wanted} was not found.", was_attempted=False)
+    names = _some([each.name for each in handout.declarations if each.is_asked and "." not in each.key])
+    message = (
+        f"{_some(loose)} could not be matched to the handout, so a person must look at "
+        f"{'them' if loose[1:] else 'it'}. Looked for: {wanted}, with {names}."
+    )
+    return NotFound(message, any(_is_named(path, handout) for path in loose), needs_person=True)
+
+
+def _some(names: list[str]) -> str:
+    rest = len(names) - _MOST_NAMED
+    return listed(names[:_MOST_NAMED] + ([f"{rest} more"] if rest > 0 else []))
+
+
+def _stem(path: str) -> str:
+    return letters(
+        COPY_MARK.sub("", LMS_PREFIX.sub("", posixpath.basename(path).lower().partition(".java")[0]))
+    )
+
+
+def _is_named(path: str, handout: Handout) -> bool:
+    return _stem(path) == letters(handout.holder)
+
+
+def _share(found: Scan, handout: Handout) -> float:
+    """Of the names that are asked for, bar `main`, which any program has."""
+    asked = [
+        each for each in handout.declarations if each.is_asked and "." not in each.key and each.key != MAIN
+    ]
+    known = {"function": found.methods, "answer": found.variables, "class": set(map(letters, found.types))}
+    present = [each for each in asked if known[each.role] & {letters(each.name), letters(each.key)}]
+    return len(present) / len(asked) if asked else float(MAIN in found.methods)
+
+
+class _Files:
+    def __init__(self, files: dict[str, bytes], only: str | None) -> None:
+        self._files, self.only = files, only
+        self.texts: dict[str, str] = {}
+        self.unreadable: dict[str, str] = {}
+        is_among_others = only and LMS_PREFIX.match(only.lower())
+        for path, data in sorted(files.items()):
+            if is_java(path) and not path.endswith(_NOT_CLASSES) and not (is_among_others and path != only):
+                try:
+                    self.texts[path] = source_of(path, data)
+                except ValueError as error:
+                    self.unreadable[path] = str(error)
+        self.scans = {path: found for path, text in self.texts.items() if not (found := scan(text)).is_test}
+
+    def candidates(self, handout: Handout, spec_id: str, rivals: set[str], is_sole: bool) -> list[str]:
+        """The files that could be the main one, the likeliest first. `rivals` are other sections' classes."""
+        has_names = any(each.is_asked and each.key != MAIN for each in handout.declarations)
+        found = []
+        for path, each in self.scans.items():
+            share, is_meant = _share(each, handout), self._holds(path, handout) or mentions(path, spec_id)
+            is_taken = _stem(path) in rivals or rivals & set(map(letters, each.top_types))
+            is_plain = not is_taken and (is_sole or (has_names and share > 0.5))
+            if share and self.only in (None, path) and (is_meant or is_plain):
+                found.append(path)
+        if not found and has_names and not self.only:  # Its parts may be spread over several files.
+            unclaimed = [path for path in self.scans if _stem(path) not in rivals]
+            parts = [path for path in unclaimed if _share(self.scans[path], handout)]
+            is_meant = any(self._holds(path, handout) for path in unclaimed)
+            found = (
+                parts if is_meant or sum(_share(self.scans[path], handout) for path in parts) > 0.5 else []
+            )
+        return sorted(found, key=lambda path: self.rank(path, handout))
+
+    def _holds(self, path: str, handout: Handout) -> bool:
+        return _is_named(path, handout) or letters(handout.holder) in map(letters, self.scans[path].types)
+
+    def rank(self, path: str, handout: Handout) -> tuple[object, ...]:
+        return (
+            not self._holds(path, handout),
+            self.texts[path].count(UNWRITTEN),
+            *self._tidiness(path),
+            not _is_named(path, handout),
+            -_share(self.scans[path], handout),
+            path.count("/"),
+        )
+
+    def _tidiness(self, path: str) -> tuple[int, bool]:
+        name = posixpath.basename(path).partition(".")[0]
+        return len(_BACKUP.findall(path.lower())), name not in self.scans[path].top_types
+
+    def clashes(self, path: str, other: str) -> bool:
+        return bool(
+            {*map(letters, self.scans[path].top_types)} & {*map(letters, self.scans[other].top_types)}
+        )
+
+    def needed(self, main: str, handout: Handout, rivals: set[str]) -> list[str]:
+        """The files that it mentions, and those that build on it, such as a subclass or a `Main`."""
+        chosen, home = [main], self.scans[main]
+
+        def nearness(path: str) -> tuple[object, ...]:
+            is_beside = posixpath.dirname(path) == posixpath.dirname(main)
+            return self.scans[path].package != home.package, not is_beside, *self._tidiness(path)
+
+        waiting = sorted(self.scans.keys() - {main}, key=lambda path: (nearness(path), path))
+        for path in chosen:
+            for other in list(waiting):
+                own, theirs = self.scans[path], self.scans[other]
+                is_near = theirs.package == own.package or theirs.package.rpartition(".")[2] in own.words
+                is_used = is_near and not own.words.isdisjoint(set(theirs.top_types) - set(own.types))
+                if self._is_copy(other, chosen):
+                    waiting.remove(other)
+                elif is_used or (
+                    _stem(other) not in rivals and self._builds_on(other, path, chosen, handout)
+                ):
+                    waiting.remove(other)
+                    chosen.append(other)
+        return chosen
+
+    def _is_copy(self, path: str, chosen: list[str]) -> bool:
+        found = self.scans[path]
+        twins = (self.scans[each] for each in chosen if self.scans[each].package == found.package)
+        taken = {name for each in twins for name in each.top_types}
+        name = posixpath.basename(path).partition(".")[0]
+        # A class that is merely declared again beside another is the compiler's to drop.
+        return name in taken or not set(found.top_types) - taken
+
+    def _builds_on(self, path: str, base: str, chosen: list[str], handout: Handout) -> bool:
+        found, known = self.scans[path], self.scans[base]
+        is_near = found.package == known.package or known.package.rpartition(".")[2] in found.words
+        is_twin = any(self.clashes(path, each) and self._holds(path, handout) for each in chosen)
+        is_backup = self._tidiness(path)[0] > self._tidiness(chosen[0])[0]
+        mentions_it = not found.words.isdisjoint(set(known.types) - set(found.types))
+        has_other_parts = _share(found, handout) > 0 and not self._holds(path, handout)
+        return (
+            is_near
+            and not (is_twin or is_backup)
+            and (mentions_it or (base == chosen[0] and has_other_parts))
+        )
+
+    def work(self, main: str, handout: Handout, rivals: set[str]) -> Work:
+        chosen, folder = self.needed(main, handout, rivals), posixpath.dirname(main)
+        sources = {posixpath.relpath(f"/{path}", f"/{folder}"): self.texts[path] for path in chosen}
+        code = "\n".join(sources.values())
+        work = Work("java", main, posixpath.basename(main), sources, {}, home=folder)
+        for path, data in self._files.items():
+            if not is_java(path) and not path.endswith(".class") and is_mentioned(path, code):
+                # An IDE runs from the project's top, and a terminal from beside the source.
+                parts = path.split("/")
+                named = ("/".join(parts[at:]) for at in range(len(parts)))
+                work.data[next((each for each in named if each in code), parts[-1])] = data
+        for path in self.scans.keys() - set(chosen):
+            if twin := next((each for each in chosen if self._is_twin(path, each)), None):
+                work.left_out[path] = f"is another version of {twin}"
+        return work
+
+    def _is_twin(self, path: str, used: str) -> bool:
+        is_same_place = (
+            self.scans[path].package == self.scans[used].package or "Main" not in self.scans[path].types
+        )
+        return (
+            self.clashes(path, used)
+            and is_same_place
+            and self.texts[path].strip() != self.texts[used].strip()
+        )

@@ -1,0 +1,155 @@
+"""Write a value as Java would."""
+
+import math
+from decimal import Decimal
+from typing import Any
+
+from grader.display import clipped, one_line
+from grader.languages.java.declare import constructor_counts, java_name
+from grader.languages.java.type_names import LARGEST, base_of, members_of
+from grader.protocol.declarations import Handout
+from grader.protocol.inference import in_order
+from grader.protocol.values import Call, Opaque, Record, array_as_list, decode
+
+_MAX_DEPTH = 40
+_MOST_IN_MAP_OF = 10
+_ESCAPES = {"\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
+_LISTS = ("List", "Collection", "Iterable", "Object")
+_COLLECTIONS = {"ArrayList": "List", "LinkedList": "List", "Queue": "List", "Deque": "List", "HashSet": "Set"}
+_COLLECTIONS |= {"TreeSet": "Set", "HashMap": "Map", "TreeMap": "Map"}
+_KINDS = {str: "a String", bool: "a boolean", int: "an int", float: "a double", dict: "a Map", set: "a Set"}
+
+
+def literal(handout: Handout, value: Any, kind: str = "", limit: int = 300) -> str:
+    """With its type, it is code. Without, an array or a list is written as Java prints one."""
+    return clipped(_Writer(handout, limit).write(value, kind, 0), limit)
+
+
+def kind_of(value: Any) -> str:
+    if isinstance(value, (list, tuple)):
+        return "an array or list"
+    return "null" if value is None else _KINDS.get(type(value), "an object")
+
+
+def double_text(value: float) -> str:
+    """As `Double.toString` writes it."""
+    if not math.isfinite(value):
+        return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+    if not value or 1e-3 <= abs(value) < 1e7:
+        return repr(value)
+    digits, _, power = f"{Decimal(repr(value)).normalize():e}".partition("e")
+    return f"{digits if '.' in digits else digits + '.0'}E{int(power)}"
+
+
+def quoted(text: str, quote: str = '"') -> str:
+    def escaped(character: str) -> str:
+        if character.isprintable() or character in _ESCAPES:
+            return (_ESCAPES | {quote: "\\" + quote}).get(character, character)
+        units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+        return "".join(f"\\u{unit}" for unit in units)
+
+    return quote + "".join(map(escaped, text)) + quote
+
+
+class _Writer:
+    def __init__(self, handout: Handout, room: int) -> None:
+        self._handout, self._room = handout, room
+
+    def write(self, value: Any, kind: str, depth: int) -> str:
+        value = array_as_list(value)
+        if depth > _MAX_DEPTH:
+            return "..."
+        if isinstance(value, (Record, Call)):
+            return self._made(value, depth)
+        if isinstance(value, dict):
+            return self._map(value, kind, depth)
+        if isinstance(value, (list, tuple, set, frozenset)):
+            return self._sequence(value, kind, depth)
+        text = self._scalar(value, kind)
+        self._room -= len(text)
+        return text
+
+    def _each(self, values: list[Any], kinds: list[str], depth: int) -> list[str]:
+        parts: list[str] = []
+        for at, value in enumerate(values):
+            self._room -= 2
+            if self._room < 0:
+                return [*parts, "..."]
+            parts.append(self.write(value, kinds[at % len(kinds)] if kinds else "", depth + 1))
+        return parts
+
+    def _made(self, value: Record | Call, depth: int) -> str:
+        key = value._kind if isinstance(value, Record) else value.function
+        args = list(vars(value).values() if isinstance(value, Record) else value.args)
+        if not (declared := self._handout.find(key)):
+            parts = self._each(args, [], depth)
+            return f"{'new ' * isinstance(value, Record)}{one_line(key)}({', '.join(parts)})"
+        fewest, defaults = constructor_counts(declared)[-1], list(map(decode, declared.defaults))
+        if isinstance(value, Record) and args[fewest:] == defaults:
+            args = args[:fewest]
+        parts = self._each(args, [each.type for each in declared.parameters], depth)
+        return f"{'new ' * (declared.role == 'class')}{declared.name}({', '.join(parts)})"
+
+    def _map(self, value: dict[Any, Any], kind: str, depth: int) -> str:
+        parts = self._each([part for pair in value.items() for part in pair], members_of(kind), depth)
+        pairs = [parts[at : at + 2] for at in range(0, len(parts), 2)]
+        if not kind:
+            return "{" + ", ".join(map("=".join, pairs)) + "}"
+        if len(pairs) <= _MOST_IN_MAP_OF:
+            return _wrapped(f"Map.of({', '.join(parts)})", kind)
+        entries = ", ".join(f"Map.entry({', '.join(pair)})" for pair in pairs)
+        return _wrapped(f"Map.ofEntries({entries})", kind)
+
+    def _sequence(self, value: Any, kind: str, depth: int) -> str:
+        members = members_of(kind)
+        parts = self._each(in_order(value), members, depth)
+        if not kind:
+            return f"[{', '.join(parts)}]"
+        if kind.endswith("[]"):
+            rows = (part.removeprefix(f"new {members[0]} ") for part in parts)
+            return f"new {kind} {{{', '.join(rows)}}}"
+        base = _COLLECTIONS.get(base_of(kind), base_of(kind))
+        if base in (*_LISTS, "Set"):
+            maker = "Set.of" if isinstance(value, (set, frozenset)) or base == "Set" else "List.of"
+            return _wrapped(f"{'Arrays.asList' if 'null' in parts else maker}({', '.join(parts)})", kind)
+        return f"new {base_of(kind)}({', '.join(parts)})"
+
+    def _scalar(self, value: Any, kind: str) -> str:
+        base = base_of(kind)
+        if value is None or isinstance(value, bool):
+            return "null" if value is None else str(value).lower()
+        if isinstance(value, str):
+            text = quoted(value[: max(self._room, 0) + 1], "'" if base == "char" else '"')
+            return f"{text}.toCharArray()" if kind == "char[]" else text
+        if isinstance(value, int) and value.bit_length() > 4000:
+            return f"<a number of about {value.bit_length() * 30103 // 100000:,} digits>"
+        if isinstance(value, float) or (isinstance(value, int) and base == "double" and abs(value) < 2**53):
+            return double_text(float(value))
+        if isinstance(value, int):
+            is_long = base == "long" or (kind and abs(value) > LARGEST["int"])
+            return (
+                f'new BigInteger("{value}")' if base == "BigInteger" else f"{value}{'L' if is_long else ''}"
+            )
+        return one_line(repr(value) if isinstance(value, Opaque) else str(value))
+
+
+def _wrapped(code: str, kind: str) -> str:
+    base = base_of(kind)
+    concrete = "LinkedList" if base in ("Queue", "Deque") else base
+    return f"new {concrete}<>({code})" if base in _COLLECTIONS else code
+
+
+def method_call(handout: Handout, name: str, args: list[str] | None) -> str:
+    members = (each.name for each in handout.declarations if each.key.endswith(f".{name}"))
+    spelt = next(members, java_name(name))
+    return f"it.{spelt}" if args is None else f"it.{spelt}({', '.join(args)})"
+
+
+def type_at(handout: Handout, key: str, position: int) -> str:
+    """Of a parameter; with the position -1, of a variable or a result."""
+    declared = handout.find(key) or next(
+        (each for each in handout.declarations if each.key.endswith(f".{key}")), None
+    )
+    if not declared or position >= len(declared.parameters):
+        return ""
+    return declared.type if position < 0 else declared.parameters[position].type

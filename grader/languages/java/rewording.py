@@ -1,0 +1,76 @@
+"""A course's words and bans, in Java's terms."""
+
+import re
+
+from msgspec.structs import replace
+
+from grader.course.model import Problem, Spec
+from grader.languages.java.errors import JAVA_NAMES
+from grader.protocol.declarations import Handout
+
+_WORDS = {"None": "null", "True": "true", "False": "false"} | JAVA_NAMES
+_THROWING = {"raise": "throw", "raises": "throws", "raised": "threw", "have raised": "have thrown"}
+_THROWING |= {"Raising": "Throwing"}
+_RAISING = re.compile(
+    rf"\b({'|'.join(_THROWING)})(?= (`?\w*(Error|Exception)|an e(rror|xception)|nothing)\b)"
+)
+_SORTS = ["Arrays.sort", "Arrays.parallelSort", "Collections.sort", ".sort", ".sorted"]
+# What does the job of each of Python's names.
+BANS = {
+    "sorted": _SORTS,
+    ".sort": _SORTS,
+    "max": ["Math.max", "Collections.max", ".max"],
+    "min": ["Math.min", "Collections.min", ".min"],
+    "sum": [".sum"],
+    "abs": ["Math.abs"],
+    "pow": ["Math.pow", ".pow"],
+    "reversed": [".reverse", ".reversed"],
+    ".reverse": [".reverse", ".reversed"],
+    ".index": [".indexOf"],
+    ".find": [".indexOf"],
+    ".count": ["Collections.frequency"],
+    ".split": [".split", "StringTokenizer"],
+    ".join": ["String.join", "StringJoiner", "Collectors.joining"],
+    ".replace": [".replace", ".replaceAll"],
+    ".upper": [".toUpperCase"],
+    ".lower": [".toLowerCase"],
+    "bin": [".toBinaryString"],
+    "hex": [".toHexString"],
+    "set": ["HashSet", "TreeSet", "LinkedHashSet"],
+    "math": ["Math", "StrictMath"],
+    "math.sqrt": ["Math.sqrt"],
+    "math.pow": ["Math.pow"],
+    "math.gcd": [".gcd"],
+    "heapq": ["PriorityQueue"],
+    "bisect": [".binarySearch"],
+    "re": ["java.util.regex", ".matches", ".replaceAll"],
+}
+
+
+def reworded(handout: Handout, text: str) -> str:
+    """A plain word may be meant as a word, so only one with an underscore is taken for a name."""
+    names = {slot.key: slot.name for each in handout.declarations for slot in each.parameters}
+    names |= {each.key.rpartition(".")[2]: each.name for each in handout.declarations}
+    words = _WORDS | {key: name for key, name in names.items() if "_" in key}
+    text = _RAISING.sub(lambda found: _THROWING[found[0]], text)
+    return re.sub(r"\w+", lambda found: words.get(found[0], found[0]), text)
+
+
+def restated(handout: Handout, spec: Spec) -> Spec:
+    dialect = spec.java
+
+    def problem(key: str, own: Problem) -> Problem:
+        bans = dict.fromkeys(each for name in own.forbid for each in BANS.get(name, [name]))
+        return replace(
+            own,
+            text=dialect.texts.get(key) or reworded(handout, own.text),
+            forbid=dialect.forbid.get(key, list(bans)),
+            exact_sequences=False,
+            mistakes={
+                name: dialect.mistakes.get(name) or reworded(handout, hint)
+                for name, hint in own.mistakes.items()
+            },
+        )
+
+    problems = {key: problem(key, each) for key, each in spec.problems.items()}
+    return replace(spec, text=dialect.text or reworded(handout, spec.text), problems=problems)

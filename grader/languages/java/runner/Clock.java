@@ -1,0 +1,88 @@
+package marksheet_java.runner;
+
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Time as student code feels it: a limit on CPU time, and sleep that is counted but not waited for. */
+final class Clock {
+    private static final int WAIT_FACTOR = 3;
+    private static final long LOOK_MILLISECONDS = 25;
+    private static final int MOST_THREADS = 256;
+
+    /** The threads of student code. The JIT's and the collector's are not charged to it. */
+    final ThreadGroup group = new ThreadGroup("submission");
+    volatile long skippedMilliseconds;
+    private double limit;
+    private long slept;
+    private long callNumber;
+    private boolean isRunning;
+
+    synchronized void start(double seconds) {
+        limit = seconds;
+        restart();
+    }
+
+    synchronized void restart() {
+        callNumber++;
+        slept = 0;
+        isRunning = true;
+    }
+
+    synchronized void pause() {
+        isRunning = false;
+    }
+
+    /** False once it has slept for too long. */
+    synchronized boolean countSleep(long milliseconds) {
+        slept += Math.min(milliseconds, Integer.MAX_VALUE);
+        return slept <= limit * WAIT_FACTOR * 1000;
+    }
+
+    /** Runs `onOverrun` once a call has had its time. A thread cannot be stopped, so that must end the JVM. */
+    void watch(Runnable onOverrun) throws InterruptedException {
+        long watched = -1;
+        Map<Thread, Long> last = new HashMap<>();
+        long spent = 0;
+        while (true) {
+            Thread.sleep(LOOK_MILLISECONDS);
+            long current = currentCall();
+            if (current < 0 || current != watched) { // A quick call is never measured, as that is slow to load.
+                watched = current;
+                spent = 0;
+                last.clear();
+                continue;
+            }
+            spent += spentSince(last);
+            synchronized (this) {
+                if (currentCall() == watched && spent > limit * 1e9) {
+                    onOverrun.run();
+                }
+            }
+        }
+    }
+
+    private synchronized long currentCall() {
+        return isRunning ? callNumber : -1;
+    }
+
+    @SuppressWarnings("deprecation") // Its successor came after JDK 17.
+    private long spentSince(Map<Thread, Long> last) {
+        ThreadMXBean gauge = ManagementFactory.getThreadMXBean();
+        long spent = 0;
+        for (Thread each : threads()) {
+            long now = gauge.getThreadCpuTime(each.getId());
+            Long before = last.put(each, now);
+            spent += before == null || now < before ? 0 : now - before;
+        }
+        return spent;
+    }
+
+    List<Thread> threads() {
+        Thread[] threads = new Thread[MOST_THREADS];
+        return Arrays.asList(threads).subList(0, group.enumerate(threads));
+    }
+}

@@ -1,0 +1,111 @@
+package marksheet_java.runner;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import java.util.Set;
+import marksheet_java.common.Handout;
+import marksheet_java.common.Json;
+
+/** Describe what went wrong in terms of the student's own files. */
+final class Faults {
+    private static final int MAX_FRAMES = 6;
+    private static final int MAX_MESSAGE = 300;
+    private static final int MAX_CAUSES = 5;
+
+    private Faults() {
+    }
+
+    static Throwable unwrapped(Throwable error) {
+        Throwable inner = error;
+        while ((inner instanceof Calls.Thrown || inner instanceof ExceptionInInitializerError)
+                && inner.getCause() != null) {
+            inner = inner.getCause();
+        }
+        return inner;
+    }
+
+    static Map<String, Object> describe(Throwable wrapped, Stage stage) {
+        Throwable error = unwrapped(wrapped);
+        List<Object> frames = frames(error.getStackTrace(), stage.program);
+        if (error instanceof Stop) {
+            Map<String, Object> fault = new LinkedHashMap<>(((Stop) error).fault);
+            fault.putIfAbsent("frames", frames);
+            return fault;
+        }
+        boolean wantedInput = error.getClass() == NoSuchElementException.class && stage.console.hasRunDry();
+        String kind = error instanceof OutOfMemoryError ? "memory" : wantedInput ? "input" : "exception";
+        return Json.of("kind", kind, "types", typesOf(error, stage.program.handout), "message", messageOf(error),
+                "frames", frames, "refused", wasRefused(error));
+    }
+
+    /** Its classes, each followed by the spec's names that it answers to. */
+    static List<Object> typesOf(Throwable error, Handout handout) {
+        Set<Object> names = new LinkedHashSet<>();
+        for (Class<?> each = error.getClass(); each != Object.class; each = each.getSuperclass()) {
+            names.add(each.getSimpleName());
+            names.addAll(Json.list(handout.errors.get(each.getName())));
+        }
+        return new ArrayList<>(names);
+    }
+
+    /** The first of the plan's `raises` that an error is; null if it is none. */
+    static String expectedName(Throwable wrapped, Stage stage) {
+        Throwable error = unwrapped(wrapped);
+        for (Object name : error instanceof Stop ? List.of() : typesOf(error, stage.program.handout)) {
+            if (stage.plan.raises.contains(name)) {
+                return (String) name;
+            }
+        }
+        return null;
+    }
+
+    static String messageOf(Throwable error) {
+        try {
+            String message = Objects.toString(error.getMessage(), "").replaceAll(" (of|in unnamed) (module|loader) .*", "");
+            return message.substring(0, Math.min(message.length(), MAX_MESSAGE));
+        } catch (RuntimeException | StackOverflowError overridden) {
+            return "";
+        }
+    }
+
+    private static boolean wasRefused(Throwable error) {
+        Throwable each = error;
+        for (int depth = 0; each != null && depth < MAX_CAUSES; depth++) {
+            String name = each.getClass().getSimpleName();
+            boolean isDenied = name.equals("AccessDeniedException") || name.equals("UnknownHostException")
+                    || messageOf(each).matches("(?s).*(Permission denied|Operation not permitted).*");
+            if (each instanceof IOException && isDenied) {
+                return true;
+            }
+            each = each.getCause();
+        }
+        return false;
+    }
+
+    /** The student's frames, outermost first. */
+    static List<Object> frames(StackTraceElement[] trace, Program program) {
+        Set<Object> distinct = new LinkedHashSet<>();
+        for (StackTraceElement each : trace) {
+            Object file = program.sourceFiles.get(each.getClassName());
+            if (file != null && distinct.size() < MAX_FRAMES) {
+                distinct.add(List.of(file, Math.max(each.getLineNumber(), 0), each.getMethodName()));
+            }
+        }
+        List<Object> frames = new ArrayList<>(distinct);
+        Collections.reverse(frames);
+        return frames;
+    }
+
+    /** The file and line of the student's code that is running; null if none is. */
+    static Object innermostPlace(Program program) {
+        List<Object> frames = frames(new Throwable().getStackTrace(), program);
+        return frames.isEmpty() ? null : Json.list(frames.get(frames.size() - 1)).subList(0, 2);
+    }
+}

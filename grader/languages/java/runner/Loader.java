@@ -1,0 +1,42 @@
+package marksheet_java.runner;
+
+import java.util.Map;
+
+/** Loads the student's classes. Each new loader has its own copy of every static field. */
+final class Loader extends ClassLoader {
+    private final Map<String, byte[]> classes;
+
+    Loader(Map<String, byte[]> classes) {
+        super("submission", ClassLoader.getSystemClassLoader());
+        this.classes = classes;
+    }
+
+    @Override
+    protected Class<?> loadClass(String name, boolean resolves) throws ClassNotFoundException {
+        byte[] code = classes.get(name);
+        if (code == null) {
+            return super.loadClass(name, resolves);
+        }
+        synchronized (getClassLoadingLock(name)) {
+            Class<?> loaded = findLoadedClass(name);
+            return loaded != null ? loaded : defineClass(name, code, 0, code.length);
+        }
+    }
+
+    /** It is not initialised yet. */
+    Class<?> named(String name) {
+        try {
+            return loadClass(name, false);
+        } catch (ClassNotFoundException absent) {
+            throw Stop.missing(name);
+        }
+    }
+
+    Class<?> initialised(String name) {
+        try {
+            return Class.forName(name, true, this);
+        } catch (ClassNotFoundException absent) {
+            throw Stop.missing(name);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package marksheet_java.runner;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A value that is not a scalar, in no language's terms. Scalars are null, Boolean, Long, BigInteger, Double,
+ * BigDecimal and String.
+ */
+final class Node {
+    /** list, tuple, set, frozenset, dict (each key, then its value), record, call or object. */
+    final String kind;
+    String name = "";
+    List<String> fields = List.of();
+    List<Object> items = new ArrayList<>();
+    /** Of an object that stays in this worker; otherwise null. */
+    Object handle;
+    /** Whether the other side of a stand-in has changed it since it was last read. */
+    boolean isChanged;
+
+    Node(String kind) {
+        this.kind = kind;
+    }
+
+    static Node of(String kind, List<Object> items) {
+        Node node = new Node(kind);
+        node.items = items;
+        return node;
+    }
+
+    static Node opaque(String name, Object handle) {
+        Node node = new Node("object");
+        node.name = name;
+        node.handle = handle;
+        return node;
+    }
+
+    boolean is(String wanted) {
+        return kind.equals(wanted);
+    }
+
+    boolean isSequence() {
+        return is("list") || is("tuple") || is("set") || is("frozenset");
+    }
+}

@@ -1,0 +1,140 @@
+package marksheet_java.runner;
+
+import java.lang.reflect.Executable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import marksheet_java.common.Declaration;
+import marksheet_java.common.Json;
+
+/** Make the calls of one case on loaded classes, and observe what they do. */
+final class Observer {
+    private final Stage stage;
+    private final Runnable beforeCall;
+    private final List<Object> keptArguments = new ArrayList<>();
+    private final List<Object> returnedAt = new ArrayList<>();
+
+    Observer(Stage stage, Runnable beforeCall) {
+        this.stage = stage;
+        this.beforeCall = beforeCall;
+    }
+
+    void observe(Map<String, Object> input, Map<String, Object> reply) {
+        Plan plan = stage.plan;
+        Declaration declared = stage.declared(plan.form.equals("program") ? "main" : plan.name);
+        Map<String, Object> observed = new LinkedHashMap<>();
+        reply.put("returned_at", returnedAt);
+        Object value = plan.form.equals("variable") ? Hook.answers.valueOf(declared) : call(declared, input, observed);
+        stage.raiseIfStopped();
+        Object result = plan.methods.isEmpty() ? null : callMethods(declared, value, input);
+        for (Map<String, Object> probe : plan.probes) {
+            String name = (String) probe.get("name");
+            if (probe.get("kind").equals("result")) {
+                observed.put(name, result != null ? Wire.encode(result) : encoded(value, declared.shape));
+            } else if (probe.get("kind").equals("variable")) {
+                observed.put(name, encoded(stage.variables.get(stage.declared(name)), stage.declared(name).shape));
+            }
+        }
+        reply.putAll(Json.of("observed", observed, "args", keptArguments));
+    }
+
+    private Object call(Declaration declared, Map<String, Object> input, Map<String, Object> observed) {
+        List<Executable> overloads = stage.calls.overloadsOf(declared);
+        List<Object> data = Wire.decodeAll(input.get("args"));
+        Calls.Choice choice = stage.calls.choose(overloads, declared, data, new ToJava(stage));
+        if (input.containsKey("before")) {
+            stage.console.mutings++;
+            stage.calls.call(declared.key, Wire.decodeAll(input.get("before")));
+            stage.console.mutings--;
+        }
+        Object value = null;
+        for (int left = Math.max(1, Json.whole(input.get("times"))); left > 0; left--) {
+            returnedAt.clear();
+            value = invoke(choice, null);
+        }
+        if (declared.isMain()) {
+            awaitOtherThreads();
+        }
+        keep(declared, choice.args(), data.size());
+        for (Map<String, Object> probe : stage.plan.probes) {
+            int at = Json.whole(probe.get("position"));
+            if (probe.get("kind").equals("argument")) {
+                Object argument = at < Math.min(data.size(), choice.args().size()) ? choice.args().get(at) : null;
+                observed.put((String) probe.get("name"), encoded(argument, declared.parameters.get(at).shape()));
+            }
+        }
+        return value;
+    }
+
+    private Object invoke(Calls.Choice choice, Object target) {
+        beforeCall.run();
+        Hook.returnedAt = null;
+        try {
+            return stage.calls.invoke(choice.callable(), target, choice.args());
+        } finally {
+            returnedAt.add(Hook.returnedAt);
+        }
+    }
+
+    /** As `java` does before it ends. */
+    private void awaitOtherThreads() {
+        for (Thread each : stage.clock.threads()) {
+            try {
+                if (each != Thread.currentThread() && !each.isDaemon()) {
+                    each.join();
+                }
+            } catch (InterruptedException interrupted) {
+                return;
+            }
+        }
+    }
+
+    private void keep(Declaration declared, List<Object> args, int count) {
+        for (int at = 0; stage.plan.keepsArguments && at < Math.min(count, args.size()); at++) {
+            keptArguments.add(encoded(args.get(at), declared.parameters.get(at).shape()));
+        }
+    }
+
+    private Node callMethods(Declaration owner, Object instance, Map<String, Object> input) {
+        Node results = new Node("list");
+        for (Object each : Json.list(input.get("calls"))) {
+            List<Object> call = Wire.decodeAll(each);
+            Declaration method = stage.declared(owner.key + "." + call.get(0));
+            try {
+                Object value = callMethod(method, instance, call.subList(1, call.size()));
+                boolean isProcedure = stage.plan.methods.get(call.get(0)).equals("procedure");
+                results.items.add(isProcedure ? null : new ToData(stage).convert(value, method.shape));
+            } catch (Calls.Thrown thrown) {
+                String expected = Faults.expectedName(thrown, stage);
+                if (expected == null) {
+                    throw thrown;
+                }
+                results.items.add(Node.of("dict", List.of("raises", expected)));
+            }
+        }
+        stage.raiseIfStopped();
+        return results;
+    }
+
+    private Object callMethod(Declaration method, Object instance, List<Object> data) {
+        String plain = method.key.substring(method.key.indexOf('.') + 1);
+        if (method.is("field")) {
+            returnedAt.add(null);
+            return stage.handles.attribute(instance, method.name, plain);
+        }
+        List<Executable> overloads = Handles.methodsOf(instance.getClass(), method.name, plain);
+        if (overloads.isEmpty()) {
+            throw stage.program.absence(method);
+        }
+        Calls.sortByLikeness(overloads, method);
+        Calls.Choice choice = stage.calls.choose(overloads, method, data, new ToJava(stage));
+        Object value = invoke(choice, instance);
+        keep(method, choice.args(), data.size());
+        return value;
+    }
+
+    private Object encoded(Object value, Map<String, Object> shape) {
+        return new ToData(stage).encoded(value, shape);
+    }
+}

@@ -1,0 +1,49 @@
+package marksheet_java.runner;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import marksheet_java.common.Json;
+
+/** How to call one problem's code, and what to observe, as protocol/requests.py describes it. */
+final class Plan {
+    final double seconds;
+    final String name;
+    final String form;
+    final Map<String, Object> methods;
+    final List<Map<String, Object>> probes = new ArrayList<>();
+    final boolean keepsArguments;
+    final boolean twice;
+    final boolean traces;
+    final List<Object> raises;
+    final List<Object> standIns;
+    final List<Object> muted;
+    final Set<String> replaced;
+
+    Plan(Map<String, Object> data) {
+        seconds = ((Number) data.get("seconds")).doubleValue();
+        name = (String) data.get("name");
+        form = (String) data.get("form");
+        methods = Json.map(data.get("methods"));
+        for (Object probe : Json.list(data.get("probes"))) {
+            probes.add(Json.map(probe));
+        }
+        keepsArguments = Json.flag(data.get("keeps_arguments"));
+        twice = Json.flag(data.get("twice"));
+        traces = Json.flag(data.get("traces"));
+        raises = Json.list(data.get("raises"));
+        standIns = Json.list(data.get("stand_ins"));
+        muted = Json.list(data.get("muted"));
+        replaced = Json.map(data.get("replace")).keySet();
+    }
+
+    boolean marksOutput() {
+        for (Map<String, Object> probe : probes) {
+            if (probe.get("kind").equals("output")) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,184 @@
+package marksheet_java.runner;
+
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.BaseStream;
+import marksheet_java.common.Declaration;
+import marksheet_java.common.Json;
+
+/** Turn the student's objects into data. A shape is the spec's type of a value, and may be empty. */
+final class ToData {
+    private static final Map<String, Object> NO_SHAPE = Map.of();
+
+    private final Stage stage;
+    /** An object that already has a node keeps it, so that a change in place is seen. */
+    private final Map<Object, Node> nodes;
+    private final Set<Object> visited = Collections.newSetFromMap(new IdentityHashMap<>());
+    private boolean givesHandles;
+    private long size;
+
+    ToData(Stage stage) {
+        this(stage, new IdentityHashMap<>());
+    }
+
+    ToData(Stage stage, Map<Object, Node> nodes) {
+        this.stage = stage;
+        this.nodes = nodes;
+    }
+
+    /** For checks: an object with behaviour stays here. */
+    static ToData withHandles(Stage stage) {
+        ToData converter = new ToData(stage);
+        converter.givesHandles = true;
+        return converter;
+    }
+
+    Object encoded(Object value, Map<String, Object> shape) {
+        return Wire.encode(convert(value, shape));
+    }
+
+    Object convert(Object value, Map<String, Object> shape) {
+        return convert(value, shape, false);
+    }
+
+    /** What `isKey` must be something that Python can hash. */
+    private Object convert(Object wrapped, Map<String, Object> stated, boolean isKey) {
+        Object value = unwrapped(wrapped);
+        if (Scalars.isScalar(value)) {
+            return Scalars.toData(value);
+        }
+        if (value instanceof Node) {
+            return value;
+        }
+        Map<String, Object> shape = withoutNone(stated);
+        if (value instanceof char[] && "str".equals(shape.get("kind"))) {
+            return new String((char[]) value);
+        }
+        if (!isKey && !visited.add(value)) {
+            return nodes.get(value);
+        }
+        Declaration record = givesHandles ? null : stage.records.declarationOf(value.getClass());
+        if (record != null) {
+            Node node = nodeFor(value, "record", false);
+            stage.records.read(value, record, node, this);
+            return node;
+        }
+        Iterator<?> members = membersOf(value);
+        if (members == null) {
+            String name = value.getClass().getSimpleName();
+            nodes.put(value, givesHandles ? stage.handles.hold(value) : Node.opaque(name, null));
+            return nodes.get(value);
+        }
+        return filled(nodeFor(value, kindOf(value, shape, isKey), isKey), members, shape, isKey);
+    }
+
+    private Node nodeFor(Object value, String kind, boolean isKey) {
+        Node node = isKey ? null : nodes.get(value);
+        if (node == null) {
+            node = new Node(kind);
+            if (!isKey) {
+                nodes.put(value, node);
+            }
+        }
+        return node;
+    }
+
+    private Node filled(Node node, Iterator<?> members, Map<String, Object> shape, boolean isKey) {
+        List<Object> shapes = Json.list(shape.get("members"));
+        List<Object> items = new ArrayList<>();
+        while (members.hasNext()) {
+            if (++size > Wire.MAX_ITEMS) {
+                throw Wire.tooLarge();
+            }
+            int at = items.size();
+            boolean isHashed = isKey || node.kind.endsWith("set") || node.is("dict") && at % 2 == 0;
+            Map<String, Object> own = shapes.isEmpty() ? NO_SHAPE : Json.map(shapes.get(at % shapes.size()));
+            items.add(convert(members.next(), own, isHashed));
+        }
+        node.items = items;
+        return node;
+    }
+
+    private static String kindOf(Object value, Map<String, Object> shape, boolean isKey) {
+        if (value instanceof Map || value instanceof Set) {
+            return value instanceof Map ? "dict" : isKey ? "frozenset" : "set";
+        }
+        boolean isSequence = value.getClass().isArray() || value instanceof Iterable || value instanceof BaseStream;
+        boolean isTuple = "tuple".equals(shape.get("kind")) || "row".equals(shape.get("kind"));
+        return isSequence && !isTuple && !isKey ? "list" : "tuple";
+    }
+
+    /** Null for an object that is not data. */
+    private Iterator<?> membersOf(Object value) {
+        Class<?> type = value.getClass();
+        List<Object> members = new ArrayList<>();
+        if (value instanceof Collection || value instanceof BaseStream) {
+            return value instanceof Collection
+                    ? ((Collection<?>) value).iterator() : ((BaseStream<?, ?>) value).iterator();
+        } else if (type.isArray()) {
+            for (int at = 0; at < Array.getLength(value) && at <= Wire.MAX_ITEMS; at++) {
+                members.add(Array.get(value, at));
+            }
+        } else if (value instanceof Map) {
+            for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
+                Collections.addAll(members, entry.getKey(), entry.getValue());
+            }
+        } else if (value instanceof Map.Entry) {
+            Collections.addAll(members, ((Map.Entry<?, ?>) value).getKey(), ((Map.Entry<?, ?>) value).getValue());
+        } else if (isTuple(type)) {
+            for (Field field : Types.instanceFields(type)) {
+                members.add(Types.read(field, value));
+            }
+        } else {
+            return null;
+        }
+        return members.iterator();
+    }
+
+    /** Java has no tuples, so a plain class of the student's stands for one. */
+    private boolean isTuple(Class<?> type) {
+        if (!Types.isOwn(type) || type.isHidden() || stage.records.isAskedFor(type)) {
+            return false;
+        }
+        return !givesHandles || type.isRecord() || stage.records.isInSignatures(type);
+    }
+
+    private static Object unwrapped(Object value) {
+        if (value instanceof Optional) {
+            return ((Optional<?>) value).orElse(null);
+        }
+        if (value instanceof OptionalInt) {
+            return ((OptionalInt) value).isPresent() ? ((OptionalInt) value).getAsInt() : null;
+        }
+        if (value instanceof OptionalLong) {
+            return ((OptionalLong) value).isPresent() ? ((OptionalLong) value).getAsLong() : null;
+        }
+        if (value instanceof OptionalDouble) {
+            return ((OptionalDouble) value).isPresent() ? ((OptionalDouble) value).getAsDouble() : null;
+        }
+        return value;
+    }
+
+    private static Map<String, Object> withoutNone(Map<String, Object> shape) {
+        if ("union".equals(shape.get("kind"))) {
+            for (Object member : Json.list(shape.get("members"))) {
+                if (!"none".equals(Json.map(member).get("kind"))) {
+                    return Json.map(member);
+                }
+            }
+        }
+        return shape;
+    }
+}

@@ -1,0 +1,105 @@
+package marksheet_java.runner;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Type;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import marksheet_java.common.Declaration;
+
+/** The fields that a spec names. One that the student left out is passed over. */
+final class Variables {
+    private final Stage stage;
+    private final Map<String, Object> given = new HashMap<>();
+    private final Map<String, Object> injected = new HashMap<>();
+
+    Variables(Stage stage) {
+        this.stage = stage;
+    }
+
+    void setAll(Map<String, Object> values) {
+        given.clear();
+        injected.clear();
+        given.putAll(stage.program.startingValues);
+        given.putAll(values);
+        for (Declaration each : stage.program.handout.withRole("variable")) {
+            if (!exists(each)) {
+                continue;
+            }
+            stage.loader().initialised(stage.program.home(each));
+            try {
+                reset(each);
+            } catch (Stop misfit) {
+                // What no case sets or looks at is the student's own, in a type of their choice.
+                if (values.containsKey(each.key) || !misfit.is("signature")) {
+                    throw misfit;
+                }
+            }
+        }
+    }
+
+    /** A static block may have changed it since it was injected, and another field may share its object. */
+    private void reset(Declaration declared) {
+        Object data = Wire.decode(given.get(declared.key));
+        Object current = get(declared);
+        if (data instanceof Node && current != null && current == injected.get(declared.key)) {
+            ((Node) data).isChanged = true;
+            Map<Node, Object> objects = new IdentityHashMap<>(Map.of((Node) data, current));
+            set(declared, data, new ToJava(stage, objects));
+        } else if (!isOwnEmptyContainer(data, current)) {
+            set(declared, data, new ToJava(stage));
+        }
+    }
+
+    /** The student's choice of container is kept, such as a TreeMap. */
+    private static boolean isOwnEmptyContainer(Object data, Object current) {
+        boolean isEmpty = current instanceof Map ? ((Map<?, ?>) current).isEmpty()
+                : current instanceof Collection && ((Collection<?>) current).isEmpty();
+        return isEmpty && data instanceof Node && ((Node) data).items.isEmpty();
+    }
+
+    /** As its class starts up, so that fields which are worked out from it see this case's value. */
+    void inject(Declaration declared) {
+        Object data = Wire.decode(given.get(declared.key));
+        try {
+            if (!isOwnEmptyContainer(data, get(declared))) {
+                set(declared, data, new ToJava(stage));
+                injected.put(declared.key, get(declared));
+            }
+        } catch (Stop misfit) {
+            injected.remove(declared.key);
+        }
+    }
+
+    Object givenAs(Declaration declared, Type type) {
+        return new ToJava(stage).convert(Wire.decode(given.get(declared.key)), type);
+    }
+
+    boolean exists(Declaration declared) {
+        return stage.program.home(declared) != null
+                && Types.field(stage.classOf(declared), declared.name, declared.key) != null;
+    }
+
+    Field field(Declaration declared) {
+        Field field = Types.field(stage.classOf(declared), declared.name, declared.key);
+        if (field == null) {
+            throw stage.program.absence(declared);
+        }
+        return field;
+    }
+
+    Object get(Declaration declared) {
+        Field field = field(declared);
+        return Types.read(field, ownerOf(field));
+    }
+
+    void set(Declaration declared, Object data, ToJava converter) {
+        Field field = field(declared);
+        Types.write(field, ownerOf(field), converter.convert(data, field.getGenericType()));
+    }
+
+    private Object ownerOf(Field field) {
+        return Types.isStatic(field) ? null : stage.calls.instanceOf(field.getDeclaringClass());
+    }
+}

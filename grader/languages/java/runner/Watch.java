@@ -1,0 +1,37 @@
+package marksheet_java.runner;
+
+import java.util.Set;
+
+/** What the compiler makes a reference call, to learn which ways an input takes and whether it overflows. */
+public final class Watch {
+    static long stepsLeft = Long.MAX_VALUE;
+    /** Null unless the reference is scouting. */
+    static Set<Integer> features;
+
+    private Watch() {
+    }
+
+    public static void step(int feature) {
+        if (features != null) {
+            features.add(feature);
+            if (--stepsLeft < 0) {
+                throw Hook.stage.stop(Stop.of("time", ""));
+            }
+        }
+    }
+
+    /** `operator` is +, - or *. The result wraps round, as it would have. */
+    public static int ints(int left, char operator, int right) {
+        long exact = longs(left, operator, right);
+        Hook.stage.hasOverflowed |= exact != (int) exact;
+        return (int) exact;
+    }
+
+    public static long longs(long left, char operator, long right) {
+        long result = operator == '+' ? left + right : operator == '-' ? left - right : left * right;
+        double near = operator == '+' ? (double) left + right
+                : operator == '-' ? (double) left - right : (double) left * right;
+        Hook.stage.hasOverflowed |= Math.abs(near - result) > 1e18;
+        return result;
+    }
+}

@@ -1,0 +1,146 @@
+"""Compile our own Java once into the cache, with an archive of classes that makes each JVM start sooner."""
+
+import atexit
+import contextlib
+import hashlib
+import os
+import shutil
+import subprocess
+import tempfile
+import zipfile
+from functools import cache as once
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from grader import cache
+from grader.errors import GraderError
+from grader.languages.java.jdk import Jdk
+
+PACKAGE = "marksheet_java"
+# One collector thread and the quick compiler halve the start; the rest make every machine answer alike.
+JVM_FLAGS = [
+    "-XX:+UseSerialGC",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:-UsePerfData",
+    "-XX:-OmitStackTraceInFastThrow",
+    "-XX:+DisableAttachMechanism",
+    "-XX:+DisplayVMOutputToStderr",
+    "-XX:CompressedClassSpaceSize=48m",
+    "-XX:ReservedCodeCacheSize=32m",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:ArchiveRelocationMode=0",
+    "-Xlog:disable",
+    "-Xrs",
+    "-Dfile.encoding=UTF-8",
+    "-Dline.separator=\n",
+    "-Duser.language=en",
+    "-Duser.country=US",
+    "-Djava.awt.headless=true",
+]
+_SOURCES = Path(__file__).parent
+_BUILD_SECONDS = 300
+
+
+class Runtime(NamedTuple):
+    jar: str
+    archive: str  # Empty if this JDK cannot make one.
+    readable: list[str]
+
+
+class _Stamp(msgspec.Struct):
+    """Written last, so that a folder without a true one is built again."""
+
+    jar_digest: str
+    archive_bytes: int
+    linked: list[str]  # Files of the JDK that lie elsewhere, as Debian's settings do.
+
+
+@once
+def runtime_for(jdk: Jdk, cache_folder: Path) -> Runtime:
+    sources = sorted(_SOURCES.rglob("*.java"))
+    digest = cache.digest(str(jdk.home), jdk.release, JVM_FLAGS, [path.read_bytes() for path in sources])
+    folder = cache_folder.resolve() / f"java-{jdk.version}-{digest[:16]}"
+    try:
+        stamp = _stamp_in(folder) or _build_in_turn(jdk, sources, folder)
+    except OSError:  # The cache cannot be written, which costs only time.
+        folder = Path(tempfile.mkdtemp(prefix="marksheet-java-"))
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        stamp = _build(jdk, sources, folder)
+    archive = str(folder / "worker.jsa") if stamp.archive_bytes else ""
+    return Runtime(str(folder / "worker.jar"), archive, [str(jdk.home), str(folder), *stamp.linked])
+
+
+def _stamp_in(folder: Path) -> _Stamp | None:
+    with contextlib.suppress(OSError, msgspec.MsgspecError):
+        stamp = msgspec.json.decode((folder / "stamp.json").read_bytes(), type=_Stamp)
+        is_whole = not stamp.archive_bytes or (folder / "worker.jsa").stat().st_size == stamp.archive_bytes
+        if is_whole and _digest(folder / "worker.jar") == stamp.jar_digest:
+            return stamp
+    return None
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def _build_in_turn(jdk: Jdk, sources: list[Path], folder: Path) -> _Stamp:
+    """All the processes of a class run get here at once."""
+    from filelock import FileLock  # Slow to import.
+
+    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.mkdir(exist_ok=True)
+    with FileLock(folder / "lock"):
+        return _stamp_in(folder) or _build(jdk, sources, folder)
+
+
+def _build(jdk: Jdk, sources: list[Path], folder: Path) -> _Stamp:
+    jar, archive = folder / "worker.jar", folder / "worker.jsa"
+    archive.unlink(missing_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder) as classes:
+        options = ["-J-XX:TieredStopAtLevel=1", "-proc:none", "-encoding", "UTF-8", "-XDstringConcat=inline"]
+        done = _run([jdk.tool("javac"), *options, "-d", classes, *map(str, sources)], folder)
+        if done.returncode:
+            said = (done.stderr + done.stdout).decode(errors="replace").strip().partition("\n")[0]
+            raise GraderError(f"the JDK in {jdk.home} cannot compile Marksheet's own Java: {said}")
+        with zipfile.ZipFile(jar, "w") as packed:
+            for path in sorted(Path(classes).rglob("*.class")):
+                packed.write(path, path.relative_to(classes).as_posix())
+    rehearsal = [
+        "-Xmx256m",
+        f"-XX:ArchiveClassesAtExit={archive}",
+        "-cp",
+        str(jar),
+        f"{PACKAGE}.compiler.Rehearsal",
+    ]
+    has_archive = (
+        not _run([jdk.tool("java"), *JVM_FLAGS, *rehearsal], folder).returncode and archive.is_file()
+    )
+    stamp = _Stamp(_digest(jar), archive.stat().st_size if has_archive else 0, _linked(jdk.home))
+    (folder / "stamp.json").write_bytes(msgspec.json.encode(stamp))
+    return stamp
+
+
+def _run(command: list[str], folder: Path) -> "subprocess.CompletedProcess[bytes]":
+    environment = {
+        name: value for name, value in os.environ.items() if "JAVA" not in name and name != "CLASSPATH"
+    }
+    try:
+        return subprocess.run(
+            command,
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_BUILD_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise GraderError(f"{command[0]} could not be run: {error}") from None
+
+
+def _linked(home: Path) -> list[str]:
+    links = (
+        path.resolve() for top in ("conf", "lib") for path in (home / top).rglob("*") if path.is_symlink()
+    )
+    return sorted({str(path) for path in links if path.is_file() and not path.is_relative_to(home)})

@@ -1,0 +1,61 @@
+"""What a Java file declares and mentions, read without a compiler so that broken code can be read too."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from grader.submission.naming import letters
+
+_NOT_CODE = re.compile(
+    r'''//[^\n]*|/\*.*?\*/|"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.[^\'\n]{0,5}|[^\'\\\n])\'''',
+    re.DOTALL,
+)
+_TYPE = re.compile(
+    r"(?<![\w.])(?:class|interface|enum|record)\s+(\w+)\s*(?=[{(<]|extends|implements|permits)"
+)
+_MEMBER = re.compile(r"(?<![\w$])([\w$]+|[>\]])\s+([\w$]+)\s*([(=;,\[])")
+_NO_TYPE = ("new", "return", "else", "throw", "case", "yield", "assert", "import", "package", "instanceof")
+_MAX_UNCLOSED = 50
+
+
+class Scan(NamedTuple):
+    package: str
+    types: list[str]
+    top_types: list[str]
+    methods: set[str]  # By their letters alone, as are the variables.
+    variables: set[str]
+    words: set[str]
+    statements: int
+    is_test: bool
+
+
+def masked(source: str) -> str:
+    """With comments and literals blanked, and all else where it was."""
+    if source.count("/*", source.rfind("*/") + 1) > _MAX_UNCLOSED:  # Each would be searched to the end.
+        source = source[: source.index("/*", source.rfind("*/") + 1)]
+    return _NOT_CODE.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), source)
+
+
+@lru_cache(maxsize=256)
+def scan(source: str) -> Scan:
+    code = masked(source)
+    package = re.search(r"^[ \t]*package\s+([\w.]+)", code, re.MULTILINE)
+    types, top_types, depth, done = [], [], 0, 0
+    for found in _TYPE.finditer(code):
+        depth += code.count("{", done, found.start()) - code.count("}", done, found.start())
+        done = found.start()
+        types.append(found[1])
+        top_types += [found[1]] if depth <= 0 else []
+    members = [
+        found for found in _MEMBER.findall(re.sub(r"([>\]])(?=\w)", r"\1 ", code)) if found[0] not in _NO_TYPE
+    ]
+    return Scan(
+        package[1] if package else "",
+        types,
+        top_types,
+        {letters(name) for _, name, after in members if after == "("},
+        {letters(name) for _, name, after in members if after != "("},
+        set(re.findall(r"[\w$]+", code)),
+        code.count(";") - len(re.findall(r"\b(import|package)\b", code)),
+        bool(re.search(r"\bimport\s+(static\s+)?(org\.junit|junit\.|org\.testng)", code)),
+    )

@@ -1,0 +1,73 @@
+"""The Java type that a spec's type becomes, and what a Java type's text says."""
+
+import re
+
+from grader.course.typed_signature import split_at_commas
+from grader.protocol.types import Type
+
+UNKNOWN = "Object"
+BOXES = {"int": "Integer", "long": "Long", "double": "Double", "boolean": "Boolean", "char": "Character"}
+BOXES |= {"float": "Float", "short": "Short", "byte": "Byte"}
+LARGEST = {"byte": 2**7 - 1, "short": 2**15 - 1, "int": 2**31 - 1, "long": 2**63 - 1}
+_PRIMITIVES = {box: name for name, box in BOXES.items()}
+_SCALARS = {"none": "void", "bool": "boolean", "int": "int", "float": "double", "str": "String"}
+_KINDS_OF_CHOICES = {bool: "boolean", int: "int", float: "double", str: "String"}
+
+
+def java_type(kind: Type | None, records: set[str], may_grow: bool = False) -> str:
+    """A list is an array, unless it `may_grow` and is no grid."""
+    if kind is None:
+        return UNKNOWN
+
+    def member(at: int) -> str:
+        return java_type(kind.members[at] if at < len(kind.members) else None, records, may_grow)
+
+    if kind.kind in _SCALARS:
+        return _SCALARS[kind.kind]
+    if kind.kind in ("list", "row", "array"):
+        is_grid = bool(kind.members) and kind.members[0].kind == "list"
+        if is_grid or not may_grow:
+            return java_type(next(iter(kind.members), None), records) + "[]"
+        return f"List<{boxed(member(0))}>"
+    if kind.kind == "tuple":
+        return _common([member(at) for at in range(len(kind.members))]) + "[]"
+    if kind.kind in ("set", "frozenset"):
+        return f"Set<{_as_key(member(0))}>"
+    if kind.kind == "dict":
+        return f"Map<{_as_key(member(0))}, {boxed(member(1))}>"
+    if kind.kind == "union":
+        return _common([member(at) for at in range(len(kind.members))])
+    if kind.kind == "literal":
+        return _common([_KINDS_OF_CHOICES.get(type(each), "void") for each in kind.choices])
+    return kind.name if kind.name in records else UNKNOWN
+
+
+def boxed(name: str) -> str:
+    return BOXES.get(name, name)
+
+
+def unboxed(name: str) -> str:
+    return _PRIMITIVES.get(name, name)
+
+
+def _as_key(name: str) -> str:
+    """Arrays are equal only to themselves."""
+    return f"List<{_as_key(name[:-2])}>" if name.endswith("[]") else boxed(name)
+
+
+def _common(names: list[str]) -> str:
+    known = {unboxed(name) for name in names} - {"void"}
+    name = "double" if known == {"int", "double"} else known.pop() if len(known) == 1 else UNKNOWN
+    return boxed(name) if "void" in names else name
+
+
+def base_of(name: str) -> str:
+    return unboxed(name.partition("<")[0].rpartition(".")[2].strip())
+
+
+def members_of(name: str) -> list[str]:
+    """What an array or a generic type holds."""
+    if name.endswith("[]"):
+        return [name[:-2]]
+    inside = name.partition("<")[2].removesuffix(">")
+    return [re.sub(r"^\?( extends| super)? ?", "", each) or UNKNOWN for each in split_at_commas(inside)]
