@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint verify bench strain
+.PHONY: demo test lint lint-java verify bench strain
 
 demo: $(VENV)/installed
 	$(BIN)/grade examples/wrong/only_neighbours_wrong --spec life
@@ -16,6 +16,11 @@ lint: $(VENV)/tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+lint-java:
+	classes=$$(mktemp -d) && javac -Xlint:all -Werror -encoding UTF-8 -d $$classes grader/languages/java/*/*.java; \
+		status=$$?; rm -r $$classes; exit $$status
+	checkstyle -c .ci/checkstyle.xml grader/languages/java
+
 verify: $(VENV)/installed
 	$(BIN)/grade verify
 
@@ -24,6 +29,7 @@ bench:
 	$(PYTHON) -m venv .venv-bench
 	.venv-bench/bin/pip install -q -r bench/peers/requirements.txt .
 	.venv-bench/bin/python bench/speed.py
+	.venv-bench/bin/python bench/java_speed.py
 	.venv-bench/bin/python bench/verdicts.py
 
 strain: $(VENV)/installed

@@ -20,3 +20,4 @@ samples:
   java/othello: {othello: 100}
   java/critical_mass: {critical_mass: 100}
   java/tanks: {tanks: 4/4/4/2/4/12}
+  java/life__shallow_clone: {life: 4/0/4/2/4/12}

@@ -5,8 +5,8 @@ import java.util.*;
  *
  * Write Critical Mass for a person to play against the computer, which searches a game tree.
  *
- * A board is a list of rows of ints. The players are `1`, who moves first, and `-1`. A move is `(row,
- * column)`, counted from 0. No function changes a board that it is given.
+ * A board is an `int[][]` of rows. The players are `1`, who moves first, and `-1`. A `Move` has a row
+ * and a column, counted from 0. No method changes a board that it is given.
  *
  * The board starts as 5 rows of 6 zeros, but your functions must work on any board from 2 x 2 up. A
  * cell is its number of pieces times its owner, so `-2` is two pieces of player `-1`. A move adds a
@@ -22,9 +22,9 @@ import java.util.*;
  * number of pieces (one more than before the move), all the mover's, is right, inside a tree too. An
  * unfinished board that you are given holds no full cell.
  *
- * Each call may use 5 s of processor time and 512 MB of memory, and may sleep for 15 s. You may use
- * the JDK's library and your own files, in any package. Arrays and lists are interchangeable in
- * answers.
+ * Each call may use 5 s of processor time and 512 MB of memory, and may sleep for 15 s. Write Java 17
+ * or later, with the JDK's library alone. You may add methods, classes and files of your own, and use
+ * packages.
  */
 public class CriticalMass {
     public record Move(int row, int column) {}
@@ -61,7 +61,7 @@ public class CriticalMass {
      * Leave the arguments unchanged.
      *
      * > legalMoves(new int[][] {{1, 0}, {0, -1}}, 1)
-     * [[0, 0], [0, 1], [1, 0]]
+     * List.of(new Move(0, 0), new Move(0, 1), new Move(1, 0))
      */
     public static List<Move> legalMoves(int[][] board, int player) {
         throw new UnsupportedOperationException("Not written yet");
@@ -119,8 +119,8 @@ public class CriticalMass {
      * minimax [15 marks] Return the value of a tree from your `buildTree` for `player`, who need not be
      * the one to move. A leaf is worth `evaluate(leaf.board, player)`. Alpha-beta pruning is allowed.
      *
-     * `minimax` and `chooseMove` must take their values from your module's `evaluate`: they are marked
-     * with `player * (sum of all cells)` put in its place.
+     * `minimax` and `chooseMove` must take their values from your `evaluate(board, player)`. While they
+     * are marked, it returns `player * (sum of all cells)` in place of your own value.
      */
     public static double minimax(Node node, int player) {
         throw new UnsupportedOperationException("Not written yet");
@@ -128,7 +128,7 @@ public class CriticalMass {
 
     /**
      * choose_move [10 marks] Return a move with the best minimax value in the tree of that height (1 to
-     * 4), **picked at random among equals** with `new Random()` or `Math.random()`. Return `null` if the
+     * 4), **picked at random among equals** with any of the JDK's random numbers. Return `null` if the
      * player has no legal move.
      *
      * Leave the arguments unchanged.

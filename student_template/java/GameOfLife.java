@@ -7,11 +7,13 @@ import java.util.*;
  * is next to column 0. A cell is 1 (alive) or 0 (dead). A live cell with two or three live neighbours
  * lives on, a dead cell with exactly three comes alive, and all other cells are dead.
  *
- * The board is the static field `state`. The marker sets `state` and `n` before it calls you. `count`
- * is yours to use or not; you need not clear it, as every test starts afresh.
+ * The board is the static field `state`. The marker sets `state` and `n` before it calls you, and
+ * before any later field is worked out from them. `count` is yours to use or not; you need not clear
+ * it, as every test starts afresh.
  *
- * Each call may use 1 s of processor time and 512 MB of memory, and may sleep for 3 s. You may use the
- * JDK's library and your own files, in any package. Arrays and lists are interchangeable in answers.
+ * Each call may use 1 s of processor time and 512 MB of memory, and may sleep for 3 s. Write Java 17
+ * or later, with the JDK's library alone. You may add methods, classes and files of your own, and use
+ * packages.
  */
 public class GameOfLife {
     public static int[][] state = {

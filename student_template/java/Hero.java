@@ -13,8 +13,9 @@ import java.util.*;
  * Other methods, interfaces and classes in between are allowed, in this file or in others. `Hero` may
  * be abstract.
  *
- * Each call may use 1 s of processor time and 512 MB of memory, and may sleep for 3 s. You may use the
- * JDK's library and your own files, in any package. Arrays and lists are interchangeable in answers.
+ * Each call may use 1 s of processor time and 512 MB of memory, and may sleep for 3 s. Write Java 17
+ * or later, with the JDK's library alone. You may add methods, classes and files of your own, and use
+ * packages.
  */
 public class Hero {
     /**

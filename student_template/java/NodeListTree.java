@@ -7,13 +7,14 @@ import java.util.*;
  * tree passed to your functions is never `null`, and each of its lists has two nodes or more. Values
  * are ASCII, and are joined with no separator. You may print an answer as well as return it.
  *
- * Each call may use 1 s of processor time and 512 MB of memory, and may sleep for 3 s. You may use the
- * JDK's library and your own files, in any package. Arrays and lists are interchangeable in answers.
+ * Each call may use 1 s of processor time and 512 MB of memory, and may sleep for 3 s. Write Java 17
+ * or later, with the JDK's library alone. You may add methods, classes and files of your own, and use
+ * packages.
  */
 public class NodeListTree {
     /**
      * constructor [5 marks] Keep a `NodeList` and two subtrees in fields with the names of the parameters.
-     * Write both constructors.
+     * Write both constructors; the shorter one leaves the subtrees `null`.
      */
     public NodeListTree(NodeList val, NodeListTree left, NodeListTree right) {
         throw new UnsupportedOperationException("Not written yet");
@@ -24,8 +25,9 @@ public class NodeListTree {
     }
 
     /**
-     * root [5 marks] Build this tree in `root`, which is a static field or a local variable of `main`.
-     * Each node's list has two values: `A -> Hello` is "A" followed by "Hello".
+     * root [5 marks] Build this tree in `root`, which is a static field or a local variable of a `main`.
+     * `main` may build it in either case. Each node's list has two values: `A -> Hello` is "A" followed by
+     * "Hello".
      *
      *                         A -> Hello
      *                        /          \

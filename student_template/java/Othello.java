@@ -5,8 +5,8 @@ import java.util.*;
  *
  * Write Othello for a person to play against the computer, which searches a game tree.
  *
- * A board is a list of rows of ints. The players are `1`, who moves first, and `-1`. A move is `(row,
- * column)`, counted from 0. No function changes a board that it is given.
+ * A board is an `int[][]` of rows. The players are `1`, who moves first, and `-1`. A `Move` has a row
+ * and a column, counted from 0. No method changes a board that it is given.
  *
  * The board is 8 x 8, and a cell is `0` or its owner. At first `[3][4]` and `[4][3]` are `1`, and
  * `[3][3]` and `[4][4]` are `-1`. A move puts a disc on an empty cell so that, in one or more of the
@@ -14,9 +14,9 @@ import java.util.*;
  * mover's. All such lines become the mover's. A player without a move passes. The game is over when
  * neither can move, and the player with more discs wins.
  *
- * Each call may use 5 s of processor time and 512 MB of memory, and may sleep for 15 s. You may use
- * the JDK's library and your own files, in any package. Arrays and lists are interchangeable in
- * answers.
+ * Each call may use 5 s of processor time and 512 MB of memory, and may sleep for 15 s. Write Java 17
+ * or later, with the JDK's library alone. You may add methods, classes and files of your own, and use
+ * packages.
  */
 public class Othello {
     public record Move(int row, int column) {}
@@ -100,8 +100,8 @@ public class Othello {
      * minimax [15 marks] Return the value of a tree from your `buildTree` for `player`, who need not be
      * the one to move. A leaf is worth `evaluate(leaf.board, player)`. Alpha-beta pruning is allowed.
      *
-     * `minimax` and `chooseMove` must take their values from your module's `evaluate`: they are marked
-     * with `player * (sum of all cells)` put in its place.
+     * `minimax` and `chooseMove` must take their values from your `evaluate(board, player)`. While they
+     * are marked, it returns `player * (sum of all cells)` in place of your own value.
      */
     public static double minimax(Node node, int player) {
         throw new UnsupportedOperationException("Not written yet");
@@ -109,7 +109,7 @@ public class Othello {
 
     /**
      * choose_move [10 marks] Return a move with the best minimax value in the tree of that height (1 to
-     * 4), **picked at random among equals** with `new Random()` or `Math.random()`. Return `null` if the
+     * 4), **picked at random among equals** with any of the JDK's random numbers. Return `null` if the
      * player has no legal move.
      *
      * Leave the arguments unchanged.

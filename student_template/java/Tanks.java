@@ -7,8 +7,9 @@ import java.util.*;
  * Doubles are compared with a tolerance, and no test sits so close to an edge that rounding could
  * decide it; exact touches of a tank in whole numbers are tested.
  *
- * Each call may use 1 s of processor time and 512 MB of memory, and may sleep for 3 s. You may use the
- * JDK's library and your own files, in any package. Arrays and lists are interchangeable in answers.
+ * Each call may use 1 s of processor time and 512 MB of memory, and may sleep for 3 s. Write Java 17
+ * or later, with the JDK's library alone. You may add methods, classes and files of your own, and use
+ * packages.
  */
 public class Tanks {
     public record Point(double x, double y) {}
@@ -29,7 +30,8 @@ public class Tanks {
     }
 
     /**
-     * ground_at [4 marks] Return `terrain[floor(x)]`, or `null` if `x` is off the screen on either side.
+     * ground_at [4 marks] Return the height at `x` rounded down, or `null` if that is no index of
+     * `terrain`.
      *
      * > groundAt(new double[] {5.0, 6.0}, 1.7)
      * 6.0
@@ -53,9 +55,9 @@ public class Tanks {
     }
 
     /**
-     * random_waves [2 marks] Return `count` waves, each drawn separately with `new Random()` or
-     * `Math.random()`, in any distribution: amplitude in `0..maxAmplitude`, wavelength in `50..800` and
-     * phase in `0..2 * pi`, bounds included.
+     * random_waves [2 marks] Return `count` waves, each drawn separately with the JDK's random numbers, in
+     * any distribution: amplitude in `0..maxAmplitude`, wavelength in `50..800` and phase in `0..2 * pi`,
+     * bounds included.
      */
     public static List<Wave> randomWaves(int count, double maxAmplitude) {
         throw new UnsupportedOperationException("Not written yet");
@@ -76,10 +78,10 @@ public class Tanks {
      * fire [12 marks] In each frame, counted from 1, lower the vertical speed by 0.2 and then move the
      * shell by its velocity. Then, in this order:
      *
-     * 1. If this frame's path touched the tank, return `("hit", frame)`.
-     * 2. If the shell is off either side, return `("out", frame)`.
+     * 1. If this frame's path touched the tank, return `new Shot("hit", frame)`.
+     * 2. If the shell is off either side, the outcome is `"out"`.
      * 3. If it is at or below the ground, it bursts where it is, with growth 2 and a radius of at most 30.
-     *    Return `("blast", frame)` if that reaches the tank, and otherwise `("miss", frame)`.
+     *    The outcome is `"blast"` if that reaches the tank, and otherwise `"miss"`.
      *
      * Sides and ground are checked only where the shell ends a frame. `frame` is the frame of landing, and
      * the sky has no ceiling.

@@ -13,7 +13,7 @@ _NOT_CODE = re.compile(
 _TYPE = re.compile(
     r"(?<![\w.])(?:class|interface|enum|record)\s+(\w+)\s*(?=[{(<]|extends|implements|permits)"
 )
-_MEMBER = re.compile(r"(?<![\w$])([\w$]+|[>\]])\s+([\w$]+)\s*([(=;,\[])")
+_MEMBER = re.compile(r"((?<![\w$])[\w$]+|[>\]])\s+([\w$]+)\s*([(=;,\[])")
 _NO_TYPE = ("new", "return", "else", "throw", "case", "yield", "assert", "import", "package", "instanceof")
 _MAX_UNCLOSED = 50
 

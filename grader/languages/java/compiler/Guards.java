@@ -22,6 +22,10 @@ import marksheet_java.common.Json;
 final class Guards {
     private static final String HOOK = Edits.HOOK;
     private static final Pattern FINAL = Pattern.compile("\\bfinal\\b");
+    private static final Pattern STREAM = Pattern.compile(
+            "new\\s+(?:java\\.io\\.)?File(?:In|Out)putStream\\s*\\(\\s*FileDescriptor\\.(in|out)\\s*\\)");
+    private static final Pattern RANDOM = Pattern.compile("new\\s+(?:java\\.util\\.)?Random\\s*\\(\\s*\\)");
+    private static final Pattern EXIT = Pattern.compile("\\bRuntime\\s*\\.getRuntime\\(\\)\\s*\\.(exit|halt)\\b");
 
     private final Binder binder;
     private final Map<String, Edits> edits = new LinkedHashMap<>();
@@ -136,18 +140,17 @@ final class Guards {
 
     /** Those that Redirects cannot reach, as they are not static methods. */
     void redirect(Unit unit, boolean hasOwnRandom) {
-        Map<String, String> changes = new LinkedHashMap<>();
-        changes.put("new\\s+(java\\.io\\.)?FileOutputStream\\s*\\(\\s*FileDescriptor\\.out\\s*\\)", HOOK + ".screen()");
-        changes.put("new\\s+(java\\.io\\.)?FileInputStream\\s*\\(\\s*FileDescriptor\\.in\\s*\\)", HOOK + ".keyboard()");
-        changes.put("\\bRuntime\\s*\\.getRuntime\\(\\)\\s*\\.(exit|halt)\\b", HOOK + ".exit");
-        if (!hasOwnRandom) {
-            changes.put("new\\s+(java\\.util\\.)?Random\\s*\\(\\s*\\)", "new java.util.Random(" + HOOK + ".seed())");
+        // The student's own words stay in each, so that an error in them, such as a missing import, stays too.
+        for (Matcher found = STREAM.matcher(unit.masked()); found.find(); ) {
+            String own = found.group(1).equals("out") ? ".screen()" : ".keyboard()";
+            editsOf(unit).insert(found.start(), "(true ? " + HOOK + own + " : ").insert(found.end(), ")");
         }
-        changes.forEach((pattern, code) -> {
-            for (Matcher found = Pattern.compile(pattern).matcher(unit.masked()); found.find(); ) {
-                editsOf(unit).replace(found.start(), found.end(), code);
-            }
-        });
+        for (Matcher found = RANDOM.matcher(unit.masked()); !hasOwnRandom && found.find(); ) {
+            editsOf(unit).insert(found.end() - 1, HOOK + ".seed()");
+        }
+        for (Matcher found = EXIT.matcher(unit.masked()); found.find(); ) {
+            editsOf(unit).replace(found.start(), found.end(), HOOK + ".exit");
+        }
     }
 
     private void dropFinal(Unit unit, VariableTree field) {
