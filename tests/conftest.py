@@ -4,7 +4,7 @@ import signal
 import pytest
 from hypothesis import settings
 
-from support import Class, Course
+from support import Class, Course, why_no_java
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -43,3 +43,14 @@ def small(course, tmp_path):
 @pytest.fixture
 def with_essay(course, tmp_path):
     return Class(course, tmp_path)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("java") and why_no_java():
+            item.add_marker(pytest.mark.skip(reason="no JDK"))
+
+
+def pytest_terminal_summary(terminalreporter):
+    if why_no_java():
+        terminalreporter.write_line(f"Java was not tested. {why_no_java()}.", yellow=True)

@@ -13,6 +13,9 @@ from pathlib import Path
 
 import pytest
 
+from grader.errors import GraderError
+from grader.languages.java.jdk import find_jdk
+
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLES = ROOT / "examples"
 GRADE = str(Path(sys.executable).with_name("grade"))
@@ -200,3 +203,12 @@ def eventually(condition, seconds=60):
     while not (value := condition()) and time.monotonic() < deadline:
         time.sleep(0.02)
     return value
+
+
+@cache
+def why_no_java():
+    try:
+        find_jdk()
+    except GraderError as error:
+        return str(error)
+    return ""

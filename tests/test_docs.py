@@ -38,10 +38,13 @@ def test_student_page(tmp_path):
     assert "main is not written yet" in run_page("students.md", tmp_path)
 
 
-def test_readme_shows_real_output():
-    shown = re.search(r"```text\n\$ grade (.*)\n((?:.*\n)*?)```", (ROOT / "README.md").read_text())
-    printed = grade(*shown[1].split()).out.splitlines()
-    assert [line for line in shown[2].splitlines() if line not in printed] == []
+@pytest.mark.parametrize("number", [0, pytest.param(1, marks=pytest.mark.java)])
+def test_readme_shows_real_output(number):
+    command, shown = re.findall(r"```text\n\$ grade (.*)\n((?:.*\n)*?)```", (ROOT / "README.md").read_text())[
+        number
+    ]
+    printed = grade(*command.split()).out.splitlines()
+    assert [line for line in shown.splitlines() if line not in printed] == []
 
 
 def test_every_key_option_and_helper_is_documented():
@@ -49,6 +52,8 @@ def test_every_key_option_and_helper_is_documented():
     kinds = (model.Spec, model.Problem, model.Criterion, model.Example, model.Settings, model.Assignment)
     names = [*(key for kind in kinds for key in kind.__struct_fields__), *checks.__all__]
     assert [name for name in names if not re.search(rf"`{name}[`(]|\b{name}:", manual)] == []
+    manual = (ROOT / "docs/java.md").read_text()
+    assert [key for key in model.Dialect.__struct_encode_fields__ if f"`{key}`" not in manual] == []
     manual = (ROOT / "docs/commands.md").read_text()
     for name in commands.list_commands(None):
         flags = [

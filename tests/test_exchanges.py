@@ -6,10 +6,12 @@ import json
 import msgspec
 import pytest
 
-from grader.languages.registry import LANGUAGES
+from grader.course.course import Course
+from grader.languages.registry import language_named
 from grader.protocol import replies, requests
-from grader.sandbox.pool import Needs, Sandbox
-from support import ROOT
+from grader.sandbox.pool import Sandbox
+from grader.sandbox.runner import Runner
+from support import ROOT, write
 
 FOLDER = ROOT / "tests/exchanges"
 REQUESTS = {kind.__struct_config__.tag: kind for kind in requests.Request.__subclasses__()}
@@ -23,23 +25,23 @@ def holds(message, recorded):
     return message == recorded
 
 
-@pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.name)
+@pytest.mark.parametrize(
+    "language", ["python", pytest.param("java", marks=[pytest.mark.java, pytest.mark.worker])]
+)
 @pytest.mark.parametrize("name", sorted(path.stem for path in FOLDER.glob("*.jsonl")))
-def test_exchange(language, name):
+def test_exchange(language, name, tmp_path):
+    course = Course(write(tmp_path, {"specs/sample.yaml": (FOLDER / "sample.yaml").read_bytes()}))
+    language = language_named(language).for_spec("sample", course.spec("sample"))
     main = language.file_name("sample")
-    program = requests.Program(
-        language=language.name,
-        name="sample",
-        main=main,
-        sources={main: (FOLDER / main).read_text()},
-        seconds=1,
-        memory=256 << 20,
-        variables={"pushed": 0},
-        records={"Node": {"value": None, "next": None}},
-    )
+    program = language.program(course, "sample", language.gather({}, main, (FOLDER / main).read_text()))
     with contextlib.closing(Sandbox([])) as sandbox:
-        worker = sandbox.start(Needs(language.launch(program), program.memory, program.seconds, 0))
-        worker.send(program, worker.watch(5))
+        runner = Runner(sandbox, program)
+        if name == "outline" and (built := runner.built()):  # A compiler gives the outline.
+            expected = json.loads((FOLDER / "outline.jsonl").read_text().splitlines()[1])["expect"]
+            assert holds(json.loads(msgspec.json.encode(built)), expected | {"kind": "built"})
+            return
+        runner.start()
+        worker = runner._worker
         for step in map(json.loads, (FOLDER / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()):
             if "send" in step:
                 request = msgspec.json.decode(json.dumps(step["send"]), type=REQUESTS[step["send"]["kind"]])

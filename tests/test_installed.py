@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support import LIFE, NO_WRAP, ROOT, grade, life_with, mark, write
+from support import EXAMPLES, LIFE, NO_WRAP, ROOT, grade, life_with, mark, why_no_java, write
 
 pytestmark = pytest.mark.install
 
@@ -52,9 +52,14 @@ def test_installed_outside_the_checkout(public, source):
         assert mark("a", "--spec", "life", **options).score == 28
         spied = mark("b", "--spec", "life", **options)
         assert spied.score == (30 if "landlock" in spied.json["isolation"] else 28)
+    if source == "wheel" and not why_no_java():
+        work = shutil.copytree(EXAMPLES / "java/life__shallow_clone", public / "java")
+        assert mark(work, "--spec", "life", cwd=public, command=options["command"]).score == 26
 
 
 def test_gradescope_scripts_run_for_real(public):
+    if why_no_java():
+        pytest.skip("the built-in course takes Java, so setup.sh would install a JDK")
     grade("export", "gradescope", "--spec", "life", "--out", public / "autograder.zip")
     with zipfile.ZipFile(public / "autograder.zip") as archive:
         archive.extractall(public / "source")
@@ -70,7 +75,9 @@ def test_gradescope_scripts_run_for_real(public):
         return json.loads((public / "results/results.json").read_text())
 
     assert results({"life.py": NO_WRAP})["score"] == 28
-    assert "a .java file" in results({"Life.java": ""})["output"]
+    assert "a .pdf file" in results({"life.pdf": ""})["output"]
+    java = {"GameOfLife.java": (EXAMPLES / "java/life__shallow_clone/GameOfLife.java").read_bytes()}
+    assert results(java)["score"] == 26
     targets = [
         str(public / name)
         for name in ("source/course/reference/life.py", "source/seed", "results/results.json")
@@ -81,5 +88,6 @@ def test_gradescope_scripts_run_for_real(public):
     )
     if os.geteuid() == 0:
         assert results({"life.py": spy}, MARKSHEET_WITHOUT="landlock")["score"] == 30
+        assert results(java, MARKSHEET_WITHOUT="landlock")["score"] == 26
     (public / "venv/bin/grade").unlink()
     assert "did not finish" in results({"life.py": LIFE})["output"]

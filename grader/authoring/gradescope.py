@@ -23,7 +23,7 @@ MARKSHEET_CACHE="$source/cache" MARKSHEET_SEED="$(cat "$source/seed")" \\
     "$venv/bin/grade" check "$source/course/reference" --course "$source/course"{options}
 {java_rehearsal}"""
 
-_JDK = """if ! javac --release 17 -version; then
+_JDK = """if ! "${JAVA_HOME:+$JAVA_HOME/bin/}javac" --release 17 -version; then
     apt-get update
     apt-get install -y openjdk-17-jdk-headless || apt-get install -y default-jdk-headless
 fi

@@ -36,7 +36,8 @@ final class Binder {
         mains.sort(Comparator.comparingInt(each -> -(main.isAsked ? scores.get(each) : 0) - mentions(each, main)));
         for (Declaration each : handout.declarations) {
             boolean isMember = each.is("method") || each.is("field");
-            homes.put(each, each.isMain() ? mains.size() > entry ? mains.get(entry) : null : isMember ? null : best(each));
+            homes.put(each, each.isMain() ? mains.size() > entry ? mains.get(entry) : null : isMember
+                    ? null : best(each));
         }
     }
 
@@ -117,7 +118,8 @@ final class Binder {
             return owner.name().equals(declared.name) ? 1 : 0;
         }
         if (!declared.is("function")) { // A field named `count` or `n` in some other object is that object's own.
-            boolean isStatic = Unit.isStatic(owner.fieldFor(declared).getModifiers()) || owner.tree.getKind() == Tree.Kind.INTERFACE;
+            boolean isStatic = Unit.isStatic(owner.fieldFor(declared).getModifiers())
+                    || owner.tree.getKind() == Tree.Kind.INTERFACE;
             return isStatic || scores.get(owner) > 0 ? scores.get(owner) + (isStatic ? 1 : 0) : -1;
         }
         MethodTree method = likeliest(owner, declared, declared.parameters.size());

@@ -127,7 +127,8 @@ final class Build {
         code.append("class ").append(Handout.REPLACEMENTS).append(" {\n");
         handout.replacements.forEach((key, expression) -> {
             Declaration declared = handout.find(key);
-            List<String> parameters = declared.parameters.stream().map(each -> each.type() + " " + each.name()).toList();
+            List<String> parameters = declared.parameters.stream().map(each -> each.type() + " " + each.name())
+                    .toList();
             code.append("static ").append(declared.type).append(' ').append(declared.name).append('(')
                     .append(String.join(", ", parameters)).append(") {")
                     .append(declared.type.equals("void") ? "" : "return ").append(expression).append(";}\n");
@@ -138,7 +139,8 @@ final class Build {
     /** What the runner's Program reads. */
     private Map<String, Object> code(Javac javac, Binder binder) {
         Map<String, Object> classes = new LinkedHashMap<>();
-        javac.classes.forEach((name, data) -> classes.put(name, Base64.getEncoder().encodeToString(Redirects.applied(data))));
+        javac.classes.forEach((name, data) ->
+                classes.put(name, Base64.getEncoder().encodeToString(Redirects.applied(data))));
         javac.files.values().removeIf(REPLACEMENTS_FILE::equals);
         Map<String, Object> homes = new LinkedHashMap<>();
         for (Declaration each : handout.declarations) {

@@ -11,6 +11,9 @@ import marksheet_java.common.Handout;
 
 /** The student's files as they are mended, and what was cut out of them. */
 final class Damage {
+    private static final Pattern DECLARED = Pattern.compile(
+            "\\b(?:class|enum|record|interface)\\s+(\\w+)|(\\w+)\\s*\\([^;()]*\\)\\s*\\{");
+
     final Map<String, String> sources;
     final List<Flaw> flaws = new ArrayList<>();
     /** For each name that went with its declaration, the number of the flaw that took it. */
@@ -36,8 +39,7 @@ final class Damage {
 
     void removeFile(Flaw flaw) {
         int number = note(flaw);
-        Matcher declared = Pattern.compile("\\b(?:class|enum|record|interface)\\s+(\\w+)|(\\w+)\\s*\\([^;()]*\\)\\s*\\{")
-                .matcher(Edits.masked(sources.get(flaw.file())));
+        Matcher declared = DECLARED.matcher(Edits.masked(sources.get(flaw.file())));
         while (declared.find()) {
             removed.putIfAbsent(declared.group(declared.group(1) == null ? 2 : 1), number);
         }

@@ -75,8 +75,10 @@ final class Guards {
             }
             for (MethodTree method : owner.methodsFor(declared)) {
                 StatementTree chained = owner.unit.chainingCall(method);
-                editsOf(owner.unit).insert(chained == null ? owner.unit.start(method.getBody()) + 1 : owner.unit.end(chained),
-                        "if (" + HOOK + ".constructs(" + declared.number + ", this, " + arguments(method) + ")) {return;}");
+                editsOf(owner.unit).insert(chained == null
+                        ? owner.unit.start(method.getBody()) + 1 : owner.unit.end(chained),
+                        "if (" + HOOK + ".constructs(" + declared.number + ", this, " + arguments(method)
+                                + ")) {return;}");
             }
         }
     }
@@ -103,7 +105,8 @@ final class Guards {
             for (MethodTree method : owner.methods(each -> true)) {
                 Declaration declared = null;
                 for (Declaration each : binder.handout.declarations) {
-                    declared = (each.is("function") || each.is("method")) && each.answersTo(method.getName()) ? each : declared;
+                    declared = (each.is("function") || each.is("method")) && each.answersTo(method.getName())
+                            ? each : declared;
                 }
                 if (declared != null && !declared.isMain()) {
                     noteReturns(owner.unit, method);

@@ -86,7 +86,8 @@ final class Javac {
             String file = names.get(each.getSource().toUri());
             int position = (int) Math.max(0, each.getPosition());
             int column = position - sources.get(file).lastIndexOf('\n', position - 1);
-            flaws.add(new Flaw(file, position, (int) Math.max(1, each.getLineNumber()), column, each.getCode(), message));
+            flaws.add(new Flaw(file, position, (int) Math.max(1, each.getLineNumber()), column, each.getCode(),
+                    message));
         }
         return flaws;
     }
@@ -106,7 +107,8 @@ final class Javac {
 
         /** A file with no class of its own is named after itself, so the name must be one that Java takes. */
         Source(int number, String file, String text) {
-            super(URI.create("memory:/" + number + "/" + file.replaceAll(".*/|\\..*", "").replaceAll("\\W|^(?=\\d)|^$", "X")
+            super(URI.create("memory:/" + number + "/" + file.replaceAll(".*/|\\..*", "")
+                    .replaceAll("\\W|^(?=\\d)|^$", "X")
                     + ".java"), Kind.SOURCE);
             this.text = text;
         }
@@ -143,7 +145,8 @@ final class Javac {
         }
 
         @Override
-        public Iterable<JavaFileObject> list(Location place, String name, Set<JavaFileObject.Kind> kinds, boolean recurses)
+        public Iterable<JavaFileObject> list(Location place, String name, Set<JavaFileObject.Kind> kinds,
+                boolean recurses)
                 throws IOException {
             if (place == StandardLocation.CLASS_PATH && name.equals(RUNNER)) {
                 return List.of(new OwnClass("Hook"), new OwnClass("Watch"));
@@ -157,7 +160,8 @@ final class Javac {
         }
 
         @Override
-        public JavaFileObject getJavaFileForOutput(Location place, String name, JavaFileObject.Kind kind, FileObject source) {
+        public JavaFileObject getJavaFileForOutput(Location place, String name, JavaFileObject.Kind kind,
+                FileObject source) {
             return new SimpleJavaFileObject(URI.create("memory:/output.class"), kind) {
                 @Override
                 public OutputStream openOutputStream() {

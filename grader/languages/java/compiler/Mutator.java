@@ -31,7 +31,8 @@ final class Mutator extends Typed {
             Map.entry("!=", List.of("==")), Map.entry("&", List.of("|")), Map.entry("|", List.of("&")),
             Map.entry("<<", List.of(">>")), Map.entry(">>", List.of("<<")), Map.entry("+=", List.of("-=")),
             Map.entry("-=", List.of("+=")), Map.entry("*=", List.of("+=")), Map.entry("/=", List.of("*=")));
-    private static final Map<String, String> CALLS = Map.of("Math.max", "Math.min", "Math.min", "Math.max", "Math.abs", "");
+    private static final Map<String,
+            String> CALLS = Map.of("Math.max", "Math.min", "Math.min", "Math.max", "Math.abs", "");
     private static final Set<String> DROPPABLE = Set.of("toLowerCase", "toUpperCase", "trim", "strip", "sorted");
 
     private final List<Object> found;
@@ -92,7 +93,8 @@ final class Mutator extends Typed {
         if (value instanceof Boolean && !(above instanceof WhileLoopTree)) {
             change(unit.start(node), unit.end(node), String.valueOf(!(Boolean) value));
         } else if (value instanceof Integer && (Integer) value < Integer.MAX_VALUE || value instanceof Long) {
-            change(unit.start(node), unit.end(node), ((Number) value).longValue() + 1 + (value instanceof Long ? "L" : ""));
+            change(unit.start(node), unit.end(node),
+                    ((Number) value).longValue() + 1 + (value instanceof Long ? "L" : ""));
         } else if (value instanceof Double) {
             change(unit.start(node), unit.end(node), String.valueOf((Double) value + 1));
         }
@@ -104,7 +106,8 @@ final class Mutator extends Typed {
         ExpressionTree method = call.getMethodSelect();
         if (CALLS.containsKey(unit.code(method))) {
             change(unit.start(method), unit.end(method), CALLS.get(unit.code(method)));
-        } else if (method instanceof MemberSelectTree && DROPPABLE.contains(Unit.calledName(call)) && call.getArguments().isEmpty()) {
+        } else if (method instanceof MemberSelectTree && DROPPABLE.contains(Unit.calledName(call))
+                && call.getArguments().isEmpty()) {
             change(unit.end(((MemberSelectTree) method).getExpression()), unit.end(call), "");
         }
         return super.visitMethodInvocation(call, unused);

@@ -94,7 +94,8 @@ final class Outliner {
     }
 
     private Map<String, Object> definition(String name, Unit unit, Tree tree) {
-        return Json.map(outline.computeIfAbsent(prefix + name, key -> Json.of("file", unit.file, "line", unit.line(tree),
+        return Json.map(outline.computeIfAbsent(prefix + name,
+                key -> Json.of("file", unit.file, "line", unit.line(tree),
                 "last_line", unit.lineAt(unit.end(tree) - 1), "uses", new ArrayList<>(), "inner", Map.of(),
                 "slips", new ArrayList<>())));
     }

@@ -50,7 +50,8 @@ final class Owner {
 
     /** False of the class that JDK 25 puts round a file of bare methods. */
     boolean isWritten() {
-        return Pattern.compile("\\b(class|enum|record|interface)\\s+" + Pattern.quote(name())).matcher(unit.masked()).find();
+        return Pattern.compile("\\b(class|enum|record|interface)\\s+" + Pattern.quote(name())).matcher(unit.masked())
+                .find();
     }
 
     /** Those that the student wrote, with a body. */

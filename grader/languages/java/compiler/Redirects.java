@@ -62,7 +62,8 @@ final class Redirects {
         byte[] name = Edits.HOOK.replace('.', '/').getBytes(StandardCharsets.US_ASCII);
         ByteBuffer out = ByteBuffer.allocate(code.capacity() + name.length + 6).put(code.array(), 0, end);
         out.put((byte) TEXT).putShort((short) name.length).put(name).put((byte) CLASS).putShort((short) places.length);
-        return out.put(code.array(), end, code.capacity() - end).putShort(COUNT_AT, (short) (places.length + 2)).array();
+        return out.put(code.array(), end, code.capacity() - end).putShort(COUNT_AT, (short) (places.length + 2))
+                .array();
     }
 
     private int number(int at) {

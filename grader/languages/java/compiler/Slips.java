@@ -58,13 +58,15 @@ final class Slips extends Typed {
                     ? String.valueOf(typeOf(((MemberSelectTree) call.getMethodSelect()).getExpression())) : "";
             String first = call.getArguments().isEmpty() ? "" : String.valueOf(typeOf(call.getArguments().get(0)));
             boolean isLibrary = !(method instanceof ExecutableElement) || trees.getTree(method) == null;
-            note(isLibrary && COPIERS.contains(name) && (target.endsWith("[][]") || first.endsWith("[][]")), "SHALLOW_CLONE", call);
+            note(isLibrary && COPIERS.contains(name)
+                    && (target.endsWith("[][]") || first.endsWith("[][]")), "SHALLOW_CLONE", call);
             note(name.equals("equals") && target.endsWith("[]"), "ARRAY_EQUALS", call);
             boolean isShown = name.equals("toString") && target.endsWith("[]")
                     || name.startsWith("print") && isLibrary && first.endsWith("[]") && !first.equals("char[]");
             note(isShown, "ARRAY_AS_TEXT", call);
             boolean isDropped = getCurrentPath().getParentPath().getLeaf() instanceof ExpressionStatementTree;
-            note(isDropped && owner.equals("java.lang.String") && String.valueOf(typeOf(call)).equals(owner), "DROPPED_STRING", call);
+            note(isDropped && owner.equals("java.lang.String")
+                    && String.valueOf(typeOf(call)).equals(owner), "DROPPED_STRING", call);
         }
         return super.visitMethodInvocation(call, unused);
     }
@@ -80,11 +82,13 @@ final class Slips extends Typed {
                 path = path.getParentPath();
             }
             Element method = trees.getElement(path);
-            return method instanceof ExecutableElement && ((ExecutableElement) method).getReturnType().getKind() == wider;
+            return method instanceof ExecutableElement
+                    && ((ExecutableElement) method).getReturnType().getKind() == wider;
         }
         TypeMirror type = path.getLeaf() instanceof ArrayAccessTree ? null : trees.getTypeMirror(path);
         boolean isArgument = path.getLeaf() instanceof MethodInvocationTree;
-        return type != null && type.getKind() == wider && (!isArgument || unit.code(path.getLeaf()).startsWith("Math."));
+        return type != null && type.getKind() == wider
+                && (!isArgument || unit.code(path.getLeaf()).startsWith("Math."));
     }
 
     private void note(boolean holds, String slip, Tree node) {

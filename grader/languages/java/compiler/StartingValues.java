@@ -91,7 +91,8 @@ final class StartingValues {
     }
 
     private static String targetOf(ExpressionTree target) {
-        return target instanceof ArrayAccessTree ? targetOf(((ArrayAccessTree) target).getExpression()) : Unit.nameOf(target);
+        return target instanceof ArrayAccessTree
+                ? targetOf(((ArrayAccessTree) target).getExpression()) : Unit.nameOf(target);
     }
 
     private boolean mentions(String code, String role) {

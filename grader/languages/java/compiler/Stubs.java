@@ -69,7 +69,8 @@ final class Stubs {
             private void consider(Tree call, String role, String name, int count) {
                 boolean isNear = unit.covers(call, flaw.position()) || unit.line(call) == flaw.line();
                 for (Declaration each : isNear ? handout.withRole(role) : List.<Declaration>of()) {
-                    if (each.answersTo(name) && each.isAsked && count >= each.fewest() && count <= each.parameters.size()) {
+                    if (each.answersTo(name) && each.isAsked && count >= each.fewest()
+                            && count <= each.parameters.size()) {
                         found.add(new Suspect(each, name, count, flaw));
                     }
                 }
@@ -107,7 +108,8 @@ final class Stubs {
             }
         }
         boolean isAbsent = binder.home(declared) == null;
-        String body = isAbsent ? "throw " + Edits.HOOK + ".absent(" + declared.number + ");" : Damage.thrower(damage.flaws.size());
+        String body = isAbsent
+                ? "throw " + Edits.HOOK + ".absent(" + declared.number + ");" : Damage.thrower(damage.flaws.size());
         edits.insert(home.unit.end(home.tree) - 1, header(suspect) + " {" + body + "}");
         Map<String, String> trial = new LinkedHashMap<>(damage.sources);
         trial.put(home.unit.file, edits.applied());

@@ -18,7 +18,8 @@ final class SyntaxMender {
     private static final int MOST_CUTS = 30;
     private static final Pattern TYPE = Pattern.compile("(?:[a-z]+\\s+)*(?:class|interface|enum|record)\\s+\\w+.*");
     private static final Pattern MEMBER = Pattern.compile("(?i:public|private|protected|static|abstract)\\s.*"
-            + "|(?!(?:else|new|return|throw|case|do|try)\\b)(?:[\\w<>\\[\\],.?]+\\s+)+\\w+\\s*\\([^;=]*\\)[\\w\\s,]*\\{?"
+            + "|(?!(?:else|new|return|throw|case|do|try)\\b)"
+            + "(?:[\\w<>\\[\\],.?]+\\s+)+\\w+\\s*\\([^;=]*\\)[\\w\\s,]*\\{?"
             + "|[A-Z]\\w*\\s*\\([^;=]*\\)\\s*\\{");
     private static final Pattern NAME = Pattern.compile("(\\w+)\\s*[(=;{]");
 
@@ -135,7 +136,8 @@ final class SyntaxMender {
             int indent = line.replace("\t", "    ").length() - line.replace("\t", "    ").stripLeading().length();
             boolean isShort = words.length() < 500; // The patterns would be slow on a long line.
             boolean isType = isShort && TYPE.matcher(words).matches();
-            boolean begins = (isType || isShort && MEMBER.matcher(words).matches()) && (start < 0 || indent <= ownIndent);
+            boolean begins = (isType || isShort && MEMBER.matcher(words).matches())
+                    && (start < 0 || indent <= ownIndent);
             boolean closesClass = words.equals("}") && indent <= classIndent
                     && (indent < ownIndent || code.substring(at + line.length()).isBlank());
             if (start >= 0 && (begins || closesClass)) {

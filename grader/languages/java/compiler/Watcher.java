@@ -64,7 +64,8 @@ final class Watcher extends Typed {
             return node == (parent instanceof ForLoopTree
                     ? ((ForLoopTree) parent).getStatement() : ((EnhancedForLoopTree) parent).getStatement());
         }
-        boolean branches = parent instanceof IfTree || parent instanceof WhileLoopTree || parent instanceof DoWhileLoopTree;
+        boolean branches = parent instanceof IfTree || parent instanceof WhileLoopTree
+                || parent instanceof DoWhileLoopTree;
         return branches && node instanceof StatementTree;
     }
 
@@ -86,12 +87,14 @@ final class Watcher extends Typed {
     @Override
     public Void visitCompoundAssignment(CompoundAssignmentTree node, Void unused) {
         String target = unit.code(node.getVariable());
-        boolean fits = isWhole(node) && (kindOf(node.getExpression()) == TypeKind.INT || kindOf(node.getExpression()) == kindOf(node));
+        boolean fits = isWhole(node)
+                && (kindOf(node.getExpression()) == TypeKind.INT || kindOf(node.getExpression()) == kindOf(node));
         if (!OPERATORS.containsKey(node.getKind()) || !fits || !target.matches("[\\w.\\[\\]]+")) {
             return super.visitCompoundAssignment(node, unused);
         }
         int operator = operatorBetween(node.getVariable(), node.getExpression());
-        edits.replace(operator, operator + 2, "= " + opening(node) + target + ", '" + OPERATORS.get(node.getKind()) + "',");
+        edits.replace(operator, operator + 2,
+                "= " + opening(node) + target + ", '" + OPERATORS.get(node.getKind()) + "',");
         scan(node.getExpression(), unused);
         edits.insert(unit.end(node), ")");
         return null;
@@ -104,7 +107,8 @@ final class Watcher extends Typed {
     /** A constant must stay one, as it may label a case. */
     private boolean isConstant(Tree node) {
         if (node instanceof BinaryTree) {
-            return isConstant(((BinaryTree) node).getLeftOperand()) && isConstant(((BinaryTree) node).getRightOperand());
+            return isConstant(((BinaryTree) node).getLeftOperand())
+                    && isConstant(((BinaryTree) node).getRightOperand());
         }
         if (node instanceof ParenthesizedTree) {
             return isConstant(((ParenthesizedTree) node).getExpression());

@@ -68,7 +68,8 @@ final class Faults {
 
     static String messageOf(Throwable error) {
         try {
-            String message = Objects.toString(error.getMessage(), "").replaceAll(" (of|in unnamed) (module|loader) .*", "");
+            String message = Objects.toString(error.getMessage(), "")
+                    .replaceAll(" (of|in unnamed) (module|loader) .*", "");
             return message.substring(0, Math.min(message.length(), MAX_MESSAGE));
         } catch (RuntimeException | StackOverflowError overridden) {
             return "";

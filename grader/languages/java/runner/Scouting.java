@@ -44,7 +44,8 @@ final class Scouting {
             answer = Json.write(reply.get("observed")) + stage.console.take(true).get("printed");
         } catch (Calls.Thrown | Stop error) {
             Throwable cause = Faults.unwrapped(error);
-            boolean isSpent = cause instanceof VirtualMachineError || cause instanceof Stop && !((Stop) cause).is("exit");
+            boolean isSpent = cause instanceof VirtualMachineError
+                    || cause instanceof Stop && !((Stop) cause).is("exit");
             ending = isSpent ? "spent" : Faults.expectedName(error, stage) == null ? "refused" : "raised";
         }
         if (stage.hasOverflowed || answer.length() > LONGEST_ANSWER) {

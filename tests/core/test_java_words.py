@@ -1,0 +1,91 @@
+"""Java's names, types and literals, which need no JDK."""
+
+import pytest
+
+from grader.course.signature import parse_signature
+from grader.course.typed_signature import parse_typed
+from grader.languages.java.members import classes_in
+from grader.languages.java.notation import double_text, literal
+from grader.languages.java.scan import scan
+from grader.languages.java.type_names import java_type
+from grader.protocol.declarations import Handout
+from grader.protocol.spelling import in_any_language
+
+
+@pytest.mark.parametrize(
+    ("annotation", "expected"),
+    [
+        ("int | None", "Integer"),
+        ("int | float", "double"),
+        ("list[list[str]]", "String[][]"),
+        ("dict[tuple[int, int], set[bool]]", "Map<List<Integer>, Set<Boolean>>"),
+        ("tuple[str, int]", "Object[]"),
+        ("Literal['a', 'b']", "String"),
+        ("Node | None", "Node"),
+    ],
+)
+def test_derived_type(annotation, expected):
+    assert java_type(parse_signature(f"x: {annotation}").returns, {"Node"}) == expected
+
+
+@pytest.mark.parametrize(
+    ("value", "kind", "expected"),
+    [
+        ([[1], [2]], "int[][]", "new int[][] {{1}, {2}}"),
+        (["a", None], "ArrayList<Character>", "new ArrayList<>(Arrays.asList('a', null))"),
+        ({"a\n": 1}, "Map<String, Long>", 'Map.of("a\\n", 1L)'),
+        ((1, 2), "Point", "new Point(1, 2)"),
+        ([True, 1e-5], "", "[true, 1.0E-5]"),
+    ],
+)
+def test_literal(value, kind, expected):
+    assert literal(Handout(), value, kind) == expected
+
+
+@pytest.mark.parametrize("value", [0.0, 1.5, 1e7, -1.25e-7, 123456789.125, 1e22])
+def test_a_double_reads_alike_in_both_languages(value):
+    assert in_any_language(double_text(value)) == repr(value)
+
+
+def test_only_the_languages_spelling_is_forgiven():
+    assert in_any_language("{a=[x, null]} true") == in_any_language("{'a': ['x', None]} True")
+    assert in_any_language("'a'") != in_any_language("a") and in_any_language("1.0") != in_any_language("1")
+
+
+def test_declarations_as_people_write_them():
+    head, parameters = parse_typed("public static Map<String, int[]> f(final int a[], String... b) throws E;")
+    assert (head, parameters) == (("Map<String, int[]>", "f"), [("int[]", "a"), ("String[]", "b")])
+    for text in ("f(int)", "int f(int a", "total", "List<int f()"):
+        with pytest.raises(ValueError, match="not a declaration"):
+            parse_typed(text)
+
+
+def test_a_scan_sees_through_comments_strings_and_generics():
+    found = scan(
+        'class A { // class B {\n List<int[]> f() { return g("class C {"); } enum D { } } record E() { }'
+    )
+    assert (found.types, found.top_types, found.methods) == (["A", "D", "E"], ["A", "E"], {"f", "e"})
+
+
+def test_members_keep_their_javadoc():
+    (owner,) = classes_in(
+        "class A { int[] a = {1}, b;\n /** Says\n * so. */ @Deprecated static <T> T f(T x) { } }"
+    )
+    assert [(each.signature.head.name, each.comment) for each in owner.members] == [
+        ("a", ""),
+        ("f", "Says\nso."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("keys", "said"),
+    [
+        ("java: {class: Stats}", "does not take Java"),
+        ("languages: [python, jave]", 'did you mean "java"'),
+        ("languages: [java]\njava: {declare: {g: int g()}}", 'declare cannot name "g"'),
+        ("languages: [java]\njava: {declare: {f: int f()}}", "has 1 parameter; declare each"),
+    ],
+)
+def test_a_mistake_in_the_keys_is_named(course, keys, said):
+    result = course.problem('signature: "f(x: int) -> int"', "def f(x): return x", keys).run("verify")
+    assert result.code == 2 and said in result.err

@@ -1,0 +1,118 @@
+"""Courses that take Java, and those whose reference is Java."""
+
+import subprocess
+import sys
+
+import pytest
+from test_docs import run_page
+
+from java_support import BOTH, mark_java, stats
+from support import edited, grade, mark, write
+
+pytestmark = pytest.mark.java
+SOLUTION = """
+import java.util.*;
+
+/** Sums and lists. */
+public class Sums {
+    static class Link {
+        int value;
+        Link next;
+    }
+
+    /** Return the square of {@code n}. */
+    public static int square(int n) {
+        return n * n;
+    }
+
+    /** Return the sum of the squares, which must not be of none. */
+    public static int sumOfSquares(List<Integer> numbers) {
+        if (numbers.isEmpty()) {
+            throw new IllegalArgumentException("none");
+        }
+        int sum = 0;
+        for (int each : numbers) {
+            sum += square(each);
+        }
+        return sum;
+    }
+
+    public static int length(Link link) {
+        return link == null ? 0 : 1 + length(link.next);
+    }
+}
+"""
+IN_PYTHON = """
+def square(n):
+    return n * n
+def sum_of_squares(numbers):
+    if not numbers:
+        raise ValueError
+    return sum(map(square, numbers))
+def length(link):
+    return 1 + length(link.next) if link else 0
+"""
+
+
+@pytest.fixture
+def drafted(tmp_path):
+    grade("init", tmp_path / "course", "--from", write(tmp_path, {"Sums.java": SOLUTION}) / "Sums.java")
+    return tmp_path / "course"
+
+
+def test_a_java_reference_is_drafted_and_proved(drafted):
+    assert not list(drafted.rglob("*.py"))
+    assert "Return the square of `n`." in (drafted / "student_template/sums.md").read_text()
+    result = grade("verify", cwd=drafted)
+    assert result.code == 0 and "8 of 8 mutants lose marks" in result.out, result.out
+
+
+def test_a_java_reference_marks_both_languages_and_stands_in(drafted, tmp_path):
+    spec = edited((drafted / "specs/sums.yaml").read_text(), "languages: [java]", "languages: [java, python]")
+    write(drafted, {"specs/sums.yaml": edited(spec, "    raises:", "    uses: [square]\n    raises:")})
+
+    def lost(name, source):
+        return mark(write(tmp_path / f"in {name}", {name: source}), "--course", drafted).lost
+
+    assert lost("sums.py", IN_PYTHON) == []  # So no input overflowed in the reference.
+    assert lost("sums.py", edited(IN_PYTHON, "n * n", "n + n")) == ["square"]
+    assert lost("Sums.java", edited(SOLUTION, "n * n", "n + n")) == ["square"]
+
+
+def test_a_surviving_java_mutant_is_shown(drafted):
+    write(drafted, {"reference/Sums.java": edited(SOLUTION, "return n * n;", "return n * n + 0 * 7;")})
+    result = grade("verify", cwd=drafted)
+    assert result.code == 1 and "+        return n * n + 0 * 8;" in result.out
+
+
+def test_verify_names_what_java_cannot_serve(course):
+    keys = """
+        signature: "f(x: int, extra) -> int"
+        forbid: [itertools]
+        examples: [{args: [1, [1, a]], returns: 2}]
+    """
+    out = course.problem(keys, "def f(x, extra): return 2 * x", BOTH).run("verify", "--no-mutation").out
+    assert "f cannot be marked in Java: forbid names itertools" in out and "handout says Object in f" in out
+    assert mark_java(course, "static int f(int x, Object extra) { return 2 * x; }").code == 3
+
+
+def test_a_kit_marks_java_on_the_cases_that_suit_it(course, tmp_path):
+    course.problem('signature: "f(x: int) -> int"', "def f(x): return x * x * x", BOTH)
+    course.run("export", "student", "--out", tmp_path / "kit")
+    write(
+        tmp_path / "kit/submission/java", {"Stats.java": stats("static int f(int x) { return x * x * x; }")}
+    )
+    assert mark("submission", cwd=tmp_path / "kit").score == 4
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "submission/java"],
+        cwd=tmp_path / "kit",
+        capture_output=True,
+        text=True,
+    )
+    assert "1 passed" in done.stdout, done.stdout
+
+
+@pytest.mark.slow
+def test_the_manuals_page(tmp_path):
+    out = run_page("java.md", tmp_path)
+    assert "returnAlive is not written yet" in out and "The course is sound." in out
