@@ -69,7 +69,7 @@ def test_exact_name_wins_and_rivals_are_not_guessed_between(tmp_path):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("Life.java", "a .java file"),
+        ("life.cpp", "a .cpp file"),
         ("life.pdf", "a .pdf file"),
         ("cw3.rar", ".rar archive"),
         ("work.zip", "damaged"),

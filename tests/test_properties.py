@@ -23,7 +23,7 @@ from grader.languages.python.locate import locate
 from grader.languages.python.notebook import notebook_source
 from grader.languages.python.worker.outline import outline
 from grader.languages.python.worker.source import Source
-from grader.languages.registry import ANY_CODE, DEFAULT
+from grader.languages.registry import ANY_CODE, PYTHON
 from grader.protocol.compare import Comparer
 from grader.protocol.notation import literal
 from grader.protocol.replies import parse
@@ -88,7 +88,7 @@ def garbled(original, pieces):
 def shown(expected, got):
     difference = Comparer(1e-9, ["next"]).difference(expected, got)
     return difference and table(
-        contrast(Painter({}, ["next"], DEFAULT), "result", expected, got, difference, ("expected", "got"))
+        contrast(Painter({}, ["next"], PYTHON), "result", expected, got, difference, ("expected", "got"))
     )
 
 

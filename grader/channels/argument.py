@@ -4,7 +4,7 @@ from typing import Any
 
 from grader.channels.channel import Situation
 from grader.channels.variable import Variable
-from grader.course.model import Spec
+from grader.course.model import Problem, Spec
 from grader.protocol.compare import Comparer, Mismatch
 from grader.protocol.requests import Probe
 from grader.protocol.values import Call, array_as_list, decode
@@ -23,7 +23,7 @@ class KeptArgument(Argument):
     """What is expected is what was given, exactly."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(Probe("argument", name), Comparer(), any_order=False)
+        super().__init__(Probe("argument", name), Comparer(), Problem(marks=0))
 
     def compare(self, expected: Any, got: Any, unrounded: bool = False) -> Mismatch | None:
         if expected == got or isinstance(given := decode(expected, array_as_list), Call):

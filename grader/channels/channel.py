@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, NamedTuple
 
-from grader.course.model import Spec
+from grader.course.model import Problem, Spec
 from grader.course.signature import Signature
 from grader.languages.language import Language
 from grader.protocol.compare import Comparer, Mismatch
@@ -32,9 +32,10 @@ class Channel(ABC):
     nothing: ClassVar[Any] = None  # What an empty function gives.
     is_left_behind: ClassVar[bool] = False  # It can be looked at, by its name, after the call.
 
-    def __init__(self, probe: Probe, comparer: Comparer, any_order: bool) -> None:
+    def __init__(self, probe: Probe, comparer: Comparer, problem: Problem) -> None:
         self.probe, self.name = probe, probe.name
-        self._comparer, self._any_order = comparer, any_order
+        self._comparer, self._problem = comparer, problem
+        self._any_order = self.name in problem.any_order
 
     @classmethod
     @abstractmethod

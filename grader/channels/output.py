@@ -71,6 +71,8 @@ class Output(Channel):
         return bool(mismatch.expected.startswith(mismatch.got))
 
     def origin(self, mismatch: Mismatch, traced: Outcome) -> Origin | None:
+        if mismatch.got != self.capture(traced) and mismatch.got in self.generous_readings(traced):
+            return None  # Its lines are not those that were traced.
         expected = mismatch.expected.split("\n") if mismatch.expected else []
         got = mismatch.got.split("\n") if mismatch.got else []
         line = first_difference(expected, got)

@@ -13,10 +13,11 @@ KINDS: tuple[type[Channel], ...] = (Result, Output, Argument, Variable)
 
 
 def channels_for(spec: Spec, problem: Problem, parameters: list[str]) -> list[Channel]:
-    comparer, channels = Comparer(problem.tolerance, problem.any_order, problem.exact_sequences), []
+    comparer = Comparer(spec.tolerance_of(problem), problem.any_order, problem.exact_sequences)
+    channels = []
     for name in problem.observed():
         kind, probe = next(
             (each, probe) for each in KINDS if (probe := each.probe_for(name, spec, parameters))
         )
-        channels.append(kind(probe, comparer, name in problem.any_order))
+        channels.append(kind(probe, comparer, problem))
     return channels

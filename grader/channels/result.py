@@ -9,7 +9,8 @@ from grader.course.model import Spec
 from grader.protocol.compare import Mismatch
 from grader.protocol.replies import Origin, Outcome
 from grader.protocol.requests import Probe
-from grader.protocol.values import decode
+from grader.protocol.spelling import in_any_language
+from grader.protocol.values import decode, encode
 from grader.reports.exhibits import CallContrast, Exhibit, Glimpse, ValueContrast
 from grader.reports.remarks import Remark, Topic
 
@@ -26,6 +27,18 @@ class Result(Channel):
     @classmethod
     def probe_for(cls, name: str, spec: Spec, parameters: list[str]) -> Probe | None:
         return Probe("result", name) if name == "returns" else None
+
+    def compare_across(self, expected: Any, got: Any, unrounded: bool) -> Mismatch | None:
+        """An object's text, as `toString` gives it, is spelt as its language prints."""
+        mismatch = super().compare_across(expected, got, unrounded)
+        wanted, given = decode(expected), decode(got)
+        if not (mismatch and self._problem.methods and isinstance(given, list)):
+            return mismatch
+        respelt = [
+            own if type(each) is type(own) is str and in_any_language(each) == in_any_language(own) else each
+            for each, own in zip(wanted, given, strict=False)
+        ]
+        return self.compare(encode(respelt + wanted[len(given) :]), got)
 
     def origin(self, mismatch: Mismatch, traced: Outcome) -> Origin | None:
         call, *methods = traced.returned_at or [None]

@@ -39,7 +39,7 @@ class _Commands(click.Group):
 @click.group("grade", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="Marksheet")
 def grade() -> None:
-    """Mark Python exercises against a reference solution.
+    """Mark Python and Java exercises against a reference solution.
 
     `grade PATH` is short for `grade check PATH`.
     """

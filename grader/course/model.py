@@ -1,5 +1,6 @@
 """The keys of a spec and of course.yaml. docs/spec.md describes each."""
 
+import re
 from typing import Annotated, Any, Literal, cast
 
 from msgspec import UNSET, Meta, Struct, field
@@ -19,6 +20,7 @@ Where = tuple[Any, ...]  # The keys and indexes that lead to a place in a spec.
 
 DEFAULT_CASES = 150
 DEFAULT_TOLERANCE = 1e-9
+SINGLE_PRECISION_TOLERANCE = 1e-5
 
 
 class Keys(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -173,6 +175,14 @@ class Spec(Keys, kw_only=True):
         return {
             record.name: {p.name: encode(p.default_value()) for p in record.parameters} for record in records
         }
+
+    def tolerance_of(self, problem: Problem) -> float:
+        """Java's `float` keeps seven digits, too few for the default."""
+        names = {each.name for each in problem.signatures()}
+        declared = (text for key, text in self.java.declare.items() if key.partition(".")[0] in names)
+        is_single = any(re.search(r"\b[fF]loat\b", text) for text in declared)
+        is_stated = problem.tolerance != DEFAULT_TOLERANCE
+        return SINGLE_PRECISION_TOLERANCE if is_single and not is_stated else problem.tolerance
 
     def names_behind(self, used: str) -> list[str]:
         """The functions or classes meant by one entry of `uses`."""

@@ -55,6 +55,8 @@ class CaseDiagnoser:
         wrong, situation, subject = self._wrong, self._situation, self._names.subject
         if wrong.on_second_call:
             return Finding.SECOND_CALL(subject=subject), self._language.tip("kept between calls")
+        if "before" in wrong.entry.case and self._question.plan.methods:
+            return Finding.BESIDE_ANOTHER(subject=subject), self._language.tip("shared field")
         if "before" in wrong.entry.case:
             return Finding.AFTER_ANOTHER(subject=subject), self._language.tip("kept between calls")
         if wrong.outcome.fault:
@@ -127,6 +129,8 @@ class CaseDiagnoser:
     def _snippet(self) -> str:
         question, wrong = self._question, self._wrong
         calls = wrong.entry.case.get("calls", ())
+        if calls and "before" in wrong.entry.case:
+            return ""
         results = decode(wrong.entry.answers[0].get("returns")) if calls else []
         results = results if isinstance(results, list) else [None] * len(calls)
         replay = Replay(

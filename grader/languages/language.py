@@ -26,6 +26,7 @@ Sign = Literal[
 ]
 Tip = Literal[
     "kept between calls",
+    "shared field",
     "shallow copy",
     "no return",
     "not rebound",

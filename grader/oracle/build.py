@@ -190,24 +190,30 @@ class KeyBuilder:
     def _after_another_call(self, criterion: Criterion, entries: list[Entry]) -> list[Entry]:
         """Some inputs again, each after a similar one, where that leaves the reference's answer as it was.
 
-        They show a cache that is keyed on too little, or a default list that fills up.
+        They show a cache that is keyed on too little, a list that fills up, or objects that share a field.
         """
         question = self._question
-        if criterion.generator or question.plan.methods or question.spec.variables:
+        if criterion.generator or question.spec.variables:
             return []
         if question.plan.observes("output"):  # The first call's could not always be told from the second's.
             return []
-        answered = [each for each in entries if "raises" not in each.answers[0] and each.case.get("args")]
+        answered = [
+            each
+            for each in entries
+            if "raises" not in each.answers[0] and each.case.get("calls" if question.plan.methods else "args")
+        ]
         wanted = (criterion.cases or 0) // _CASES_PER_SEQUEL
         pairs = []
         for turn, entry in enumerate(answered[:: -max(len(answered) // max(wanted, 1), 1)][:wanted]):
-            args = entry.case["args"]
-            others = [each for each in answered if each.answers != entry.answers]
-            at = turn % len(args)
-            alike = (each for each in others if each.case["args"][at : at + 1] == args[at : at + 1])
-            if earlier := next(chain(alike, others[turn:]), None):
+            args = entry.case.get("args", [])
+            others = [each.case.get("args", []) for each in answered if each.answers != entry.answers]
+            at = turn % max(len(args), 1)
+            alike = (each for each in others if each[at : at + 1] == args[at : at + 1])
+            if (
+                earlier := next(chain([] if question.plan.methods else alike, others[turn:]), None)
+            ) is not None:
                 pairs.append((entry, entry.case.copy()))
-                pairs[-1][1]["before"] = earlier.case["args"]
+                pairs[-1][1]["before"] = earlier
         outcomes = self._outcomes([case for _, case in pairs])
         return [
             replace(entry, case=case)

@@ -14,6 +14,7 @@ from grader.oracle.question import Question
 from grader.protocol.compare import Mismatch, family
 from grader.protocol.replies import Outcome, VerdictKind
 from grader.protocol.values import Record, opaque_kind
+from grader.reports.drawing import first_difference
 
 # True, False or the reason why not; None where only the reference could tell.
 Acceptor = Callable[[Entry, Any], bool | str | None]
@@ -75,8 +76,9 @@ class Judge:
             return None
         for channel in self._question.channels if "raises" not in answer else ():
             for reading in channel.generous_readings(outcome):
-                if not self.answer(entry, answer | {channel.name: reading}, outcome):
+                if not (other := self.answer(entry, answer | {channel.name: reading}, outcome)):
                     return None
+                wrong = max(wrong, other, key=_right_lines)
         if outcome.fault and wrong.channel and wrong.mismatch:  # It may exit, but not before it is done.
             if wrong.channel.is_cut_short(wrong.mismatch):
                 return WrongCase("exit", entry, outcome)
@@ -140,3 +142,11 @@ def _same_shape(expected: Any, got: Any) -> bool:
                 return False
             waiting += zip(wanted, given, strict=True)
     return True
+
+
+def _right_lines(wrong: WrongCase) -> int:
+    """The reading that stays right for longest shows the real fault, and not a prompt."""
+    expected, got = wrong.mismatch[:2] if wrong.mismatch else (None, None)
+    if isinstance(expected, str) and isinstance(got, str):
+        return first_difference(expected.split("\n"), got.split("\n"))
+    return 0

@@ -23,7 +23,8 @@ class CaseData(TypedDict, total=False):
     input: list[str]  # Lines to type.
     calls: list[list[Any]]  # Each is a method's name, then its arguments.
     times: int  # How often to call. The last call gives the result.
-    before: list[Any]  # The arguments of an earlier call in the same load, which is not observed.
+    # The arguments of an earlier call, which is not observed. An object that it builds gets each call first.
+    before: list[Any]
     seed: int  # For the language's usual source of random numbers.
 
 

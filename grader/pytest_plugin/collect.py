@@ -14,7 +14,7 @@ from grader.course.selection import Selection
 from grader.errors import GraderError, InputError
 from grader.grading.marker import Marker
 from grader.grading.request import read_for
-from grader.languages.registry import PYTHON, file_names, language_named, language_of
+from grader.languages.registry import NAMES, PYTHON, file_names, language_named, language_of
 from grader.marking.evidence.checks import runs as check_runs
 from grader.oracle.recorded import seed_for
 from grader.reports.wording import out_of
@@ -29,7 +29,9 @@ class CoursePlugin:
         named = [here / str(argument).partition("::")[0] for argument in config.invocation_params.args]
         folders = [path if os.path.isdir(path) else path.parent for path in named if os.path.exists(path)]
         default = work if work.is_dir() else self.course.reference_folder
-        self._folders = {path.resolve() for path in (default, here, *folders)} - {
+        self._folders = {
+            path.resolve() for path in (default, *(default / each for each in NAMES), here, *folders)
+        } - {
             self.course.root,
             self.course.specs_folder,
         }
@@ -61,6 +63,16 @@ class CoursePlugin:
     def pytest_json_runtest_metadata(self, item: pytest.Item) -> dict[str, object]:
         return dict(item.user_properties) if isinstance(item, ProblemItem) else {}
 
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        """Of a section in two languages, an untouched template is not tested beside the other's work."""
+        files = {item.parent for item in items if isinstance(item, ProblemItem)}
+        for spec_id in {each.spec_id for each in files}:
+            rivals = sorted(
+                (each for each in files if each.spec_id == spec_id), key=lambda each: len(each.path.parts)
+            )
+            kept = [each for each in rivals if not (rivals[1:] and each.is_template())] or rivals[:1]
+            items[:] = [item for item in items if item.parent in kept or item.parent not in rivals]
+
     def pytest_unconfigure(self) -> None:
         if "marker" in vars(self):
             self.marker.close()
@@ -69,24 +81,29 @@ class CoursePlugin:
 class SubmissionFile(pytest.File):
     def __init__(self, *, plugin: CoursePlugin, spec_id: str, **rest: Any) -> None:
         super().__init__(**rest)
-        self.plugin, self._spec_id = plugin, spec_id
+        self.plugin, self.spec_id = plugin, spec_id
 
     def collect(self) -> Iterator[pytest.Item]:
         try:
-            spec = self.plugin.course.spec(self._spec_id)
+            spec = self.plugin.course.spec(self.spec_id)
         except InputError as error:
             raise self.CollectError(str(error)) from None
         source = decode_text(self.path.read_bytes())
-        language = language_named(language_of(self.path.name) or PYTHON.name).for_spec(self._spec_id, spec)
+        language = language_named(language_of(self.path.name) or PYTHON.name).for_spec(self.spec_id, spec)
         for problem_id, problem in spec.problems.items():
             line = language.definition_line(source, [signature.name for signature in problem.signatures()])
             yield ProblemItem.from_parent(self, name=problem_id, line=line)
+
+    def is_template(self) -> bool:
+        spec = self.plugin.course.spec(self.spec_id)
+        language = language_named(language_of(self.path.name) or PYTHON.name).for_spec(self.spec_id, spec)
+        return decode_text(self.path.read_bytes()).split() == language.template(self.spec_id, spec).split()
 
     @cached_property
     def section(self) -> SectionResult:
         chosen = tuple(item.name for item in self.session.items if item.parent is self)
         course = self.plugin.course
-        report = self.plugin.marker.mark(read_for(course, self.path), Selection(((self._spec_id,),), chosen))
+        report = self.plugin.marker.mark(read_for(course, self.path), Selection(((self.spec_id,),), chosen))
         return restricted(report, course.settings.feedback).sections[0]
 
 

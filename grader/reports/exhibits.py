@@ -79,7 +79,10 @@ class CaseInputs(Exhibit):
                 earlier = [
                     notation.argument(plan.name, at, decode(data)) for at, data in enumerate(case["before"])
                 ]
-                rows.append(("after", [notation.call(plan.name, self.spelled(plan.name), earlier)]))
+                other = notation.call(plan.name, self.spelled(plan.name), earlier)
+                rows.append(
+                    ("beside", [f"{other}, which gets each call too"]) if plan.methods else ("after", [other])
+                )
             rows.append(("call", [call] * case.get("times", 1) + method_calls(notation, plan, case)))
         rows += [("with", [notation.assignment(name, code)]) for name, code in plan.replace.items()]
         if "input" in case:

@@ -31,6 +31,7 @@ class Finding(Topic):
     PARAMETERS = "{subject} has the wrong number of parameters"
     SECOND_CALL = "{subject} was right the first time, but not when called again in the same way"
     AFTER_ANOTHER = "{subject} is right on its own, but not after it has been called with other arguments"
+    BESIDE_ANOTHER = "One {subject} is right on its own, but not while another is in use"
     CHANGED = "{subject} changed its argument {name}"
     CHECK = "This check failed: {purpose}"
     FORBIDDEN = "{subject} uses {name}, which is not allowed in this problem"

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from grader.course.model import Criterion, Problem, Spec
+from grader.languages.registry import PYTHON
 from grader.marking.chances import second_chances
 from grader.marking.loading_policy import Standing, give_second_chances
 from grader.marking.mark import Mark
@@ -22,6 +23,8 @@ PROGRAM = Program(language="python", name="m", main="m.py", sources={"m.py": ""}
 
 
 class ModelRunner:
+    language = PYTHON
+
     def __init__(self, program=PROGRAM, top_level=None, **findings):
         self.program, self._top_level, self.findings = program, top_level or TopLevel(), Findings(**findings)
 

@@ -14,7 +14,7 @@ from support import ROOT
 MAY_KNOW = {
     r"\.py[\"']": {"course/course.py", "course/helpers.py", "course/rules.py", "cache.py"},
     r"(?i)numpy|ndarray": {"protocol/values.py", "course/signature.py"},
-    r"[\"']\w+Error[\"']": set(),
+    r"[\"']\w+Error[\"']": {"languages/java/errors.py", "languages/java/faults.py"},  # Java's own.
     r"is_kit": {
         "course/course.py",
         "oracle/live.py",

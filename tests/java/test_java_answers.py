@@ -1,5 +1,7 @@
 """Java's answers against a Python reference."""
 
+import re
+
 import pytest
 
 from java_support import BOTH, mark_java
@@ -161,7 +163,8 @@ problems:
         static int take(List<Integer> items) { throw new IllegalStateException(); }
         static int drain(List<Integer> items) {
             int total = 0;
-            try { while (true) { total += take(items); } } catch (IndexOutOfBoundsException end) { return total; }
+            try { while (true) { total += take(items); } }
+            catch (IndexOutOfBoundsException end) { return total; }
         }"""
     assert mark_java(course.make(spec, reference), answer).lost == ["take"]
 
@@ -177,3 +180,63 @@ def test_a_file_that_is_given_can_be_read(course):
         return x + new Scanner(new java.io.File("rate.txt")).nextInt();
     }"""
     assert mark_java(course, answer).score == 4
+
+
+def test_a_declared_float_is_compared_to_its_own_precision(course):
+    top = BOTH + '\njava: {declare: {f: "float f(float x)"}}'
+    course.problem('signature: "f(x: float) -> float"', "def f(x):\n    return (x - 32) * 5 / 9", top)
+    assert mark_java(course, "static float f(float x) { return (float) ((x - 32) / 1.8); }").score == 4
+    result = mark_java(course, "static float f(float x) { return (x - 32) * 0.555f; }")
+    assert result.score == 0 and re.search(r"f\(-?[\d.]+f\)", result.feedback("f"))
+
+
+ACCOUNT = """
+signature: Account()
+methods: ["pay(sum: int) -> int", "__str__() -> str"]
+"""
+ACCOUNT_IN_PYTHON = """
+class Account:
+    def __init__(self):
+        self.paid = []
+    def pay(self, sum):
+        self.paid.append(str(sum))
+        return len(self.paid)
+    def __str__(self):
+        return f"{self.paid} new={not self.paid}"
+"""
+ACCOUNT_IN_JAVA = """
+static class Account {
+    List<String> paid;
+    Account() { paid = new ArrayList<>(); }
+    int pay(int sum) { paid.add("" + sum); return paid.size(); }
+    public String toString() { return paid + " new=" + paid.isEmpty(); }
+}"""
+
+
+def test_to_string_may_be_spelt_as_java_does_and_must_be_there(course):
+    course.problem(ACCOUNT, ACCOUNT_IN_PYTHON, BOTH)
+    assert mark_java(course, ACCOUNT_IN_JAVA).score == 4
+    assert mark_java(course, ACCOUNT_IN_JAVA.replace("paid.isEmpty", "!paid.isEmpty")).score == 0
+    assert mark_java(course, ACCOUNT_IN_JAVA.replace("toString", "text")).kinds("f") == {"missing"}
+
+
+def test_a_field_that_objects_share_is_found(course):
+    course.problem(ACCOUNT, ACCOUNT_IN_PYTHON, BOTH)
+    result = mark_java(course, ACCOUNT_IN_JAVA.replace("List<String> paid", "static List<String> paid"))
+    assert result.score == 0 and "A static field is shared" in result.feedback("f")
+    (course.work / "Stats.java").unlink()
+    result = course.mark(ACCOUNT_IN_PYTHON.replace("self.paid", "Account.paid"))
+    assert result.score == 0 and "not while another is in use" in result.feedback("f")
+
+
+def test_a_wrong_program_is_told_of_its_fault_and_not_of_its_prompts(course):
+    spec = "format: 1\n" + BOTH + "\nproblems:\n  f: {marks: 4, program: true, generator: cases.name}"
+    cases = "from grader import Case\ndef name(rng):\n    return Case(input=[f'Zoë{rng.randrange(99)}'])"
+    course.make(spec, "name = input()\nprint('Hello', name)\nprint('Bye')", cases=cases)
+    answer = """public static void main(String[] args) {
+        System.out.println("What is your name?");
+        System.out.println("Hello " + new Scanner(System.in).nextLine() + "\\nBye");
+    }"""
+    assert mark_java(course, answer).score == 4
+    feedback = mark_java(course, answer.replace("Bye", "Buy")).feedback("f")
+    assert "line 2" in feedback and "What is your name" not in feedback.partition("main(")[0]

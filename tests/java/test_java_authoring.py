@@ -69,7 +69,7 @@ def test_a_java_reference_is_drafted_and_proved(drafted):
 
 def test_a_java_reference_marks_both_languages_and_stands_in(drafted, tmp_path):
     spec = edited((drafted / "specs/sums.yaml").read_text(), "languages: [java]", "languages: [java, python]")
-    write(drafted, {"specs/sums.yaml": edited(spec, "    raises:", "    uses: [square]\n    raises:")})
+    write(drafted, {"specs/sums.yaml": spec})
 
     def lost(name, source):
         return mark(write(tmp_path / f"in {name}", {name: source}), "--course", drafted).lost
@@ -116,3 +116,59 @@ def test_a_kit_marks_java_on_the_cases_that_suit_it(course, tmp_path):
 def test_the_manuals_page(tmp_path):
     out = run_page("java.md", tmp_path)
     assert "returnAlive is not written yet" in out and "The course is sound." in out
+
+
+SHOP = """
+import java.math.BigInteger;
+
+public class Shop {
+    enum Size { SMALL, LARGE }
+    static class Closed extends RuntimeException { }
+
+    /** The price. @throws Closed at night */
+    public static int price(Size size, int hour) {
+        if (hour < 0) {
+            throw new Closed();
+        }
+        return size == Size.SMALL ? 2 : 3;
+    }
+
+    public static String first(String[] words) {
+        return words.length == 0 ? null : words[0];
+    }
+
+    public BigInteger grains(int square) {
+        return BigInteger.TWO.pow(64 + Math.floorMod(square, 9));
+    }
+
+    void restock() { }
+}
+"""
+
+
+def test_a_draft_keeps_enums_nulls_and_own_exceptions(tmp_path):
+    root = tmp_path / "course"
+    said = grade("init", root, "--from", write(tmp_path, {"Shop.java": SHOP}) / "Shop.java")
+    assert "void restock() is not marked" in said.out + said.err
+    template = (root / "student_template/Shop.java").read_text()
+    assert "enum Size { SMALL, LARGE }" in template and "class Closed extends RuntimeException" in template
+    result = grade("verify", "--no-mutation", cwd=root)
+    assert result.code == 0 and "marked on only" not in result.out, result.out
+    wrong = mark(write(tmp_path / "in", {"Shop.java": edited(SHOP, "? 2", "? 3")}), "--course", root)
+    assert wrong.lost == ["price"] and "price(Size.SMALL" in wrong.feedback("price")
+
+
+def test_pytest_in_a_kit_tests_the_language_that_was_written(course, tmp_path):
+    course.problem('signature: "f(n: int) -> int"', "def f(n):\n    return n + 1", BOTH)
+    course.run("export", "student", "--out", tmp_path / "kit")
+    write(tmp_path / "kit/submission/java", {"Stats.java": stats("static int f(int n) { return n + 1; }")})
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest"], cwd=tmp_path / "kit", capture_output=True, text=True
+    )
+    assert done.returncode == 0 and "1 passed" in done.stdout, done.stdout
+
+
+def test_class_files_alone_are_met_with_advice_on_java(course):
+    course.problem('signature: "f(n: int) -> int"', "def f(n):\n    return n + 1", BOTH)
+    result = mark(write(course.work, {"Stats.class": b"\xca\xfe"}), "--course", course.root)
+    assert "hand in the .java source" in result.notes

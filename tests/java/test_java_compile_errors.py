@@ -70,3 +70,29 @@ def test_a_strict_course_fails_the_whole_file(course):
     assert mark(work, "--course", course.root).score == 4
     write(course.root, {"specs/course.yaml": "format: 1\nlenient: false"})
     assert mark(work, "--course", course.root).kinds("f") == {"syntax"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("public class", "Public Class"),
+        ("class GameOfLife", "class Game Of Life()"),
+        ("static int[][] state", "Static int[][] state"),
+        ("};", ""),
+        (f"    {TEXT}", f"    for (int i = 0; i < 3; i++) {{ }}\n    {TEXT}"),
+    ],
+)
+def test_a_slip_outside_every_method_costs_none_of_them(tmp_path, old, new):
+    result = mark_life(tmp_path, edited(LIFE, old, new))
+    assert result.lost == [] and "does not compile" in result.notes
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u3000"])
+def test_a_pasted_space_costs_only_its_method(tmp_path, space):
+    assert mark_life(tmp_path, edited(LIFE, f"    {TEXT}", space * 2 + TEXT)).lost == ["get_state_str"]
+
+
+def test_a_syntax_error_in_a_constructor_is_shown_there(tmp_path):
+    files = {"NodeListTree.java": TREE, "NodeList.java": edited(NODE_LIST, "= value;", "= value")}
+    result = mark(write(tmp_path, files), "--spec", "tree")
+    assert result.lost == ["constructor"] and "';' expected" in result.feedback("constructor")

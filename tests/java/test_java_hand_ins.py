@@ -5,10 +5,11 @@ import shutil
 import pytest
 
 import support
-from java_support import BOTH, LIFE, NODE_LIST, TREE, life_beginning_with, mark_java, mark_life, stats
+from java_support import BOTH, LIFE, MAIN, NODE_LIST, TREE, life_beginning_with, mark_java, mark_life, stats
 from support import EXAMPLES, MEDIAN, NO_WRAP, ROOT, edited, grade, mark, scores, write
 
 pytestmark = pytest.mark.java
+GLIDER = "state[0][1] = state[1][2] = state[2][0] = state[2][1] = state[2][2] = 1;"
 WRONG = edited(LIFE, 'str.contains("1")', 'str.contains("11")')
 UNBOUND = "class Game { public static void main(String[] a) { int x = 1; x++; x++; System.out.println(x); } }"
 
@@ -51,7 +52,7 @@ def test_a_function_that_damages_the_tree_does_not_cost_root(tmp_path):
     assert mark(write(tmp_path, {"NodeListTree.java": source}), "--spec", "tree").lost == ["return_ans"]
 
 
-@pytest.mark.parametrize("lines", ["n = 103;", "int n = 103; state = new int[5][5];\nstate[0][1] = 1;"])
+@pytest.mark.parametrize("lines", ["n = 103;", f"int n = 103; state = new int[5][5];\n{GLIDER}"])
 def test_main_may_give_the_variables_their_starting_values(tmp_path, lines):
     result = mark_life(tmp_path, life_beginning_with(lines))
     assert result.score == 30 and "main gives the handout's variables values of its own" in result.notes
@@ -137,3 +138,30 @@ def test_similarity_compares_java_with_java(tmp_path):
     }
     grade("class", write(tmp_path / "in", files), "--out", tmp_path / "out", "--spec", "life", "--similarity")
     assert "int total = 0" in (tmp_path / "out/index.html").read_text()
+
+
+@pytest.mark.parametrize("lines", ["n = 5;", "state = new int[5][5];"])
+def test_main_with_other_starting_values_than_the_handouts_is_wrong(tmp_path, lines):
+    assert mark_life(tmp_path, life_beginning_with(lines)).lost == ["main"]
+
+
+def test_main_may_leave_the_starting_values_to_a_method(tmp_path):
+    source = edited(LIFE, MAIN, f"    static void init() {{ n = 103; }}\n{MAIN}init();")
+    assert mark_life(tmp_path, source).lost == []
+
+
+def test_main_may_run_on_an_object_of_its_own(tmp_path):
+    own = "    public static void main(String[] args) { new GameOfLife().run(); }\n    void run() {\n"
+    source = edited(edited(LIFE, MAIN, "MAIN").replace("static ", ""), "MAIN", own)
+    assert mark_life(tmp_path, source).lost == []
+
+
+def test_another_weeks_class_does_not_hide_the_jdks(tmp_path):
+    files = {"cw3/GameOfLife.java": life_beginning_with("Math.abs(1);"), "week2/Math.java": "class Math { }"}
+    assert mark(write(tmp_path, files), "--spec", "life").lost == []
+
+
+def test_a_template_that_an_ide_has_taken_in_does_not_hide_the_work(tmp_path):
+    template = "package cw3;\n" + (ROOT / "student_template/java/GameOfLife.java").read_text()
+    files = {"GameOfLife.java": template, "Task1.java": LIFE.replace("GameOfLife", "Task1")}
+    assert mark(write(tmp_path, files), "--spec", "life").lost == []

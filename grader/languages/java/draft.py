@@ -1,5 +1,6 @@
 """Draft a spec from a Java solution: its public methods, their types and their Javadoc."""
 
+import keyword
 import re
 
 from grader.course.typed_signature import TypedName, TypedSignature
@@ -16,26 +17,11 @@ _MARKS = 4
 _SCALARS = {"void": "None", "boolean": "bool", "char": "str", "String": "str", "StringBuilder": "str"}
 _SCALARS |= dict.fromkeys(("int", "long", "short", "byte", "BigInteger"), "int")
 _SCALARS |= dict.fromkeys(("double", "float"), "float")
-_PYTHON_WORDS = (
-    "from",
-    "in",
-    "is",
-    "not",
-    "and",
-    "or",
-    "def",
-    "del",
-    "pass",
-    "as",
-    "with",
-    "lambda",
-    "global",
-)
 
 
 def spec_name(name: str) -> str:
     snake = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower().replace("$", "_")
-    return f"{snake}_" if snake in _PYTHON_WORDS else snake
+    return f"{snake}_" if keyword.iskeyword(snake) else snake
 
 
 def draft_spec(sources: dict[str, bytes]) -> Draft:
@@ -53,6 +39,7 @@ class _Drafter:
         self._holder, self._classes = holder, classes
         self._declared: dict[str, str] = {}
         self._records: dict[str, str] = {}
+        self._enums: dict[str, None] = {}
         self._to_do: list[str] = []
 
     def draft(self) -> Draft:
@@ -66,26 +53,47 @@ class _Drafter:
                 problems[name] = self._function(name, member)
         if _shown(holder, "") and holder.name not in self._records:
             problems[spec_name(holder.name)] = self._class(holder)
+        asked = set(self._declared.values())
+        for member in holder.members:
+            head, parameters = member.signature
+            is_method = parameters is not None and head.type and head.name not in ("main", "hashCode")
+            is_left = (
+                is_method and "private" not in member.modifiers and _header(member.signature) not in asked
+            )
+            if is_left and not any(_header(member.signature) in each for each in self._to_do):
+                self._to_do.append(
+                    f"{_header(member.signature)} is not marked; add it if students must write it."
+                )
         if not problems:
             raise ValueError(f"{holder.name} has no method to mark")
         lines = ["format: 1", f"title: {flow(holder.name)}", *_text(holder.comment), "languages: [java]"]
         lines += ["records:", *(f"  - {flow(each)}" for each in self._records.values())] * bool(self._records)
         lines += ["problems:", *(f"  {name}:\n{indented(keys, 4)}" for name, keys in problems.items())]
-        lines += ["java:", f"  class: {holder.name}", "  declare:"]
+        lines += ["java:", f"  class: {holder.name}", *self._given(), "  declare:"]
         lines += [f"    {key}: {flow(text)}" for key, text in self._declared.items()]
         to_do = ["Set each problem's marks, and give it an example or two: inputs are made to resemble them."]
-        return Draft("\n".join(lines) + "\n", to_do + self._to_do)
+        return Draft("\n".join(lines) + "\n", to_do + list(dict.fromkeys(self._to_do)))
+
+    def _given(self) -> list[str]:
+        enums = [f"enum {name} {{ {', '.join(self._classes[name].constants)} }}" for name in self._enums]
+        return ["  given: |", *(f"    {each}" for each in enums)] if enums else []
 
     def _function(self, name: str, member: Member) -> str:
         head, parameters = member.signature
         self._declared[name] = _header(member.signature)
         code = masked(member.source)
-        keys = [f"marks: {_MARKS}", f"signature: {flow(self._signature(name, member.signature))}"]
+        keys = [f"marks: {_MARKS}", f"signature: {flow(self._signature(name, member.signature, code))}"]
         keys += _text(member.comment) + _raises([member])
         changeable = [spec_name(each.name) for each in parameters or () if members_of(each.type)]
         observed = ["prints"] * ("System.out" in code) + (changeable if head.type == "void" else [])
         if observed and (head.type != "void" or observed != ["prints"]):
             keys.append(f"observe: [{', '.join(['returns'] * (head.type != 'void') + observed)}]")
+        helpers = (each.signature.head.name for each in _shown(self._holder, "static"))
+        if used := {spec_name(each) for each in helpers if re.search(rf"(?<![\w.]){each}\s*\(", code)} - {
+            name,
+            "main",
+        }:
+            keys.append(f"uses: [{', '.join(sorted(used))}]")
         if "System.in" in code:
             self._to_do.append(f"{name} reads input: give it a generator that makes Case(input=[...]).")
         return "\n".join(keys + _requires(parameters or []))
@@ -105,26 +113,43 @@ class _Drafter:
             f"signature: {flow(self._signature(owner.name, constructor))}",
             "methods:",
         ]
-        keys += [f"  - {flow(self._signature(name, each.signature))}" for name, each in methods.items()]
+        keys += [
+            f"  - {flow(self._signature(name, each.signature, masked(each.source)))}"
+            for name, each in methods.items()
+        ]
+        makers = [each for each in owner.members if each.signature == constructor and each.source]
         about = (
-            f"- `{each.signature.head.name}`: {_prose(each.comment)}"
-            for each in methods.values()
+            f"- `{each.signature.head.name}`: "
+            + _prose(each.comment).removeprefix("- ").replace("\n- ", "\n  - ")
+            for each in (*makers, *methods.values())
             if each.comment
         )
         return "\n".join(keys + _text("\n".join(about)) + _raises(owner.members))
 
-    def _signature(self, name: str, signature: TypedSignature) -> str:
+    def _signature(self, name: str, signature: TypedSignature, code: str = "") -> str:
+        """What the code tests for null, or sets to it, may be None."""
         head, parameters = signature
-        listed = ", ".join(f"{spec_name(each.name)}: {self._type(each.type)}" for each in parameters or ())
+
+        def typed(each: TypedName) -> str:
+            is_node = each.type in self._classes and "null" in code
+            may_be_null = is_node or re.search(rf"\b{re.escape(each.name)}\s*[!=]=\s*null\b", code)
+            return f"{spec_name(each.name)}: {self._type(each.type)}{' | None' * bool(may_be_null)}"
+
+        listed = ", ".join(map(typed, parameters or ()))
         if not head.type:
             return f"{name}({listed})"
-        may_be_null = base_of(head.type) != head.type and not members_of(head.type)  # It is boxed.
+        is_boxed = base_of(head.type) != head.type and not members_of(head.type)
+        is_object = head.type[0].isupper() or head.type.endswith("]")
+        may_be_null = is_boxed or (is_object and "null" in code)
         return f"{name}({listed}) -> {self._type(head.type)}{' | None' * may_be_null}"
 
     def _type(self, java: str) -> str:
         base, members = base_of(java), [self._type(each) for each in members_of(java)]
         if java == "char[]" or (base in _SCALARS and not members):
             return _SCALARS.get(base, "str")
+        if base in self._classes and self._classes[base].kind == "enum":
+            self._enums[base] = None
+            return f"Literal[{', '.join(map(repr, self._classes[base].constants))}]"
         if base in self._classes:
             return self._record(self._classes[base])
         if base == "Optional" and members:
@@ -185,6 +210,7 @@ def _header(signature: TypedSignature) -> str:
 
 def _prose(comment: str) -> str:
     text = re.sub(r"\{@\w+ +([^}]*)\}", r"`\1`", comment)
+    text = re.sub(r"(?<=\S)[ \t]+(?=@(param|return|throws|exception)\b)", "\n", text)
     text = re.sub(r"</?p>", "\n", re.sub(r"@(author|version|since|see)\b.*", "", text))
     text = re.sub(r"@param +(\w+) *", r"- `\1`: ", re.sub(r"@return +", "- Returns ", text))
     return re.sub(r"@(?:throws|exception) +(\w+)", r"- Throws `\1`", text).strip()

@@ -16,3 +16,9 @@ ERRORS = {
 }
 JAVA_NAMES = {each: name.rpartition(".")[2] for name, known in reversed(ERRORS.items()) for each in known}
 SPEC_NAMES = {name.rpartition(".")[2]: known[0] for name, known in ERRORS.items()}
+STANDARD_ERRORS = {
+    *SPEC_NAMES,
+    *"""ArrayIndexOutOfBoundsException StringIndexOutOfBoundsException NumberFormatException Exception Error
+    NegativeArraySizeException NullPointerException ConcurrentModificationException InputMismatchException
+    AssertionError RuntimeException DateTimeException UncheckedIOException""".split(),  # noqa: SIM905
+}

@@ -5,7 +5,7 @@ import re
 from grader.course.model import Example, Problem, Spec
 from grader.course.signature import parse_signature
 from grader.languages.java.declare import constructor_counts, header, is_main
-from grader.languages.java.errors import JAVA_NAMES
+from grader.languages.java.errors import JAVA_NAMES, STANDARD_ERRORS
 from grader.languages.java.notation import literal, method_call, type_at
 from grader.languages.java.type_names import BOXES, base_of
 from grader.protocol.declarations import Declaration, Handout
@@ -15,6 +15,13 @@ from grader.reports.drawing import raised_by
 from grader.results import indented
 
 WHOLE = 100_000
+_EXCEPTION = """static class NAME extends RuntimeException {
+    public NAME() {}
+
+    public NAME(String message) {
+        super(message);
+    }
+}"""
 _GROWING = {"List": "ArrayList", "Set": "HashSet", "Map": "HashMap"}
 
 
@@ -97,7 +104,17 @@ def given_members(handout: Handout, spec: Spec) -> list[str]:
         if code.startswith("{{"):
             code = "{\n    " + code[1:-1].replace("}, {", "},\n    {") + ",\n}"
         variables.append(f"{header(declared)} = {code};")
-    return list(filter(None, [spec.java.given.strip(), "\n".join(variables)]))
+    return list(filter(None, [spec.java.given.strip(), "\n".join(variables), *_own_exceptions(spec)]))
+
+
+def _own_exceptions(spec: Spec) -> list[str]:
+    """Those that a spec names and the JDK lacks."""
+    named = dict.fromkeys(name for problem in spec.problems.values() for name in problem.expected_errors())
+    return [
+        _EXCEPTION.replace("NAME", name)
+        for name in named
+        if name not in (*JAVA_NAMES, *STANDARD_ERRORS) and f"class {name} " not in spec.java.given
+    ]
 
 
 def given_records(handout: Handout, spec: Spec) -> list[Declaration]:

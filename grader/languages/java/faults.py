@@ -1,6 +1,7 @@
 """What Java's exceptions mean, and advice in Java's terms."""
 
 from grader.display import one_line
+from grader.languages.java.errors import STANDARD_ERRORS
 from grader.languages.java.template import UNWRITTEN
 from grader.languages.language import Sign, Tip
 from grader.protocol.replies import Fault
@@ -19,6 +20,7 @@ class Advice(Topic):
     EXTRA_INPUT = "The program reads more than the handout gives it. Count its reads from the Scanner."
     MISMATCH = "What was typed is not of the kind that the Scanner was asked for, such as 2.5 for nextInt()."
     KEPT = "Something is kept between calls, such as a static field that is added to and never reset."
+    SHARED_FIELD = "A static field is shared by all objects of the class. Each object needs its own."
     SHALLOW_COPY = "clone() and Arrays.copyOf share the rows, so copy each row too."
     NO_RETURN = "It gave null or nothing. Is it declared void, or does one path return null?"
     NOT_REBOUND = (
@@ -57,6 +59,7 @@ class Slip(Topic):
 
 _TIPS: dict[Tip, Advice] = {
     "kept between calls": Advice.KEPT,
+    "shared field": Advice.SHARED_FIELD,
     "shallow copy": Advice.SHALLOW_COPY,
     "no return": Advice.NO_RETURN,
     "not rebound": Advice.NOT_REBOUND,
@@ -75,12 +78,8 @@ _ADVICE = {
     "exit": Advice.EXIT,
     "input": Advice.INPUT,
 }
+_WHEN_JAVA_THROWS = {"ArithmeticException": "by zero", "NullPointerException": "null"}
 _ADVICE_FOR_PROGRAMS = {"exit": Advice.EARLY_EXIT, "input": Advice.EXTRA_INPUT}
-# Only these are named in a summary, since a class named by the student could smuggle a hidden input there.
-_STANDARD_ERRORS = """ArrayIndexOutOfBoundsException StringIndexOutOfBoundsException NumberFormatException
-    NegativeArraySizeException IllegalArgumentException IllegalStateException UnsupportedOperationException
-    ClassCastException NoSuchElementException EmptyStackException FileNotFoundException IOException
-    AssertionError RuntimeException""".split()  # noqa: SIM905
 
 
 def signs(fault: Fault) -> set[Sign]:
@@ -101,12 +100,16 @@ def cause_name(fault: Fault) -> str:
         return f"the Java virtual machine ({one_line(fault.message, 20)})"
     if fault.kind == "signature":
         return "an error, as it is not declared as in the handout"
-    return next((name for name in fault.types if name in (*_ADVICE, *_STANDARD_ERRORS)), "an exception")
+    # A class named by the student could smuggle a hidden input into a summary.
+    named = (name for name in fault.types if name in STANDARD_ERRORS and name not in ("Exception", "Error"))
+    return next(named, "an exception")
 
 
 def advice(fault: Fault, in_program: bool) -> Remark | None:
     known = _ADVICE | _ADVICE_FOR_PROGRAMS if in_program else _ADVICE
     names = fault.types if fault.kind == "exception" else [fault.kind]
+    if names and _WHEN_JAVA_THROWS.get(names[0], "") not in fault.message:
+        return None  # The student threw it on purpose.
     return next((known[name]() for name in names if name in known), None)
 
 

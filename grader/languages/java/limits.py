@@ -40,6 +40,8 @@ def limits_for(handout: Handout, plan: Plan) -> Limits:
 
     def answered(answer: dict[str, Any]) -> list[tuple[Any, str]]:
         kinds = {key: type_of(plan.name if key == "returns" else key) for key in answer}
+        if plan.methods and largest is None:
+            kinds["returns"] = "BigInteger[]"
         return [leaf for key, data in answer.items() for leaf in _leaves(handout, decode(data), kinds[key])]
 
     def leaves_room(case: CaseData, answer: dict[str, Any]) -> bool:

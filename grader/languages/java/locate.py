@@ -11,8 +11,9 @@ from grader.display import listed
 from grader.errors import InputError
 from grader.languages.java.declare import MAIN, handout_for
 from grader.languages.java.files import is_java
-from grader.languages.java.scan import Scan, scan
+from grader.languages.java.scan import Scan, masked, scan
 from grader.languages.java.template import UNWRITTEN, template
+from grader.languages.java.type_names import BOXES
 from grader.protocol.declarations import Handout
 from grader.submission.bundle import Bundle
 from grader.submission.naming import COPY_MARK, LMS_PREFIX, is_mentioned, letters, mentions
@@ -23,6 +24,17 @@ _NOT_CLASSES = ("module-info.java", "package-info.java")
 _BACKUP = re.compile(
     r"(?<![a-z])(back-?ups?|bak|old|copy|copies|draft|orig|副本|out|target|build|bin)(?![a-z])"
 )
+_JAVA_LANG = {
+    "Math",
+    "String",
+    "StringBuilder",
+    "System",
+    "Object",
+    "Exception",
+    "Thread",
+    "Number",
+    *BOXES.values(),
+}
 _FEWEST_STATEMENTS = 4  # An IDE's "Hello, world" is no attempt.
 _MOST_NAMED = 8
 
@@ -43,8 +55,10 @@ def locate(bundle: Bundle, course: Course, spec_id: str, is_sole: bool) -> Work:
     stubbed = {
         path: data for path, data in bundle.files.items() if is_java(path) and UNWRITTEN.encode() in data
     }
-    templates = [template(each, key, course.spec(key)).split() for key, each in handouts.items() if stubbed]
-    untouched = {path for path, data in stubbed.items() if decode_text(data).split() in templates}
+    templates = [
+        _own_code(template(each, key, course.spec(key))) for key, each in handouts.items() if stubbed
+    ]
+    untouched = {path for path, data in stubbed.items() if _own_code(decode_text(data)) in templates}
     if untouched:
         try:
             written = {path: data for path, data in bundle.files.items() if path not in untouched}
@@ -53,6 +67,11 @@ def locate(bundle: Bundle, course: Course, spec_id: str, is_sole: bool) -> Work:
             if absence.needs_person or absence.was_attempted:
                 raise
     return _locate(bundle, handouts, spec_id, is_sole)
+
+
+def _own_code(source: str) -> list[str]:
+    """Without what an IDE changes as it takes a file in."""
+    return re.findall(r"\w+|\S", re.sub(r"\b(package|import)\b[^;]*;", "", masked(source)))
 
 
 def _locate(bundle: Bundle, handouts: dict[str, Handout], spec_id: str, is_sole: bool) -> Work:
@@ -66,6 +85,13 @@ def _locate(bundle: Bundle, handouts: dict[str, Handout], spec_id: str, is_sole:
         message = f"There are several different files that could be {handout.holder}.java: {_some(ties)}."
         raise NotFound(f"{message} None was marked; a person must choose.", True, needs_person=True)
     work = files.work(path, handout, rivals)
+    used = {posixpath.normpath(posixpath.join(work.home, each)) for each in work.sources}
+    for other in set(candidates) - used:
+        if (
+            _share(files.scans[other], handout) > 0.5
+            and files.texts[other].strip() != files.texts[path].strip()
+        ):
+            work.left_out.setdefault(other, f"is another version of {path}")
     work.left_out |= bundle.left_out() | files.unreadable
     return work
 
@@ -190,7 +216,10 @@ class _Files:
             for other in list(waiting):
                 own, theirs = self.scans[path], self.scans[other]
                 is_near = theirs.package == own.package or theirs.package.rpartition(".")[2] in own.words
-                is_used = is_near and not own.words.isdisjoint(set(theirs.top_types) - set(own.types))
+                offered = set(theirs.top_types) - set(own.types)
+                if posixpath.dirname(other) != posixpath.dirname(path):
+                    offered -= _JAVA_LANG  # Another week's exercise, which javac would not have seen.
+                is_used = is_near and not own.words.isdisjoint(offered)
                 if self._is_copy(other, chosen):
                     waiting.remove(other)
                 elif is_used or (

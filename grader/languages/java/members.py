@@ -30,6 +30,7 @@ class Class(NamedTuple):
     kind: str
     comment: str
     members: list[Member]
+    constants: list[str]  # Of an enum.
 
 
 def classes_in(source: str) -> list[Class]:
@@ -47,7 +48,9 @@ def _read(source: str, code: str, start: int, end: int, owner: Class | None, fou
         head = _ANNOTATION.sub("", code[first:head_end]).partition("=")[0].strip()
         comment = _javadoc(source[first : first + len(code[first:]) - len(code[first:].lstrip())])
         if kind := _CLASS.search(head):
-            found.append(Class(kind[2], kind[1], comment, []))
+            listing = re.sub(r"\([^)]*\)|\{[^}]*\}", "", code[head_end + 1 : last - 1]).partition(";")[0]
+            names = re.findall(r"\w+", listing) if kind[1] == "enum" else []
+            found.append(Class(kind[2], kind[1], comment, [], names))
             with contextlib.suppress(ValueError):  # A record's components are its constructor's parameters.
                 found[-1].members.append(
                     Member(parse_typed(kind[2] + (kind[3] or "")), {"public"}, comment, "")

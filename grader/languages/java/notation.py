@@ -17,6 +17,7 @@ _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
 _LISTS = ("List", "Collection", "Iterable", "Object")
 _COLLECTIONS = {"ArrayList": "List", "LinkedList": "List", "Queue": "List", "Deque": "List", "HashSet": "Set"}
 _COLLECTIONS |= {"TreeSet": "Set", "HashMap": "Map", "TreeMap": "Map"}
+_TEXTS = ("String", "StringBuilder", "CharSequence", "Object", "Comparable", "T", "E", "K", "V")
 _KINDS = {str: "a String", bool: "a boolean", int: "an int", float: "a double", dict: "a Map", set: "a Set"}
 
 
@@ -118,19 +119,26 @@ class _Writer:
         base = base_of(kind)
         if value is None or isinstance(value, bool):
             return "null" if value is None else str(value).lower()
+        if isinstance(value, str) and value.isidentifier() and _is_enum(base):
+            return f"{base}.{value}"
         if isinstance(value, str):
             text = quoted(value[: max(self._room, 0) + 1], "'" if base == "char" else '"')
             return f"{text}.toCharArray()" if kind == "char[]" else text
         if isinstance(value, int) and value.bit_length() > 4000:
             return f"<a number of about {value.bit_length() * 30103 // 100000:,} digits>"
         if isinstance(value, float) or (isinstance(value, int) and base == "double" and abs(value) < 2**53):
-            return double_text(float(value))
+            return double_text(float(value)) + "f" * (base == "float")
         if isinstance(value, int):
             is_long = base == "long" or (kind and abs(value) > LARGEST["int"])
             return (
                 f'new BigInteger("{value}")' if base == "BigInteger" else f"{value}{'L' if is_long else ''}"
             )
         return one_line(repr(value) if isinstance(value, Opaque) else str(value))
+
+
+def _is_enum(base: str) -> bool:
+    """Of the type of something that a spec holds as text."""
+    return base.isidentifier() and base[0].isupper() and base not in _TEXTS
 
 
 def _wrapped(code: str, kind: str) -> str:

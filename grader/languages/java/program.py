@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from grader.course.course import Course
+from grader.course.course import CODE_SUFFIX, Course
 from grader.course.model import Spec
 from grader.languages.java.declare import MAIN, handout_for
 from grader.languages.java.examples import given_records, record_class
@@ -23,7 +23,7 @@ def program_for(course: Course, spec_id: str, work: Work) -> Program:
     for name, content in course.given_files(spec_id).items():
         if is_java(name):
             sources[name] = decode_text(content)
-        elif not name.endswith(".py"):
+        elif not name.endswith(CODE_SUFFIX):
             data[name] = content
     handout = handout_for(spec_id, spec)
     sources |= _given_classes(handout, spec, sources, work.main)

@@ -10,7 +10,7 @@ from grader.protocol.declarations import Handout
 
 _WORDS = {"None": "null", "True": "true", "False": "false"} | JAVA_NAMES
 _THROWING = {"raise": "throw", "raises": "throws", "raised": "threw", "have raised": "have thrown"}
-_THROWING |= {"Raising": "Throwing"}
+_THROWING |= {"Raising": "Throwing", "Raise": "Throw", "Raises": "Throws"}
 _RAISING = re.compile(
     rf"\b({'|'.join(_THROWING)})(?= (`?\w*(Error|Exception)|an e(rror|xception)|nothing)\b)"
 )
@@ -56,6 +56,15 @@ def reworded(handout: Handout, text: str) -> str:
     return re.sub(r"\w+", lambda found: words.get(found[0], found[0]), text)
 
 
+def _assumption(requires: str | None) -> str:
+    """Simple conditions can be put in Java's operators; the rest stay as the spec has them."""
+    code = " ".join((requires or "").split())
+    if not code or re.search(r"\b(for|in|is|not|re|lambda)\b|[\"']", code):
+        return ""
+    code = re.sub(r"\blen\((\w+)\)", r"(length of \1)", code)
+    return "`" + re.sub(r"\b(and|or)\b", lambda word: "&&" if word[0] == "and" else "||", code) + "`"
+
+
 def restated(handout: Handout, spec: Spec) -> Spec:
     dialect = spec.java
 
@@ -66,6 +75,7 @@ def restated(handout: Handout, spec: Spec) -> Spec:
             text=dialect.texts.get(key) or reworded(handout, own.text),
             forbid=dialect.forbid.get(key, list(bans)),
             exact_sequences=False,
+            requires_text=own.requires_text or _assumption(own.requires),
             mistakes={
                 name: dialect.mistakes.get(name) or reworded(handout, hint)
                 for name, hint in own.mistakes.items()

@@ -34,6 +34,7 @@ JVM_FLAGS = [
     "-Xlog:disable",
     "-Xrs",
     "-Dfile.encoding=UTF-8",
+    "-Dstdin.encoding=UTF-8",
     "-Dline.separator=\n",
     "-Duser.language=en",
     "-Duser.country=US",

@@ -19,6 +19,7 @@ class Advice(Topic):
     KEPT = (
         "Something is kept between calls, such as a default like parts=[] or a variable outside the function."
     )
+    SHARED_FIELD = "A global or class variable is shared by all objects. Keep each object's state on self."
     SHALLOW_COPY = "copy.copy, list() and [:] share the inner lists, so copy those too."
     NO_RETURN = "It returned None, as a function does when it ends without return. Is a return missing?"
     NOT_REBOUND = (
@@ -37,6 +38,7 @@ class Advice(Topic):
 
 _TIPS: dict[Tip, Advice] = {
     "kept between calls": Advice.KEPT,
+    "shared field": Advice.SHARED_FIELD,
     "shallow copy": Advice.SHALLOW_COPY,
     "no return": Advice.NO_RETURN,
     "not rebound": Advice.NOT_REBOUND,

@@ -185,6 +185,7 @@ def _mixed(found: list[Found], wanted: int) -> list[Found]:
     errors = [each for each in found if not each.trial.excess and each.sighting.ending == "raised"]
     large = _by_turns([each for each in found if 0 < each.trial.excess <= _HUGE])
     huge = [each for each in found if each.trial.excess > _HUGE]
+    huge = sorted(huge, key=lambda each: each.trial.excess)[-1:] + huge  # It may need more than 32 bits.
     shares = [*errors[: wanted // 10], *large[: wanted // 7], *huge[: min(_MOST_HUGE, wanted // 15)]]
     return [*shares, *small, *large, *errors, *sorted(huge, key=lambda each: each.trial.excess)]
 

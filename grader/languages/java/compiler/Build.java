@@ -38,7 +38,7 @@ final class Build {
         if (Json.flag(program.get("is_reference")) && compileWatched() || compile(damage.sources, true)) {
             return reply;
         }
-        SyntaxMender.mend(damage);
+        SyntaxMender.mend(damage, handout);
         TypeMender.mend(damage, handout);
         List<Object> skipped = new ArrayList<>();
         for (Flaw each : damage.flaws) {

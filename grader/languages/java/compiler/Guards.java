@@ -95,6 +95,10 @@ final class Guards {
             if (Unit.isStatic(field.getModifiers()) && owner.isWritten()) {
                 editsOf(owner.unit).insert(owner.unit.endOfDeclaration(field, owner.tree.getMembers()),
                         " static {" + HOOK + ".inject(" + declared.number + ");}");
+            } else if (!Unit.isStatic(field.getModifiers()) && owner.tree.getKind() == Tree.Kind.CLASS
+                    && owner.isWritten()) {
+                editsOf(owner.unit).insert(owner.unit.endOfDeclaration(field, owner.tree.getMembers()),
+                        " {" + HOOK + ".inject(" + declared.number + ", this);}");
             }
         }
     }

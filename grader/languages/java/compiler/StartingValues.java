@@ -4,37 +4,60 @@ import com.sun.source.tree.ArrayAccessTree;
 import com.sun.source.tree.AssignmentTree;
 import com.sun.source.tree.ExpressionStatementTree;
 import com.sun.source.tree.ExpressionTree;
+import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.StatementTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.tree.VariableTree;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import marksheet_java.common.Declaration;
 import marksheet_java.common.Handout;
 
 /** The statements with which `main` begins by giving the handout's variables values of its own. */
 final class StartingValues {
     private final Handout handout;
+    private final Owner main;
+    private final Predicate<Declaration> matters;
     private final Unit unit;
+    private final Set<MethodTree> seen = new HashSet<>();
     private final Map<StatementTree, Declaration> found = new LinkedHashMap<>();
 
     /** `matters` is false of a variable that starts empty: to empty it again changes nothing. */
     StartingValues(Handout handout, Owner main, Predicate<Declaration> matters) {
         this.handout = handout;
+        this.main = main;
+        this.matters = matters;
         unit = main.unit;
-        for (StatementTree each : main.methodsFor(handout.find("main")).get(0).getBody().getStatements()) {
+        collect(main.methodsFor(handout.find("main")).get(0));
+    }
+
+    /** It may begin by calling a method or a constructor that does so. */
+    private void collect(MethodTree method) {
+        for (StatementTree each : seen.add(method) ? method.getBody().getStatements() : List.<StatementTree>of()) {
             Declaration variable = assignedBy(each);
+            String code = unit.code(each);
             if (variable != null && matters.test(variable)) {
                 found.put(each, variable);
-            } else if (mentions(unit.code(each), "function") || !isSimple(each)) {
+            } else if (mentions(code, "function") || !isSimple(each)) {
                 break;
+            } else {
+                main.methods(called -> isCalledIn(code, called)).forEach(this::collect);
             }
         }
+    }
+
+    private boolean isCalledIn(String code, MethodTree method) {
+        String name = Unit.isConstructor(method) ? "new\\s+" + Pattern.quote(main.name())
+                : Pattern.quote(method.getName().toString());
+        return Pattern.compile("\\b" + name + "\\s*\\(\\s*\\)").matcher(code).find()
+                && method.getParameters().isEmpty();
     }
 
     List<Object> places() {
@@ -45,17 +68,19 @@ final class StartingValues {
         return new ArrayList<>(places);
     }
 
-    /** A local variable is kept, and takes the case's value. */
+    /** On the handout's own values they still run, so that a wrong one is seen. A local variable is kept. */
     void leaveOut(Edits edits) {
+        String test = Edits.HOOK + ".isAtStart()";
         found.forEach((statement, declared) -> {
             if (statement instanceof VariableTree) {
                 VariableTree local = (VariableTree) statement;
                 String type = local.getType() == null ? declared.type : local.getType().toString();
-                String value = "(" + type + ") " + Edits.HOOK + ".given(" + declared.number + ", "
-                        + type.replaceAll("<.*>", "") + ".class)";
-                edits.replace(unit.start(local.getInitializer()), unit.end(local.getInitializer()), value);
+                String maker = unit.code(local.getInitializer()).startsWith("{") ? "new " + type + " " : "";
+                edits.insert(unit.start(local.getInitializer()), test + " ? " + maker);
+                edits.insert(unit.end(local.getInitializer()), " : (" + type + ") " + Edits.HOOK + ".given("
+                        + declared.number + ", " + type.replaceAll("<.*>", "") + ".class)");
             } else {
-                edits.blank(unit.start(statement), unit.end(statement));
+                edits.insert(unit.start(statement), "if (" + test + ") ");
             }
         });
     }

@@ -5,10 +5,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import marksheet_java.common.Handout;
 
 /**
  * Cut out the members that do not parse. After a stray brace javac's tree is no guide, so a file is split by how
@@ -21,33 +23,41 @@ final class SyntaxMender {
             + "|(?!(?:else|new|return|throw|case|do|try)\\b)"
             + "(?:[\\w<>\\[\\],.?]+\\s+)+\\w+\\s*\\([^;=]*\\)[\\w\\s,]*\\{?"
             + "|[A-Z]\\w*\\s*\\([^;=]*\\)\\s*\\{");
+    private static final Pattern CLASS_LINE = Pattern.compile("(?im)^[ \\t]*(?:[a-z]+ +){0,3}class +\\w[^\\n{]*");
+    private static final Pattern KEYWORD = Pattern.compile(
+            "\\b(?:Public|Private|Protected|Static|Final|Abstract|Extends|Implements|Class(?= +\\w))\\b");
+    private static final Pattern COMMENT = Pattern.compile("[^\\n]*(?:\\n[ \\t]*\\*[^\\n]*){0,200}");
+    private static final Pattern CHAINED = Pattern.compile("\\s*(?:this|super)\\s*\\([^;]*\\);");
     private static final Pattern NAME = Pattern.compile("(\\w+)\\s*[(=;{]");
 
     private final Damage damage;
+    private final Handout handout;
     private final String file;
 
     private record Member(int start, int end) {
     }
 
-    private SyntaxMender(Damage damage, String file) {
+    private SyntaxMender(Damage damage, Handout handout, String file) {
+        this.handout = handout;
         this.damage = damage;
         this.file = file;
     }
 
-    static void mend(Damage damage) throws IOException {
+    static void mend(Damage damage, Handout handout) throws IOException {
         Set<String> files = new LinkedHashSet<>();
         for (Flaw each : new Javac(damage.sources).flaws()) {
             files.add(each.file());
         }
         for (String file : files) {
-            new SyntaxMender(damage, file).mendFile();
+            new SyntaxMender(damage, handout, file).mendFile();
         }
     }
 
     private void mendFile() throws IOException {
         Flaw flaw = firstFlaw(text());
         for (int cuts = 0; flaw != null; cuts++) {
-            if (cuts > MOST_CUTS || !(cutMember(flaw) || patchLine(flaw))) {
+            if (cuts > MOST_CUTS || !(closeComment(flaw) || respellClassLine(flaw) || cutMember(flaw)
+                    || patchLine(flaw))) {
                 damage.removeFile(flaw);
             }
             flaw = firstFlaw(text());
@@ -63,8 +73,12 @@ final class SyntaxMender {
         return flaws.isEmpty() ? null : flaws.get(0);
     }
 
+    /** A constructor parses only in a class of its name. */
     private boolean parsesAlone(String members) throws IOException {
-        return firstFlaw("class Alone {\n" + members + "\n}") == null;
+        Matcher name = NAME.matcher(Edits.masked(members));
+        boolean isConstructor = name.find() && Pattern.compile("\\b(class|enum|record)\\s+" + name.group(1) + "\\b")
+                .matcher(text()).find();
+        return firstFlaw("class " + (isConstructor ? name.group(1) : "Alone") + " {\n" + members + "\n}") == null;
     }
 
     /** Keeps `mended` if its first error is on a later line. */
@@ -78,6 +92,54 @@ final class SyntaxMender {
         return true;
     }
 
+    private boolean closeComment(Flaw flaw) throws IOException {
+        Matcher comment = COMMENT.matcher(text()).region(flaw.position(), text().length());
+        return flaw.message().startsWith("unclosed comment") && comment.lookingAt()
+                && adopt(new Edits(text()).insert(comment.end(), " */").applied(), flaw);
+    }
+
+    private boolean respellClassLine(Flaw flaw) throws IOException {
+        Matcher head = CLASS_LINE.matcher(Edits.masked(text()));
+        while (head.find()) {
+            if (head.start() <= flaw.position() && flaw.position() <= head.end()) {
+                String words = withSmallKeywords(head.group()).replaceAll("\\b(extend|implement)\\b", "$1s")
+                        .replaceAll("(?<!record )\\b(\\w+) *\\(\\)", "$1")
+                                .replaceAll("(?<=\\b[A-Z]\\w{0,40}) (?=[A-Z])", "");
+                return adopt(new Edits(text()).replace(head.start(), head.end(), words).applied(), flaw);
+            }
+        }
+        return false;
+    }
+
+    private static String withSmallKeywords(String code) {
+        return KEYWORD.matcher(code).replaceAll(word -> word.group().toLowerCase(Locale.ROOT));
+    }
+
+    /** A field costs no problem either, if its keywords or its end can be put right. */
+    private boolean patchField(Member field, String code, Flaw flaw) throws IOException {
+        String own = text().substring(field.start(), field.start() + code.stripTrailing().length());
+        for (String mended : List.of(withSmallKeywords(own), own + ";", own + "};", own + "}};")) {
+            if (parsesAlone(mended)) {
+                return adopt(new Edits(text()).replace(field.start(), field.start() + own.length(), mended).applied(),
+                        flaw);
+            }
+        }
+        Matcher name = NAME.matcher(code);
+        boolean isAnswer = name.find()
+                && handout.withRole("answer").stream().anyMatch(each -> each.answersTo(name.group(1)));
+        return !isAnswer && patchLine(flaw);
+    }
+
+    /** Stray code after a whole method is no part of it, though a spare brace is. */
+    private boolean cutAfter(Member member, String code, Flaw flaw) throws IOException {
+        String indent = code.substring(0, code.length() - code.stripLeading().length());
+        int brace = indent.isEmpty() ? -1 : code.indexOf("\n" + indent + "}");
+        int end = member.start() + brace + indent.length() + 2;
+        return brace >= 0 && !code.substring(end - member.start()).matches("[\\s}]*")
+                && parsesAlone(text().substring(member.start(), end))
+                && adopt(new Edits(text()).blank(end, member.end()).applied(), flaw);
+    }
+
     private boolean cutMember(Flaw flaw) throws IOException {
         String code = Edits.masked(text());
         List<Member> members = members(code);
@@ -87,12 +149,14 @@ final class SyntaxMender {
                 continue;
             }
             String own = code.substring(each.start(), each.end());
-            boolean isField = !own.matches("(?s)[^=;]*\\(.*");
-            if (isField && patchLine(flaw)) {
+            boolean isField = !own.matches("(?s)[^=;]*[({].*");
+            if (isField ? patchField(each, own, flaw) : cutAfter(each, own, flaw)) {
                 return true;
             }
             int number = damage.flaws.size();
             int body = each.start() + own.indexOf('{') + 1;
+            Matcher chained = CHAINED.matcher(code).region(body, each.end());
+            body = chained.lookingAt() && chained.end() < flaw.position() ? chained.end() : body;
             if (!isField && body > each.start() && parsesAlone(text().substring(each.start(), body) + "}")) {
                 if (adopt(new Edits(text()).replace(body, each.end(), Damage.thrower(number) + "}").applied(), flaw)) {
                     return true;
@@ -131,13 +195,14 @@ final class SyntaxMender {
         int ownIndent = 0;
         int classIndent = 0;
         int at = 0;
-        for (String line : code.split("\n", -1)) {
+        int depth = 0;
+        for (String line : code.replace('\u00a0', ' ').split("\n", -1)) {
             String words = line.strip();
             int indent = line.replace("\t", "    ").length() - line.replace("\t", "    ").stripLeading().length();
             boolean isShort = words.length() < 500; // The patterns would be slow on a long line.
             boolean isType = isShort && TYPE.matcher(words).matches();
             boolean begins = (isType || isShort && MEMBER.matcher(words).matches())
-                    && (start < 0 || indent <= ownIndent);
+                    && (start < 0 || indent <= ownIndent || depth == 0 && code.lastIndexOf('}', at) > start);
             boolean closesClass = words.equals("}") && indent <= classIndent
                     && (indent < ownIndent || code.substring(at + line.length()).isBlank());
             if (start >= 0 && (begins || closesClass)) {
@@ -150,7 +215,9 @@ final class SyntaxMender {
                 classIndent = Math.min(classIndent, Math.max(0, indent - 1));
                 start = at;
                 ownIndent = indent;
+                depth = 0;
             }
+            depth += line.replace("}", "").length() - line.replace("{", "").length();
             at += line.length() + 1;
         }
         if (start >= 0) {

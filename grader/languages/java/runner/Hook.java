@@ -53,6 +53,14 @@ public final class Hook {
         stage.variables.inject(stage.program.handout.declarations.get(number));
     }
 
+    public static void inject(int number, Object owner) {
+        stage.variables.inject(stage.program.handout.declarations.get(number), owner);
+    }
+
+    public static boolean isAtStart() {
+        return stage.variables.isAtStart();
+    }
+
     @SuppressWarnings("unchecked")
     public static <T> T given(int number, Class<?> type) {
         return (T) stage.variables.givenAs(stage.program.handout.declarations.get(number), type);

@@ -14,6 +14,8 @@ final class Observer {
     private final Runnable beforeCall;
     private final List<Object> keptArguments = new ArrayList<>();
     private final List<Object> returnedAt = new ArrayList<>();
+    /** What the case's `before` made. */
+    private Object other;
 
     Observer(Stage stage, Runnable beforeCall) {
         this.stage = stage;
@@ -45,7 +47,7 @@ final class Observer {
         Calls.Choice choice = stage.calls.choose(overloads, declared, data, new ToJava(stage));
         if (input.containsKey("before")) {
             stage.console.mutings++;
-            stage.calls.call(declared.key, Wire.decodeAll(input.get("before")));
+            other = stage.calls.call(declared.key, Wire.decodeAll(input.get("before"))).value();
             stage.console.mutings--;
         }
         Object value = null;
@@ -99,22 +101,28 @@ final class Observer {
     private Node callMethods(Declaration owner, Object instance, Map<String, Object> input) {
         Node results = new Node("list");
         for (Object each : Json.list(input.get("calls"))) {
-            List<Object> call = Wire.decodeAll(each);
-            Declaration method = stage.declared(owner.key + "." + call.get(0));
-            try {
-                Object value = callMethod(method, instance, call.subList(1, call.size()));
-                boolean isProcedure = stage.plan.methods.get(call.get(0)).equals("procedure");
-                results.items.add(isProcedure ? null : new ToData(stage).convert(value, method.shape));
-            } catch (Calls.Thrown thrown) {
-                String expected = Faults.expectedName(thrown, stage);
-                if (expected == null) {
-                    throw thrown;
-                }
-                results.items.add(Node.of("dict", List.of("raises", expected)));
+            if (other != null) {
+                new Observer(stage, beforeCall).resultOf(owner, other, Wire.decodeAll(each));
             }
+            results.items.add(resultOf(owner, instance, Wire.decodeAll(each)));
         }
         stage.raiseIfStopped();
         return results;
+    }
+
+    private Object resultOf(Declaration owner, Object instance, List<Object> call) {
+        Declaration method = stage.declared(owner.key + "." + call.get(0));
+        try {
+            Object value = callMethod(method, instance, call.subList(1, call.size()));
+            boolean isProcedure = stage.plan.methods.get(call.get(0)).equals("procedure");
+            return isProcedure ? null : new ToData(stage).convert(value, method.shape);
+        } catch (Calls.Thrown thrown) {
+            String expected = Faults.expectedName(thrown, stage);
+            if (expected == null) {
+                throw thrown;
+            }
+            return Node.of("dict", List.of("raises", expected));
+        }
     }
 
     private Object callMethod(Declaration method, Object instance, List<Object> data) {
@@ -124,7 +132,7 @@ final class Observer {
             return stage.handles.attribute(instance, method.name, plain);
         }
         List<Executable> overloads = Handles.methodsOf(instance.getClass(), method.name, plain);
-        if (overloads.isEmpty()) {
+        if (overloads.isEmpty() || overloads.get(0).getDeclaringClass() == Object.class && plain.equals("__str__")) {
             throw stage.program.absence(method);
         }
         Calls.sortByLikeness(overloads, method);

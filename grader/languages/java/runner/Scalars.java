@@ -24,7 +24,7 @@ final class Scalars {
         }
         if (type.isEnum()) {
             for (Object each : type.getEnumConstants()) {
-                if (Names.alike(each.toString(), text)) {
+                if (Names.alike(((Enum<?>) each).name(), text) || Names.alike(each.toString(), text)) {
                     return each;
                 }
             }

@@ -72,6 +72,23 @@ final class Variables {
         }
     }
 
+    /** Each new object starts with this case's value, as `main` may make its own. */
+    void inject(Declaration declared, Object owner) {
+        Field field = field(declared);
+        Object data = Wire.decode(given.get(declared.key));
+        try {
+            if (!isOwnEmptyContainer(data, Types.read(field, owner))) {
+                Types.write(field, owner, new ToJava(stage).convert(data, field.getGenericType()));
+            }
+        } catch (Stop misfit) {
+            injected.remove(declared.key);
+        }
+    }
+
+    boolean isAtStart() {
+        return given.equals(stage.program.startingValues);
+    }
+
     Object givenAs(Declaration declared, Type type) {
         return new ToJava(stage).convert(Wire.decode(given.get(declared.key)), type);
     }

@@ -27,7 +27,7 @@ def observe(
         args = [objects.from_data(data) for data in case.get("args", ())]
         function = value
         if "before" in case:
-            stage.console.muting(function)(*map(objects.from_data, case["before"]))
+            other = stage.console.muting(function)(*map(objects.from_data, case["before"]))
         for number in range(case.get("times", 1)):
             before_call(number > 0)
             value = function(*args)
@@ -39,6 +39,8 @@ def observe(
     if plan["methods"]:
         instance, value = value, []
         for name, *given in case.get("calls", ()):
+            if "before" in case:
+                _call_method(stage, plan, other, name, [objects.from_data(data) for data in given])
             args = [objects.from_data(data) for data in given]
             before_call(False)
             value.append(_call_method(stage, plan, instance, name, args))
