@@ -5,7 +5,9 @@ import io
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from grader.marking.evidence.checks.proxy import Proxy, Stopped
+from grader.marking.evidence.checks.errors import Stopped
+from grader.marking.evidence.checks.link import Link
+from grader.protocol.crossing.mirrors import is_mirror, side_of
 from grader.protocol.requests import ReadFile, Reseed
 
 __all__ = ["Description", "Run", "Stopped", "describe", "read", "reload", "reseed", "run"]
@@ -27,9 +29,9 @@ class Run(NamedTuple):
 
 def describe(value: Any) -> Description:
     """The shape of something in the sandbox, for a check that must not assume its names."""
-    if not isinstance(value, Proxy):
+    if not is_mirror(value):
         return Description("data", type(value).__name__, [], [], None)
-    return Description(**value._describe())
+    return Description(**_link(value).ask("describe", value))
 
 
 def run(function: Any, *args: Any, input: Iterable[str] | Callable[[str], str | None] = ()) -> Run:
@@ -37,9 +39,9 @@ def run(function: Any, *args: Any, input: Iterable[str] | Callable[[str], str | 
 
     `input` holds the lines to type, or is a function from the screen so far to the next line.
     """
-    if not isinstance(function, Proxy):
+    if not is_mirror(function):
         raise TypeError(f"a {type(function).__name__} cannot be called")
-    link = function._link
+    link = _link(function)
     lines = iter(() if callable(input) else input)
     link.keyboard, link.screen = input if callable(input) else lambda screen: next(lines, None), ""
     try:
@@ -52,14 +54,20 @@ def run(function: Any, *args: Any, input: Iterable[str] | Callable[[str], str | 
 
 def read(module: Any, name: str) -> str:
     """The text of a file that the submission or the reference has written."""
-    return str(module._link.request(f"reading {name}", ReadFile(name)).value)
+    return str(_link(module).request(f"reading {name}", ReadFile(name))[0])
 
 
 def reseed(module: Any, seed: int) -> None:
     """Seed the `random` module beside the submission or the reference."""
-    module._link.request("seeding", Reseed(seed))
+    _link(module).request("seeding", Reseed(seed))
 
 
 def reload(module: Any) -> None:
     """Execute the module afresh, and excuse a `Stopped` that was caught. Its older objects are void."""
-    module._link.load()
+    _link(module).load()
+
+
+def _link(mirror: Any) -> Link:
+    link = side_of(mirror)
+    assert isinstance(link, Link)
+    return link

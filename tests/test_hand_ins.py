@@ -69,7 +69,7 @@ def test_exact_name_wins_and_rivals_are_not_guessed_between(tmp_path):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("life.cpp", "a .cpp file"),
+        ("life.class", "a compiled file"),
         ("life.pdf", "a .pdf file"),
         ("cw3.rar", ".rar archive"),
         ("work.zip", "damaged"),

@@ -1,7 +1,7 @@
 """The keys of a spec and of course.yaml. docs/spec.md describes each."""
 
 import re
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Any, Literal, cast, get_args
 
 from msgspec import UNSET, Meta, Struct, field
 
@@ -17,6 +17,9 @@ CaseCount = Annotated[int, Meta(ge=1, le=10_000)]
 Value = Annotated[Any, Meta(description="Any YAML value, or !python 'a literal'")]  # Held encoded.
 
 Where = tuple[Any, ...]  # The keys and indexes that lead to a place in a spec.
+
+Visibility = Literal["visible", "hidden", "after_due_date", "after_published"]  # On Gradescope.
+VISIBILITIES: tuple[Visibility, ...] = get_args(Visibility)
 
 DEFAULT_CASES = 150
 DEFAULT_TOLERANCE = 1e-9
@@ -60,6 +63,8 @@ class Evidence(Keys):
     checks: list[str] = []
     requires: str | None = None
     requires_text: str = ""
+    number: str = ""
+    visibility: Visibility | None = None
 
 
 class Criterion(Evidence, kw_only=True):
@@ -128,6 +133,8 @@ class Problem(Evidence, kw_only=True):
                     accept=each.accept or self.accept,
                     checks=checks,
                     requires=" and ".join(conditions) or None,
+                    number=each.number,
+                    visibility=each.visibility,
                 )
             )
             examples = examples if checks else []
@@ -154,6 +161,7 @@ class Spec(Keys, kw_only=True):
     text: str = ""
     given: str = ""
     files: list[str] = []
+    public: list[str] = []
     hand_in: dict[str, list[str]] = {}
     variables: dict[str, Value] = {}
     records: list[str] = []

@@ -13,6 +13,7 @@ from grader.course.document import Document
 from grader.course.model import Keys, Spec, Value, Where
 from grader.course.rules import check_spec
 from grader.course.signature import parse_signature
+from grader.course.weights import weighted_criteria
 from grader.names import suggest
 from grader.protocol.notation import literal
 from grader.protocol.values import encode
@@ -46,6 +47,9 @@ def read_spec(path: Path) -> Spec:
     spec: Spec = _convert(document, document.value, Spec, ())
     check_spec(document, spec)
     check_dialect(document, spec)
+    for problem in spec.problems.values():
+        if criteria := weighted_criteria(problem, path.parent):
+            problem.criteria, problem.checks = criteria, []
     return spec
 
 

@@ -3,6 +3,7 @@
 import ast
 import re
 
+from grader.course.check_files import CHECK
 from grader.course.document import Document
 from grader.course.model import Evidence, Example, Problem, Spec, Where, evidence_of
 from grader.course.precondition import Precondition
@@ -14,10 +15,11 @@ from grader.results import total
 
 
 def check_spec(document: Document, spec: Spec) -> None:
-    for index, name in enumerate(spec.files):
-        path = document.path.parent / name
-        if ".." in path.parts[-len(name.split("/")) :] or name.startswith("/") or not path.is_file():
-            document.fail(("files", index), f"there is no file {name} in the specs folder")
+    for key in ("files", "public"):
+        for index, name in enumerate(getattr(spec, key)):
+            path = document.path.parent / name
+            if ".." in path.parts[-len(name.split("/")) :] or name.startswith("/") or not path.is_file():
+                document.fail((key, index), f"there is no file {name} in the specs folder")
     _check_python(document, spec.given, "exec", ("given",))
     for problem_id, problem in spec.problems.items():
         where = ("problems", problem_id)
@@ -124,7 +126,7 @@ def _check_evidence(
         if name := getattr(evidence, key):
             _check_function_name(document, name, (*where, key))
     for index, check in enumerate(evidence.checks):
-        if not re.fullmatch(r"\w+\.py(::.+)?", check):
+        if not CHECK.fullmatch(check):
             document.fail((*where, "checks", index), "write a check as file.py or file.py::test_name")
     if evidence.checks and evidence.generator:
         document.fail((*where, "generator"), "use checks or a generator; for both, make two criteria")

@@ -60,18 +60,12 @@ def _absence(course: Course, bundle: Bundle, spec_id: str, found: dict[str, Work
             titles = listed([language_named(other).title for other in taken], "or")
             note = FileNote.NOT_TAKEN(file=file, language=language_named(name).title, taken=titles)
             return NotFound(note.words(), isinstance(each, Work) or each.was_attempted, needs_person=True)
-    is_compiled = "java" in taken and any(path.endswith(".class") for path in bundle.handed_in())
-    if bundle.refusal or ([name for name in found if name in taken] == [PYTHON.name] and not is_compiled):
+    if bundle.refusal or [name for name in found if name in taken] == [PYTHON.name]:
         absence = found[PYTHON.name]
         assert isinstance(absence, NotFound)
         return absence
     wanted = listed(file_names(course, [spec_id]), "or")
-    held = (
-        "Compiled .class files cannot be marked: hand in the .java source."
-        if is_compiled
-        else contents(bundle)
-    )
-    return NotFound(f"{wanted} was not found. {held}", was_attempted=False)
+    return NotFound(f"{wanted} was not found. {contents(bundle)}", was_attempted=False)
 
 
 def contents(bundle: Bundle) -> str:

@@ -9,6 +9,7 @@ from grader.course.signature import Signature
 from grader.protocol.compare import Mismatch
 from grader.protocol.replies import Fault, TopLevel
 from grader.protocol.requests import CaseData, Loading, Plan, Program
+from grader.protocol.values import Record
 from grader.reports.drawing import Notation
 from grader.reports.remarks import Remark
 from grader.submission.bundle import Bundle
@@ -190,3 +191,6 @@ class CourseLanguage(Language, Protocol):
         """What a generator made, as data or a `Call`; else an `Opaque`."""
 
     def to_plain(self, value: Any) -> Any: ...
+
+    def from_record(self, record: Record) -> Any:
+        """A package's value, if that is what a worker's record holds."""

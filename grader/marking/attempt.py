@@ -55,7 +55,10 @@ class Attempt:
         elif index in self.oracle.checks(self.question):
             from grader.marking.evidence.checks.runs import check_verdicts  # subprocess is slow to import.
 
-            self._verdicts |= check_verdicts(self.oracle, self.question, self.runner, self.plan)
+            runnable = self.oracle.checks(self.question)
+            for at, verdict in check_verdicts(self.oracle, self.question, self.runner, self.plan).items():
+                is_whole = runnable[at] == self.question.criteria[at].checks
+                self._verdicts[at] = verdict or (None if is_whole else Verdict("unchecked"))
             self._has_run_checks = not self.runner.findings.load_fault
         else:
             self._verdicts[index] = Verdict("unchecked")

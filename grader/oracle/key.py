@@ -25,11 +25,21 @@ ProblemKey = list[list[Entry]]  # One list for each criterion.
 CourseKeys = dict[str, dict[str, ProblemKey]]  # By spec, then by problem.
 
 
+class Control(Struct, omit_defaults=True):
+    """What a problem's checks did on the reference, by which a student's run of them is read."""
+
+    sites: list[str] = []  # Where an object of its own was compared.
+    names: list[str] = []  # What `import *` gives, as `module.name`.
+    excused: list[str] = []  # Tests that were skipped, or expected to fail.
+    most_uses: int = 0  # Of the code, by one test.
+
+
 class KitKey(Struct):
     format: Literal[1]
     seed: int
     problems: dict[str, ProblemKey]
     language: str = "python"  # The reference's.
+    controls: dict[str, Control] = {}  # By problem, for its public checks.
 
 
 def size_of(data: Any) -> tuple[int, float]:

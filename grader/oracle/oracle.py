@@ -9,7 +9,7 @@ from grader.errors import GraderError, WorkerLost
 from grader.languages.language import Language, Limits
 from grader.languages.registry import reference_language
 from grader.oracle.judge import Judge, WrongCase
-from grader.oracle.key import CourseKeys, Entry, ProblemKey
+from grader.oracle.key import Control, CourseKeys, Entry, ProblemKey
 from grader.oracle.question import Question
 from grader.oracle.reference import References
 from grader.sandbox.pool import Sandbox
@@ -80,6 +80,10 @@ class Oracle(ABC):
     def checks(self, question: Question) -> dict[int, list[str]]:
         """Those that can be run, by criterion."""
         return {}
+
+    def control(self, question: Question) -> Control | None:
+        """Where the reference cannot be run to find it."""
+        return None
 
     def known_mistakes(self, question: Question) -> Iterator[tuple[str, str]]:
         """Each one's name and hint."""

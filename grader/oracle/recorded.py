@@ -1,10 +1,10 @@
-"""A kit's oracle: the cases and answers of one seed, and nothing that can be run."""
+"""A kit's oracle: the cases and answers of one seed, and the public checks."""
 
 import msgspec
 
 from grader.course.course import Course
 from grader.errors import GraderError, InputError
-from grader.oracle.key import KitKey, ProblemKey
+from grader.oracle.key import Control, KitKey, ProblemKey
 from grader.oracle.oracle import Oracle
 from grader.oracle.question import Question
 
@@ -16,6 +16,12 @@ class RecordedOracle(Oracle):
         except GraderError:  # Each problem will say so.
             return super().reference_language(spec_id)
 
+    def checks(self, question: Question) -> dict[int, list[str]]:
+        return public_checks(question)
+
+    def control(self, question: Question) -> Control:
+        return read_kit_key(self.course, question.spec_id).controls.get(question.id, Control())
+
     def _fetch_key(self, question: Question) -> ProblemKey:
         key = read_kit_key(self.course, question.spec_id).problems.get(question.id)
         if key is None or len(key) != len(question.criteria):
@@ -23,6 +29,15 @@ class RecordedOracle(Oracle):
                 f"the kit's key does not match specs/{question.spec_id}.yaml; fetch the kit again"
             )
         return key
+
+
+def public_checks(question: Question) -> dict[int, list[str]]:
+    """By criterion."""
+    found = (
+        [each for each in own.checks if each.partition("::")[0] in question.spec.public]
+        for own in question.criteria
+    )
+    return {index: checks for index, checks in enumerate(found) if checks}
 
 
 def read_kit_key(course: Course, spec_id: str) -> KitKey:

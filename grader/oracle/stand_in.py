@@ -4,7 +4,7 @@ import msgspec
 
 from grader.cache import Memo
 from grader.errors import GraderError
-from grader.protocol.replies import Outcome, Served, StandInCall, WantsInput
+from grader.protocol.replies import Inquiry, Outcome, Served, StandInCall
 from grader.protocol.requests import Plan, Serve, StandInAnswer
 from grader.sandbox.runner import Runner
 from grader.sandbox.worker import Ended
@@ -42,7 +42,7 @@ class StandIn:
         self._begins_case, self._is_settled, self._is_waiting = True, True, False
         self.renew()
 
-    def respond(self, request: StandInCall | WantsInput) -> StandInAnswer:
+    def respond(self, request: Inquiry) -> StandInAnswer:
         if not isinstance(request, StandInCall) or (request.name and request.name not in self._allowed):
             raise Ended("garbled")
         self._calls += 1

@@ -126,6 +126,18 @@ class WantsInput(Screen, tag="input"):
     pass
 
 
+class Callback(Screen, tag="callback"):
+    """As `Operate`, on an object that a check has lent."""
+
+    operation: str
+    args: list[Any]
+    kwargs: dict[str, Any]
+    news: list[list[Any]]
+
+    def values(self) -> list[Any]:
+        return [*self.args, *self.kwargs.values()]
+
+
 class Reply(Screen, kw_only=True):
     """The last message for a request. With a fault, the fields of the subclass may be empty."""
 
@@ -197,12 +209,16 @@ class Served(Reply, tag="served"):
 
 class Value(Reply, tag="value"):
     value: Any = None
-    args: list[Any] = []  # Of a call, as they are afterwards.
+    args: list[Any] = []  # Of a call, as they are afterwards, unless they are shared.
+    is_error: bool = False  # With a fault: the value is the exception.
+    news: list[list[Any]] = []
+    files: dict[str, str | None] = {}  # Those that have changed, as Latin-1. None for one that is gone.
 
     def values(self) -> list[Any]:
         return [self.value, *self.args]
 
 
+Inquiry = StandInCall | WantsInput | Callback  # The worker waits for an answer.
 _decoder = msgspec.json.Decoder(
     Ready
     | Unconfined
@@ -210,6 +226,7 @@ _decoder = msgspec.json.Decoder(
     | CallBegins
     | StandInCall
     | WantsInput
+    | Callback
     | Outcome
     | Surveyed
     | Outlined

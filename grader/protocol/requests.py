@@ -161,7 +161,7 @@ class Typed(Request, tag="typed"):
     line: str | None
 
 
-# The rest are for checks. Each gives a `Value`, in which an object that is not data is a handle.
+# The rest are for checks. Each gives a `Value`. Objects cross as protocol/crossing describes.
 
 
 class Load(Request, tag="load"):
@@ -169,27 +169,28 @@ class Load(Request, tag="load"):
 
     plan: Plan
     seed: int
+    shares: bool = False  # Lists and the like are shared with the checks, and not copied.
 
 
-class GetAttribute(Request, tag="get"):
-    target: Any
-    name: str
+class Operate(Request, tag="operate"):
+    """Do something to the object that is the first argument. Every worker knows these operations:
 
+    `get` and `set`, with a name; `call`; `describe`; `special`, with a class and a special method's name.
+    """
 
-class SetAttribute(Request, tag="set"):
-    target: Any
-    name: str
-    value: Any
-
-
-class CallObject(Request, tag="call"):
-    target: Any
+    operation: str
     args: list[Any]
-    kwargs: dict[str, Any]
+    kwargs: dict[str, Any] = {}
+    news: list[list[Any]] = []
+    surroundings: Any = None  # What the check has patched, seeded or written since the last request.
 
 
-class Describe(Request, tag="describe"):
-    target: Any
+class Answer(Request, tag="answer"):
+    """Answers a `Callback`."""
+
+    value: Any
+    is_error: bool
+    news: list[list[Any]]
 
 
 class Reseed(Request, tag="seed"):

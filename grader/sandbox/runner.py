@@ -13,11 +13,11 @@ from grader.protocol.replies import (
     Built,
     CallBegins,
     Fault,
+    Inquiry,
     Outcome,
     Outline,
     Outlined,
     Reply,
-    StandInCall,
     Surveyed,
     TopLevel,
     WantsInput,
@@ -29,7 +29,7 @@ from grader.sandbox.worker import Ended, Worker
 
 R = TypeVar("R", bound=Reply)
 # Answers a worker's question. Raising Ended refuses it and ends the worker.
-Responder = Callable[[StandInCall | WantsInput], Request]
+Responder = Callable[[Inquiry], Request]
 
 _READING_SECONDS = 10.0
 _RESERVE_BYTES = 2 << 30
@@ -213,7 +213,7 @@ class Runner:
                 self._statement = message.file, message.line
             elif isinstance(message, CallBegins) and calls:
                 watch, calls = worker.watch(seconds, grace), calls - 1
-            elif isinstance(message, (StandInCall, WantsInput)) and respond:
+            elif isinstance(message, Inquiry) and respond:
                 answer = respond(message)
                 if isinstance(message, WantsInput):
                     watch = worker.watch(seconds, grace)

@@ -50,6 +50,7 @@ class Python:
     snippet = staticmethod(snippet.snippet)
     template = staticmethod(template.template)
     to_plain = staticmethod(foreign.to_plain)
+    from_record = staticmethod(foreign.from_record)
 
     def for_spec(self, spec_id: str, spec: Spec) -> "Python":
         return self

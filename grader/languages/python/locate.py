@@ -160,6 +160,8 @@ def _what_is(bundle: Bundle, path: str) -> str:
     if reason := bundle.unread.get(path):
         return f"{path} {reason}."
     ending = posixpath.splitext(path)[1].lower()
+    if ending in (".class", ".jar"):
+        return f"{path} is a compiled file: hand in the .java source."
     if ending in (".rar", ".7z", ".tar", ".gz"):
         return f"{path} is a {ending} archive, which cannot be opened: hand in a .zip or the file itself."
     return f"{path} is {f'a {ending} file, ' if ending else ''}not a Python file: hand in the .py source."

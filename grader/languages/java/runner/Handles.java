@@ -18,7 +18,8 @@ import marksheet_java.common.Json;
 final class Handles {
     private static final Object MODULE = new Object();
     private static final Map<String, String> SPECIAL = Map.of("__str__", "toString", "__repr__", "toString",
-            "__len__", "size", "__getitem__", "get", "__contains__", "contains", "__eq__", "equals");
+            "__len__", "size", "__getitem__", "get", "__contains__", "contains", "__eq__", "equals",
+            "__hash__", "hashCode", "__iter__", "iterator");
 
     private final Stage stage;
     private final List<Object> held = new ArrayList<>();
@@ -57,18 +58,28 @@ final class Handles {
         return Wire.encode(hold(MODULE));
     }
 
-    Object get(Map<String, Object> request) {
-        Object owner = target(request);
-        String name = (String) request.get("name");
+    void operate(Map<String, Object> request, Map<String, Object> reply) {
+        List<Object> data = Wire.decodeAll(request.get("args"));
+        Object target = held(Json.whole(((Node) data.remove(0)).handle));
+        data.addAll(Wire.decodeAll(new ArrayList<>(Json.map(request.get("kwargs")).values())));
+        switch ((String) request.get("operation")) {
+            case "get" -> reply.put("value", get(target, (String) data.get(0)));
+            case "set" -> set(target, (String) data.get(0), data.get(1));
+            case "call" -> call(target, data, reply);
+            case "special" -> call(ofObject(target, (String) data.get(1)), data.subList(2, data.size()), reply);
+            case "dir" -> reply.put("value", encoded(new ArrayList<>(membersOf(target)), Map.of()));
+            case "describe" -> reply.put("value", describe(target));
+            default -> throw Stop.misfit("Java has no such operation");
+        }
+    }
+
+    private Object get(Object owner, String name) {
         Object value = owner == MODULE ? ofModule(name)
                 : owner instanceof Class ? ofClass((Class<?>) owner, name) : ofObject(owner, name);
         return encoded(value, Map.of());
     }
 
-    void set(Map<String, Object> request) {
-        Object owner = target(request);
-        String name = (String) request.get("name");
-        Object data = Wire.decode(request.get("value"));
+    private void set(Object owner, String name, Object data) {
         if (owner == MODULE && stage.program.handout.find(name) != null) {
             stage.variables.set(stage.declared(name), data, new ToJava(stage));
             return;
@@ -80,8 +91,8 @@ final class Handles {
         Types.write(field, owner, new ToJava(stage).convert(data, field.getGenericType()));
     }
 
-    void call(Map<String, Object> request, Map<String, Object> reply) {
-        Object callee = target(request);
+    private void call(Object target, List<Object> data, Map<String, Object> reply) {
+        Object callee = target;
         if (callee instanceof Allocator) {
             reply.put("value", encoded(Records.allocate(((Allocator) callee).type()), Map.of()));
             return;
@@ -93,8 +104,6 @@ final class Handles {
             throw Stop.misfit("this cannot be called");
         }
         Bound bound = (Bound) callee;
-        List<Object> data = Wire.decodeAll(request.get("args"));
-        data.addAll(Wire.decodeAll(new ArrayList<>(Json.map(request.get("kwargs")).values())));
         Calls.Choice choice = stage.calls.choose(bound.overloads(), bound.declared(), data, new ToJava(stage));
         Object value = stage.calls.invoke(choice.callable(), bound.target(), choice.args());
         stage.raiseIfStopped();
@@ -107,8 +116,7 @@ final class Handles {
     }
 
     /** The shape of an object, for checks that must not assume its names. */
-    Object describe(Map<String, Object> request) {
-        Object value = target(request);
+    private Object describe(Object value) {
         Class<?> type = classOf(value);
         List<Class<?>> bases = Types.lineage(type);
         bases.remove(value);
@@ -249,10 +257,6 @@ final class Handles {
             return "function";
         }
         return value == MODULE ? "module" : value instanceof Class ? "class" : "object";
-    }
-
-    private Object target(Map<String, Object> request) {
-        return held(Json.whole(((Node) Wire.decode(request.get("target"))).handle));
     }
 
     private Object encoded(Object value, Map<String, Object> shape) {

@@ -125,18 +125,13 @@ public final class Session {
                 load(request);
                 reply.put("value", stage.handles.module());
             }
-            default -> performOnHandle(kind, request, reply);
+            default -> operate(request, reply);
         }
     }
 
-    private void performOnHandle(String kind, Map<String, Object> request, Map<String, Object> reply) {
-        stage.console.begin(null, false, kind.equals("call"));
-        switch (kind) {
-            case "get" -> reply.put("value", stage.handles.get(request));
-            case "set" -> stage.handles.set(request);
-            case "call" -> stage.handles.call(request, reply);
-            default -> reply.put("value", stage.handles.describe(request));
-        }
+    private void operate(Map<String, Object> request, Map<String, Object> reply) {
+        stage.console.begin(null, false, true);
+        stage.handles.operate(request, reply);
     }
 
     private void load(Map<String, Object> input) {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import sys
 
-from grader.protocol.values import checked_size, simplify
+from grader.protocol.values import Record, checked_size, simplify
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +24,23 @@ def to_plain(value: Any) -> Any:
         return simplify(value)
     checked_size(value.size)
     return value.tolist()
+
+
+def as_record(value: Any) -> Record | None:
+    """For a test, which is given a value of the package's own type."""
+    numpy = sys.modules.get("numpy")
+    if numpy and issubclass(type(value), (numpy.ndarray, numpy.generic)):
+        checked_size(value.size)
+        shape = list(value.shape) if is_array(value) else None
+        return Record(":array", items=value.tolist(), kind=value.dtype.str, shape=shape)
+    return None
+
+
+def from_record(record: Record) -> Any:
+    if record._kind != ":array":
+        return record
+    array = make_array(record.items, str(record.kind)[:4] if str(record.kind)[1] in "biufc" else None)
+    return array[()] if record.shape is None else array.reshape(record.shape)
 
 
 def make_array(*args: Any) -> Any:

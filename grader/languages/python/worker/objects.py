@@ -63,22 +63,12 @@ class Objects:
     def __init__(self, records: dict[str, dict[str, Any]], find: Callable[[str], Any]) -> None:
         self._records = records
         self._find = find
-        self._held: list[Any] = []
-        self._handles: dict[int, int] = {}
-
-    def release(self) -> None:
-        self._held.clear()
-        self._handles.clear()
 
     def to_data(self, value: Any) -> Any:
         return encode(value, self._as_data)
 
-    def to_handles(self, value: Any) -> Any:
-        """As `to_data`, but an object stays here and is sent as a handle."""
-        return encode(value, self._as_handle)
-
     def from_data(self, data: Any, restyle: Callable[[tuple[Any, ...]], Any] = tuple) -> Any:
-        return decode(data, lambda value: restyle(value) if type(value) is tuple else self._revive(value))
+        return decode(data, lambda value: restyle(value) if type(value) is tuple else self.revive(value))
 
     def is_record(self, name: str) -> bool:
         return name in self._records
@@ -120,15 +110,6 @@ class Objects:
             _by_constructor(instance.__init__, fields)
         self.fill(instance, fields)
 
-    def _as_handle(self, value: Any) -> Any:
-        data = to_plain(value)
-        if type(data) is not Opaque:
-            return data
-        if id(value) not in self._handles:
-            self._handles[id(value)] = len(self._held)
-            self._held.append(value)
-        return Opaque(data.kind, self._handles[id(value)])
-
     def _as_data(self, value: Any) -> Any:
         if record := self.as_record(value):
             return record
@@ -147,12 +128,12 @@ class Objects:
                 return name
         return None
 
-    def _revive(self, value: Record | Call | Opaque) -> Any:
+    def revive(self, value: Record | Call | Opaque) -> Any:
         if isinstance(value, Call):
             function = make_array if value.function == MAKE_ARRAY else self._find(value.function)
             return function(*value.args)
         if isinstance(value, Opaque):
-            return value if value.handle is None else self._held[value.handle]
+            return value
         return self.build(value._kind, vars(value))
 
 

@@ -18,7 +18,7 @@ from grader.languages.python.worker.console import Console
 from grader.languages.python.worker.ending import end_program
 from grader.languages.python.worker.faults import describe_error, stack
 from grader.languages.python.worker.lender import Lender
-from grader.languages.python.worker.objects import attribute, describe
+from grader.languages.python.worker.operations import Operations
 from grader.languages.python.worker.origins import Origins
 from grader.languages.python.worker.outline import outline_of_all
 from grader.languages.python.worker.packages import Packages
@@ -69,6 +69,7 @@ class Session:
         if setup["is_notebook"]:
             jupyter.install()
         self._stage = Stage(setup, scratch, self._pipe, self._console)
+        self._operations = Operations(self._stage, self._pipe, self._take)
         if setup["alone"]:
             self._clock.on_late = self._glance
         try:
@@ -92,7 +93,8 @@ class Session:
 
     def _reply(self, work: Callable[[Message, Message], None], request: Message) -> None:
         reply: Message = {"kind": self._reply_kind}
-        self._start_clock()
+        if not self._operations.depth:  # What a callback asks for is part of the call that made it.
+            self._start_clock()
         self._attempt(work, request, reply)
         reply["cpu"] = cpu_time() - self._cpu_began
         if skipped := self._skipped():
@@ -123,7 +125,8 @@ class Session:
         try:
             work(request, reply)
         except BaseException as error:
-            sys.setrecursionlimit(RECURSION_LIMIT)
+            if not self._operations.depth:
+                sys.setrecursionlimit(RECURSION_LIMIT)
             self._farewell = _farewell_of(error)
             reply["fault"] = self._describe(error)
         try:
@@ -265,7 +268,7 @@ class Session:
     def _do_load(self, request: Message, reply: Message) -> None:
         self._stage.load(request, self._plan)
         self._console.begin()
-        reply["value"] = self._stage.objects.to_handles(self._stage.loader.module)
+        reply["value"] = self._operations.begin(request["shares"])
 
     def _do_seed(self, request: Message, reply: Message) -> None:
         seed_random(request["seed"])
@@ -274,32 +277,9 @@ class Session:
         with open(request["name"], encoding="utf-8-sig", errors="backslashreplace") as file:
             reply["value"] = file.read()
 
-    def _do_get(self, request: Message, reply: Message) -> None:
-        stage = self._stage
-        self._console.begin()
-        owner, name = stage.objects.from_data(request["target"]), request["name"]
-        value = stage.variables.get(name) if owner is stage.loader.module else attribute(owner, name)
-        reply["value"] = stage.objects.to_handles(value)
-
-    def _do_set(self, request: Message, reply: Message) -> None:
-        stage = self._stage
-        owner, value = (stage.objects.from_data(request[key]) for key in ("target", "value"))
-        if owner is stage.loader.module:
-            stage.variables.set(request["name"], value)
-        else:
-            setattr(owner, request["name"], value)
-
-    def _do_call(self, request: Message, reply: Message) -> None:
-        objects = self._stage.objects
-        args = [objects.from_data(data) for data in request["args"]]
-        kwargs = {name: objects.from_data(data) for name, data in request["kwargs"].items()}
+    def _do_operate(self, request: Message, reply: Message) -> None:
         self._console.begin(ask=self._ask)
-        reply["value"] = objects.to_handles(objects.from_data(request["target"])(*args, **kwargs))
-        reply["args"] = [objects.to_handles(arg) for arg in args]
-
-    def _do_describe(self, request: Message, reply: Message) -> None:
-        objects = self._stage.objects
-        reply["value"] = objects.to_handles(describe(objects.from_data(request["target"])))
+        self._operations.perform(request, reply)
 
     def _ask(self) -> str | None:
         self._pipe.send({"kind": "input", **self._console.take()})

@@ -90,7 +90,6 @@ class Stage:
         vars(builtins).update(self._builtins)
         sys.setrecursionlimit(RECURSION_LIMIT)
         sys.argv = [self._setup["main"]]
-        self.objects.release()
         self.console.connect(line_buffered=self._setup["alone"], unbuffered=plan["traces"])
         seed_random(case.get("seed", 0))
 

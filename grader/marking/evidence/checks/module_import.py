@@ -1,100 +1,133 @@
 """What `import life` gives a test file that takes none of our fixtures: the student's module."""
 
-import ast
 import contextlib
+import dis
 import sys
 from collections.abc import Iterator
-from functools import cache
-from pathlib import Path
-from types import ModuleType
-from typing import Any
+from importlib.machinery import ModuleSpec
+from types import CodeType, FrameType, ModuleType
+from typing import Any, NoReturn
 
-from grader.marking.evidence.checks.proxy import Link, Proxy, StudentError
-from grader.text import decode_text
+from grader.marking.evidence.checks.lending import Lending
+from grader.marking.evidence.checks.link import Link
+from grader.protocol.crossing.mirrors import SPECIALS
 
-FIXTURES = {"submission", "reference", "rng"}
-_PROTOCOL_METHODS = ("__bool__", "__len__", "__getitem__", "__iter__")
-
-
-@cache
-def takes_our_fixtures(path: Path) -> bool:
-    """A fixture of the file's own, a parameter of its own or a plain helper's argument is none of ours."""
-    try:
-        nodes = list(ast.walk(ast.parse(decode_text(path.read_bytes()))))
-    except (OSError, SyntaxError, ValueError):
-        return True  # pytest will say what is wrong with it.
-    functions = [node for node in nodes if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef))]
-    taken = set()
-    for function in functions:
-        decorators = " ".join(map(ast.unparse, function.decorator_list))
-        if function.name.startswith("test") or "fixture" in decorators:
-            names = (arg.arg for arg in (*function.args.args, *function.args.kwonlyargs))
-            taken |= {name for name in names if "parametrize" not in decorators or name == "submission"}
-    for node in nodes:
-        if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in (
-            "usefixtures",
-            "getfixturevalue",
-        ):
-            taken |= {str(arg.value) for arg in node.args if isinstance(arg, ast.Constant)}
-    return bool(taken & (FIXTURES - {function.name for function in functions}))
+_FORWARDED = ("__doc__", "__version__", "__author__", "__annotations__")
 
 
-class StudentModule(ModuleType):
-    """As under plain pytest, it is loaded once for all of the file's tests, unless one of them ends it."""
+class StudentModules:
+    """An import hook. As under plain pytest, a module is loaded once for all of the tests."""
 
-    __slots__ = ("_link",)
-    _link: Link
-
-    def __init__(self, name: str, link: Link) -> None:
-        super().__init__(name)
-        ModuleType.__setattr__(self, "_link", link)
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__") and name != "__all__":
-            raise AttributeError(name)
-        try:
-            if name == "__all__":
-                return dir(self._link.loaded_module())
-            value = getattr(self._link.loaded_module(), name)
-        except StudentError:
-            if name == "__all__":
-                raise
-            return _Imported(self._link, name)  # It fails again in the tests that use it, and only in those.
-        return _Imported(self._link, name) if isinstance(value, Proxy) else value
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name.startswith("__"):
-            ModuleType.__setattr__(self, name, value)
-        else:
-            setattr(self._link.loaded_module(), name, value)
+    def __init__(
+        self, link: Link, lending: Lending, main: str, others: list[str], names: list[str] | None
+    ) -> None:
+        """`names` are the reference's own, as `module.name`. They are None when it is the one being run."""
+        self.link, self.lending, self._main, self._modules = link, lending, main, [main, *others]
+        self._expected = names
+        self._mirrors: dict[str, Any] = {}
+        self.absent: dict[str, BaseException] = {}  # Imported names that the student's code lacks.
+        self.touched: BaseException | None = None  # Why one of those failed, once a test has used it.
 
     @contextlib.contextmanager
     def importable(self) -> Iterator[None]:
-        displaced = sys.modules.get(self.__name__)
-        sys.modules[self.__name__] = self
+        displaced = {name: sys.modules.pop(name) for name in self._modules if name in sys.modules}
+        sys.meta_path.insert(0, self)
         try:
             yield
         finally:
-            sys.modules.pop(self.__name__, None)
-            if displaced:
-                sys.modules[self.__name__] = displaced
+            sys.meta_path.remove(self)
+            sys.modules.update(displaced)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name in self._modules else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        return _student_module(self, spec.name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        if module.__name__ in self._mirrors:
+            self.link.ask("reload", self._mirrors[module.__name__])
+        self.mirror(module.__name__)
+
+    def mirror(self, name: str) -> Any:
+        main = self.link.loaded_module()
+        if name not in self._mirrors:
+            self._mirrors[name] = main if name == self._main else self.link.ask("import", main, name)
+        return self._mirrors[name]
+
+    def names(self) -> list[str]:
+        return [f"{module}.{name}" for module in self._mirrors for name in self._own_names(module)]
+
+    def public_names(self, module: str) -> list[str]:
+        """For `import *`. No name of the student's choice may take the place of one of the test's."""
+        if self._expected is None:
+            return self._own_names(module)
+        return [each.partition(".")[2] for each in self._expected if each.partition(".")[0] == module]
+
+    def imported(self, module: str, name: str) -> Any:
+        """A name that is missing fails only the tests that use it."""
+        try:
+            return getattr(self.mirror(module), name)
+        except AttributeError as error:
+            if f"{module}.{name}" not in (self._expected or ()):
+                raise
+            self.absent[name] = error
+            return _absent(self, error)
+
+    def absence_in(self, code: CodeType) -> BaseException | None:
+        own = (self.absent[name] for name in code.co_names if name in self.absent)
+        inner = (self.absence_in(each) for each in code.co_consts if isinstance(each, CodeType))
+        return next(own, None) or next(filter(None, inner), None)
+
+    def _own_names(self, module: str) -> list[str]:
+        mirror = self.mirror(module)
+        return list(getattr(mirror, "__all__", None) or (each for each in dir(mirror) if each[0] != "_"))
 
 
-class _Imported(Proxy):
-    """Looked up at each use, as the module is loaded again after a crash."""
+def _student_module(modules: StudentModules, title: str) -> ModuleType:
+    class StudentModule(ModuleType):
+        def __getattribute__(self, name: str) -> Any:
+            if name == "__all__":
+                return modules.public_names(title)
+            if name == "__file__" and sys._getframe(1).f_code.co_filename.startswith(modules.lending.folder):
+                modules.lending.obstacle = "a test cannot open the student's file; use forbid and needs"
+            if name.startswith("__") and name not in _FORWARDED:
+                return super().__getattribute__(name)
+            is_imported = _is_importing(sys._getframe(1))
+            return modules.imported(title, name) if is_imported else getattr(modules.mirror(title), name)
 
-    __slots__ = ()
+        def __setattr__(self, name: str, value: Any) -> None:
+            if name.startswith("__"):
+                super().__setattr__(name, value)
+            else:
+                setattr(modules.mirror(title), name, value)
 
-    def __init__(self, link: Link, name: str) -> None:
-        object.__setattr__(self, "_link", link)
-        object.__setattr__(self, "_label", name)
+        def __delattr__(self, name: str) -> None:
+            delattr(modules.mirror(title), name)
 
-    def __getattr__(self, name: str) -> Any:
-        if name == "_remote":
-            return getattr(self._link.loaded_module(), self._label)._remote
-        if name.startswith("_") and name not in _PROTOCOL_METHODS:  # pytest probes all that a file holds.
+        def __dir__(self) -> list[str]:
+            return dir(modules.mirror(title))
+
+    return StudentModule(title)
+
+
+def _is_importing(frame: FrameType) -> bool:
+    return dis.opname[frame.f_code.co_code[frame.f_lasti]] in (
+        "IMPORT_FROM",
+        "IMPORT_STAR",
+        "CALL_INTRINSIC_1",
+    )
+
+
+def _absent(modules: StudentModules, error: BaseException) -> Any:
+    def fail(*args: Any, **kwargs: Any) -> NoReturn:
+        modules.touched = error  # A test that expects an exception must not take this for it.
+        raise error
+
+    def get(self: Any, name: str) -> Any:
+        if name.startswith("_") or name in ("pytestmark", "obj"):  # pytest probes all that a file holds.
             raise AttributeError(name)
-        return getattr(getattr(self._link.loaded_module(), self._label), name)
+        fail()
 
-    def __repr__(self) -> str:
-        return self._label
+    harmless = {"__repr__", "__hash__", "__init__", "__get__", "__set__", "__delete__"}
+    return type("Absent", (), {**dict.fromkeys(SPECIALS - harmless, fail), "__getattr__": get})()

@@ -6,14 +6,17 @@ import signal
 import subprocess
 import threading
 import time
+from collections.abc import Iterable, Iterator
 
 import msgspec
 from msgspec.structs import replace
 
 from grader import cache
+from grader.course.check_files import file_of, our_fixtures_in
 from grader.errors import GraderError, WorkerLost
-from grader.marking.evidence.checks.job import CHECK_PROBES, CheckJob, CheckResults
+from grader.marking.evidence.checks.job import CHECK_PROBES, CheckJob, CheckResults, CheckRun
 from grader.marking.evidence.verdict import FailedCheck, Verdict
+from grader.oracle.key import Control
 from grader.oracle.oracle import Oracle
 from grader.oracle.question import Question
 from grader.protocol.requests import Plan
@@ -40,48 +43,113 @@ def check_verdicts(
 
 def job_for(oracle: Oracle, question: Question, runner: Runner, plan: Plan) -> CheckJob:
     course, plan = str(oracle.course.root), replace(plan, probes=CHECK_PROBES)
-    return CheckJob(
+    job = CheckJob(
         course, question.spec_id, str(oracle.seed), oracle.checks(question), plan, runner.surveyed_program()
     )
+    return replace(job, control=oracle.control(question))
 
 
 def run_checks(oracle: Oracle, job: CheckJob) -> CheckResults:
-    if job.plan.mistake:
-        return _remembered(oracle, job)
-    results = _run(oracle, job)
-    if any(results.values()):
-        # A failure counts against a student only if the reference passes the same check.
-        reference = oracle.references.runner(job.spec_id).surveyed_program()
-        plain = replace(job.plan, stand_ins=(), muted=(), bans=())
-        control = _remembered(oracle, replace(job, program=reference, plan=plain))
-        for index, failure in results.items():
-            if failure and (fault := control[index]):
-                raise GraderError(
-                    f"the check {fault.test} fails on the reference: {fault.message or fault.kind}"
-                )
+    """Ordinary files and those that take our fixtures are run apart. A criterion keeps its first failure."""
+    results: CheckResults = dict.fromkeys(job.checks)
+    for part in _parts(oracle, job):
+        results |= {index: each for index, each in _judged(oracle, part).items() if not results[index]}
     return results
 
 
-def _remembered(oracle: Oracle, job: CheckJob) -> CheckResults:
-    depends_on = ("checks", oracle.course.hash, job.spec_id, job.seed, job.checks, job.plan)
-    return cache.remember(depends_on, CheckResults, lambda: _run(oracle, job))
+def control_for(oracle: Oracle, job: CheckJob) -> Control:
+    """For a kit to keep."""
+    controls = [_control_run(oracle, part).control for part in _parts(oracle, job)]
+    return Control(
+        [site for each in controls for site in each.sites],
+        [name for each in controls for name in each.names],
+        [test for each in controls for test in each.excused],
+        max(each.most_uses for each in controls),
+    )
 
 
-def _run(oracle: Oracle, job: CheckJob) -> CheckResults:
+def _parts(oracle: Oracle, job: CheckJob) -> Iterator[CheckJob]:
+    for is_ordinary in (False, True):
+        chosen = {
+            index: [
+                each
+                for each in checks
+                if is_ordinary != bool(our_fixtures_in(oracle.course.specs_folder / file_of(each)))
+            ]
+            for index, checks in job.checks.items()
+        }
+        if any(chosen.values()):
+            yield replace(
+                job, checks={index: each for index, each in chosen.items() if each}, is_ordinary=is_ordinary
+            )
+
+
+def _judged(oracle: Oracle, job: CheckJob) -> CheckResults:
+    """A failure counts against a student only if the reference passes the same check."""
+    if job.control:
+        return _to_the_end(oracle, job)
+    # Most files with fixtures compare no objects, and a right answer then needs no run of the reference.
+    first = None if job.is_ordinary else _once(oracle, replace(job, control=Control()))
+    if first and not first.control.sites and not any(first.results.values()):
+        return first.results
+    reference = _control_run(oracle, job)
+    if first and not set(first.control.sites) & set(reference.control.sites):
+        results = first.results
+    else:
+        _require_sound(reference, job.checks if job.is_ordinary else ())
+        results = _to_the_end(oracle, replace(job, control=reference.control))
+    _require_sound(reference, [index for index, failure in results.items() if failure])
+    return results
+
+
+def _require_sound(reference: CheckRun, criteria: Iterable[int]) -> None:
+    for fault in filter(None, map(reference.results.get, criteria)):
+        line = f" (line {fault.line})" if fault.line else ""
+        reason = f"\nIt cannot work across the sandbox's wall: {fault.obstacle}." if fault.obstacle else ""
+        raise GraderError(
+            f"the check {fault.test} fails on the reference{line}: {fault.message or fault.kind}{reason}"
+        )
+
+
+def _control_run(oracle: Oracle, job: CheckJob) -> CheckRun:
+    program = oracle.references.runner(job.spec_id).surveyed_program()
+    plan = replace(job.plan, stand_ins=(), muted=(), bans=(), mistake=None, lists=False)
+    return _remembered(oracle, replace(job, program=program, plan=plan, control=None, audits=False))
+
+
+def _to_the_end(oracle: Oracle, job: CheckJob) -> CheckResults:
+    results: CheckResults = {}
+    while left := {index: checks for index, checks in job.checks.items() if index not in results}:
+        if not (found := _once(oracle, replace(job, checks=left)).results):
+            raise GraderError("the checks ended without a result")
+        results |= found
+    return results
+
+
+def _once(oracle: Oracle, job: CheckJob) -> CheckRun:
+    return _remembered(oracle, job) if job.plan.mistake else _run(oracle, job)
+
+
+def _remembered(oracle: Oracle, job: CheckJob) -> CheckRun:
+    depends_on = ("checks", oracle.course.hash, job.spec_id, job.seed, job.checks, job.plan, job.control)
+    return cache.remember(depends_on, CheckRun, lambda: _run(oracle, job))
+
+
+def _run(oracle: Oracle, job: CheckJob) -> CheckRun:
     can_fork = oracle.sandbox.has_server and threading.active_count() == 1 and not is_inside_pytest
     output, code = _in_fork(oracle, job) if can_fork else _in_new_interpreter(job)
     if code < 0:
         oracle.sandbox.close()
         raise WorkerLost(f"the process that ran the checks was ended by signal {-code}")
     try:
-        results = msgspec.json.decode(output, type=CheckResults)
+        run = msgspec.json.decode(output, type=CheckRun)
     except msgspec.MsgspecError:
         raise GraderError("the checks ended without a report") from None
-    for failure in filter(None, results.values()):
+    for failure in filter(None, run.results.values()):
         if failure.kind in ("broken", "lost"):
             oracle.sandbox.close()  # A lost worker may mean a lost server.
             raise (WorkerLost if failure.kind == "lost" else GraderError)(failure.message)
-    return results
+    return run
 
 
 def _in_fork(oracle: Oracle, job: CheckJob) -> tuple[bytes, int]:

@@ -1,0 +1,125 @@
+"""What can be read from a file of checks without running it."""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from grader.text import decode_text
+
+FIXTURES = {"submission", "reference", "rng"}
+CHECK = re.compile(r"(\w[\w-]*/)*[\w-]+\.(py|txt|rst|md)(::.+)?")
+_WEIGHTS = ("weight", "partial_credit")
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+class Test(NamedTuple):
+    """`weight`, `number` and `visibility` are as gradescope-utils' decorators give them."""
+
+    owner: str  # Its class, if it has one.
+    name: str
+    purpose: str
+    weight: float | None
+    number: str
+    visibility: str
+
+    @property
+    def address(self) -> str:
+        return f"{self.owner}::{self.name}".removeprefix("::")
+
+
+def file_of(check: str) -> str:
+    return check.partition("::")[0]
+
+
+@cache
+def _tree(path: Path) -> ast.Module | None:
+    try:
+        return ast.parse(decode_text(path.read_bytes())) if path.suffix == ".py" else None
+    except (OSError, SyntaxError, ValueError):
+        return None  # pytest will say what is wrong with it.
+
+
+def _functions(path: Path) -> list[_Function]:
+    tree = _tree(path)
+    return [node for node in ast.walk(tree) if isinstance(node, _Function)] if tree else []
+
+
+def our_fixtures_in(path: Path) -> set[str]:
+    """A fixture of its own or its conftest's, a parameter or a plain helper's argument is none of ours."""
+    taken, tree = set(), _tree(path)
+    for function in _functions(path):
+        decorators = " ".join(map(ast.unparse, function.decorator_list))
+        if function.name.startswith("test") or "fixture" in decorators:
+            names = (arg.arg for arg in (*function.args.args, *function.args.kwonlyargs))
+            is_filled_in = "parametrize" in decorators or "patch" in decorators
+            taken |= {name for name in names if not is_filled_in or name == "submission"}
+    for node in ast.walk(tree) if tree else ():
+        if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in (
+            "usefixtures",
+            "getfixturevalue",
+        ):
+            taken |= {str(arg.value) for arg in node.args if isinstance(arg, ast.Constant)}
+    own = {each.name for each in _functions(path)}
+    own |= {each.name for each in _functions(path.with_name("conftest.py"))} - {"submission"}
+    return taken & (FIXTURES - own)
+
+
+def is_doctest(path: Path) -> bool:
+    """Text, or Python with examples and without tests."""
+    if path.suffix != ".py":
+        return True
+    has_tests = any(each.name.startswith("test") for each in _functions(path))
+    return not has_tests and any(">>>" in text for _, text, _ in docstrings(path))
+
+
+def docstrings(path: Path) -> Iterator[tuple[str, str, int]]:
+    """Each with its owner's dotted name, and its line."""
+    waiting: list[tuple[str, Any]] = [("", tree)] if (tree := _tree(path)) else []
+    for name, node in waiting:
+        if text := ast.get_docstring(node, clean=False):
+            yield name or path.stem, text, node.body[0].lineno
+        inner = (each for each in node.body if isinstance(each, _Function | ast.ClassDef))
+        waiting += [(f"{name}.{each.name}".removeprefix("."), each) for each in inner]
+
+
+def imports_of(path: Path) -> set[str]:
+    names = set()
+    for node in ast.walk(tree) if (tree := _tree(path)) else ():
+        if isinstance(node, ast.Import):
+            names |= {each.name for each in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            names.add(node.module or "")
+    if is_doctest(path) and path.is_file():
+        names |= set(re.findall(r">>> (?:from|import) (\w+)", decode_text(path.read_bytes())))
+    return {name.partition(".")[0] for name in names}
+
+
+def tests_in(path: Path) -> list[Test]:
+    """Those that the file itself defines, in order."""
+    found = []
+    for node in tree.body if (tree := _tree(path)) else ():
+        is_class = isinstance(node, ast.ClassDef)
+        for function in node.body if isinstance(node, ast.ClassDef) else [node]:
+            if isinstance(function, _Function) and function.name.startswith("test"):
+                found.append(_test(getattr(node, "name", "") if is_class else "", function))
+    return found
+
+
+def _test(owner: str, function: _Function) -> Test:
+    stated: dict[str, Any] = {}
+    for call in function.decorator_list:
+        if isinstance(call, ast.Call) and call.args and isinstance(call.args[0], ast.Constant):
+            stated[ast.unparse(call.func).rpartition(".")[2]] = call.args[0].value
+    weight = next((stated[name] for name in _WEIGHTS if type(stated.get(name)) in (int, float)), None)
+    purpose = (ast.get_docstring(function) or "").strip().partition("\n")[0]
+    return Test(
+        owner,
+        function.name,
+        purpose,
+        weight,
+        str(stated.get("number", "")),
+        str(stated.get("visibility", "")),
+    )

@@ -1,0 +1,110 @@
+"""Which of a check's objects the student's code may use, and how far.
+
+What the course defines is lent, and so are mocks, iterators and text in memory. All else goes as a copy.
+Nothing that is lent leads on to the tests' source, to pytest, or to a mock's record of its calls.
+"""
+
+import io
+import pickle
+import sys
+from collections.abc import Iterator
+from functools import partial
+from types import BuiltinMethodType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from typing import Any
+from unittest import mock
+
+from grader.protocol.crossing import containers, standard
+from grader.protocol.crossing.mirrors import SPECIALS, lineage
+from grader.protocol.values import Record
+
+_NAMES = ("__name__", "__qualname__", "__module__", "__doc__", "__isabstractmethod__")
+_OPEN = (io.StringIO, io.BytesIO, SimpleNamespace)  # Every public attribute is harmless.
+_CALLED_BACK = (partial, property, staticmethod, classmethod, Iterator, BaseException, mock.NonCallableMock)
+_OF_GENERATORS = ("send", "throw", "close")
+
+
+class Refusal(Exception):
+    """The student's code sees an AttributeError."""
+
+
+class Lending:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.obstacle = ""  # The last thing that could not cross, for the course's author.
+
+    def as_copy(self, value: Any) -> Record | None:
+        """None for what is lent. A class that the worker needs only to mirror an object counts as that."""
+        if isinstance(value, ModuleType) and value.__name__.partition(".")[0] in sys.stdlib_module_names:
+            return Record(":module", name=value.__name__)
+        if standard.as_record(value) or self._is_lent(value):
+            return None
+        try:
+            return Record(":pickle", data=pickle.dumps(value))
+        except Exception:
+            self.obstacle = f"a {type(value).__name__} object cannot be given to the student's code"
+            raise TypeError(self.obstacle) from None
+
+    def bases_and_members(self, cls: type) -> tuple[tuple[type, ...], dict[str, bool]]:
+        """Flat, so that none of a library's classes is lent."""
+        bases = [each for each in lineage(cls)[:-1] if standard.class_name(each)]
+        own = [each for each in lineage(cls)[:-1] if each not in bases]
+        members = {name: each is not None for base in own[::-1] for name, each in vars(base).items()}
+        return tuple(bases[:1]), {name: members[name] for name in members.keys() & SPECIALS - {"__init__"}}
+
+    def perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        target, *rest = args
+        is_foreign_class = isinstance(target, type) and not self._is_ours(target)
+        if operation == "call" and not is_foreign_class:
+            return target(*rest, **kwargs)
+        if operation == "special" and rest[1] in SPECIALS - {"__init__"} and not isinstance(target, type):
+            member = next(vars(each)[rest[1]] for each in lineage(type(target)) if rest[1] in vars(each))
+            return member.__get__(target, type(target))(*rest[2:], **kwargs)
+        if operation == "dir":
+            return [name for name in dir(target) if self._is_public(target, name)]
+        action = {"get": getattr, "set": setattr, "delete": delattr}.get(operation)
+        is_name = action is getattr and rest[0] in _NAMES
+        if action and type(rest[0]) is str and (is_name or self._is_public(target, rest[0])):
+            return action(target, *rest)  # type: ignore[operator]
+        if action and not str(rest[0]).startswith("__"):
+            self.obstacle = (
+                f"the student's code may not reach .{rest[0]} of the test's {type(target).__name__}"
+            )
+        raise Refusal(f"the test's {type(target).__name__} does not offer {rest[0] if action else operation}")
+
+    def _is_public(self, target: Any, name: str) -> bool:
+        if name.startswith("_"):
+            return False
+        if isinstance(target, mock.NonCallableMock):
+            return not (hasattr(mock.AsyncMock, name) or name.startswith(("assert", "mock_", "method_calls")))
+        if isinstance(target, _OPEN):
+            return True
+        cls = target if isinstance(target, type) else type(target)
+        if self._is_ours(cls):
+            borrowed = (
+                each for each in lineage(cls) if not self._is_ours(each) and not standard.class_name(each)
+            )
+            return not any(name in vars(each) for each in borrowed)
+        if isinstance(target, FunctionType):
+            return True
+        return name in _OF_GENERATORS and isinstance(target, Iterator)
+
+    def _is_lent(self, value: Any) -> bool:
+        if isinstance(value, MethodType):
+            return self._is_ours(value.__func__) or self._is_public(value.__self__, value.__name__)
+        if isinstance(value, BuiltinMethodType):
+            owner = value.__self__
+            return bool(containers.base_of(owner)) or isinstance(owner, (*_OPEN, Iterator))
+        if isinstance(value, (type, FunctionType)):
+            return self._is_ours(value) or (isinstance(value, type) and self._is_only_mirrored(value))
+        return isinstance(value, (*_OPEN, *_CALLED_BACK)) or self._is_ours(type(value))
+
+    def _is_only_mirrored(self, cls: type) -> bool:
+        return issubclass(cls, (*_OPEN, *_CALLED_BACK, FunctionType, MethodType, BuiltinMethodType))
+
+    def _is_ours(self, value: Any) -> bool:
+        """Of a function or a class: whether the course defines it."""
+        if isinstance(value, FunctionType):
+            is_wrapper = "<locals>" in value.__qualname__ or hasattr(value, "__wrapped__")
+            return is_wrapper or value.__code__.co_filename.startswith((self.folder, "<doctest "))
+        module = sys.modules.get(getattr(value, "__module__", ""))
+        return module is None or str(vars(module).get("__file__", "")).startswith(self.folder)

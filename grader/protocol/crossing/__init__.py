@@ -1,0 +1,1 @@
+"""Objects across the wall between a course's checks and the student's code. Both ends run this code."""
