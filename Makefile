@@ -21,8 +21,9 @@ lint-java:
 		status=$$?; rm -r $$classes; exit $$status
 	checkstyle -c .ci/checkstyle.xml grader/languages/java
 
-verify: $(VENV)/installed
+verify: $(VENV)/tools
 	$(BIN)/grade verify
+	$(BIN)/grade verify --course docs/workbook
 
 # The peers get an environment of their own, with Marksheet installed as a user would have it.
 bench:

@@ -14,7 +14,7 @@ def handout(spec_id: str, spec: Spec, language: Language) -> str:
     split = "/".join(str(problem.marks) for problem in spec.problems.values())
     blocks = [
         f"# {spec.title or spec_id}",
-        f"Hand in `{language.file_name(spec_id)}`. "
+        f"Hand in `{language.starter(spec_id, spec)[0]}`. "
         f"It is worth {marks_text(spec.marks)}{f' ({split})' if len(spec.problems) > 1 else ''}.",
     ]
     if spec.hand_in:
@@ -35,7 +35,8 @@ def handout(spec_id: str, spec: Spec, language: Language) -> str:
             blocks.append("\n".join([f"```{language.name}", *signatures, "```"]))
         blocks += [problem.text.strip(), language.reworded(" ".join(rules_of(problem)))]
         if examples := [
-            "\n".join(language.example_lines(spec_id, problem, each)) for each in problem.all_examples()
+            "\n".join(language.example_lines(spec_id, problem_id, problem, each))
+            for each in problem.all_examples()
         ]:
             blocks.append(
                 f"{plural(len(examples), 'example')}:\n\n```text\n" + "\n\n".join(examples) + "\n```"
@@ -64,8 +65,9 @@ def student_files(course: Course, spec_ids: list[str], only: str | None = None) 
             if only not in (None, language.name):
                 continue
             given = course.given_files(spec_id).items()
+            starter, text = language.starter(spec_id, spec)
             own = {
-                language.file_name(spec_id): language.template(spec_id, spec).encode(),
+                starter: text.encode(),
                 f"{spec_id}.md": handout(spec_id, spec, language).encode(),
                 **{name: data for name, data in given if language_of(name) in (None, language.name)},
             }

@@ -28,6 +28,7 @@ class Failure(Struct, omit_defaults=True):
     snippet: str = ""
     pattern: str = ""  # Equal for students who fail in the same way.
     only_if: str = ""  # The kind of input, unlike any example, without which the criterion would be won.
+    pictures: dict[str, str] = {}  # SVG, by caption.
 
     def text(self) -> str:
         place = f" ({self.file}, line {self.line})" if self.line else ""
@@ -46,6 +47,8 @@ class CriterionResult(Struct):
     status: Status
     failure: Failure | None = None
     also: list[Failure] | UnsetType = UNSET  # Other ways in which it fails.
+    number: str | UnsetType = UNSET  # These two are for Gradescope.
+    visibility: str | UnsetType = UNSET
 
 
 class ProblemResult(Struct):
@@ -59,6 +62,8 @@ class ProblemResult(Struct):
     error: str = ""  # Why there is a grader error. It can quote the reference, so it is for the instructor.
     criteria: list[CriterionResult] = []
     between: list[str] | UnsetType = UNSET  # Helpers that pass, yet with which this problem fails.
+    number: str | UnsetType = UNSET
+    visibility: str | UnsetType = UNSET
 
     def failures(self) -> list[Failure]:
         """The failures worth reading: one of each kind."""
@@ -141,7 +146,7 @@ def restricted(report: Report, level: Level) -> Report:
         return (
             failure
             if failure.kind == "syntax"
-            else replace(failure, detail="", snippet="", pattern="", only_if="")
+            else replace(failure, detail="", snippet="", pattern="", only_if="", pictures={})
         )
 
     def criterion(result: CriterionResult) -> CriterionResult:

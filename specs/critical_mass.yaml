@@ -21,6 +21,7 @@ text: |
   number of pieces (one more than before the move), all the mover's, is right, inside a tree too. An
   unfinished board that you are given holds no full cell.
 languages: [python, java]
+public: [game_play_checks.py]
 time_limit: 5
 packages: [numpy]
 records:
@@ -186,8 +187,12 @@ problems:
     uses: [board, legal_moves, apply_move, winner, build_tree, minimax, choose_move, Node]
     replace: *plain
     criteria:
-      - {name: whole games, marks: 6, checks: game_checks.py::test_whole_games}
-      - {name: asking again after bad input, marks: 4, checks: game_checks.py::test_bad_input}
+      - name: whole games
+        marks: 6
+        checks: [game_checks.py::test_whole_games, game_play_checks.py::test_a_game_by_your_rules]
+      - name: asking again after bad input
+        marks: 4
+        checks: [game_checks.py::test_bad_input, game_play_checks.py::test_what_is_no_move]
 
 equivalent:
   labelled: Any layout is right.

@@ -12,6 +12,7 @@ text: |
   Other methods, mixins and classes in between are allowed.
 languages: [python, java]
 time_limit: 1
+public: [moba_checks.py]
 hand_in:
   video: ["*.mp4"]
   slides: ["*.pptx", "*.ppt", "*.odp", "*.key", "*.pdf"]

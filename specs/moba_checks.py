@@ -1,4 +1,4 @@
-"""A hero system is compared with the reference by shape and behaviour, never by its names."""
+"""A hero system is judged by its shape and behaviour, never by its names."""
 
 import contextlib
 import re
@@ -11,6 +11,7 @@ from grader.checks import Stopped, describe, reload, run
 
 ATTRIBUTES = ("life", "movement_speed", "attack_power")
 VALUES = (100, 7, 25)
+PROFESSIONS, OWN_SKILLS, SHARED_SKILLS = 2, 3, 2
 NOT_SKILLS = ("choose", "use_chosen", "useChosen")
 
 
@@ -71,7 +72,7 @@ def survey(module: Any, name: str) -> tuple[set[str], dict[str, str]]:
                     f"prints {printed.rstrip()[:60]!r}" if printed else "returns its text, and prints nothing"
                 )
         except Exception as error:
-            others[member] = f"fails: {error}"
+            others[member] = f"fails: {type(error).__name__}: {error}"
         except Stopped as error:
             others[member] = f"does not finish: {error}"
             reload(module)
@@ -154,9 +155,9 @@ def test_heroes_share_nothing(submission: Any, rng: Random) -> None:
         assert_holds(hero, made, values, after=" once other heroes are made")
 
 
-def test_number_of_professions(submission: Any, reference: Any) -> None:
+def test_number_of_professions(submission: Any) -> None:
     """There are exactly two professions, built with the three arguments of Hero."""
-    found, wanted = classes_of(submission), len(professions(reference))
+    found, wanted = classes_of(submission), PROFESSIONS
     assert len(found) == wanted, (
         f"There should be {wanted} professions, and these were found: {named(found)}."
     )
@@ -165,17 +166,17 @@ def test_number_of_professions(submission: Any, reference: Any) -> None:
         assert is_fit, f"{name}{VALUES} fails. A profession takes the same three arguments as Hero."
 
 
-def test_own_skills(submission: Any, reference: Any) -> None:
+def test_own_skills(submission: Any) -> None:
     """Each profession has exactly three skills that the other lacks."""
-    wanted = len(next(iter(own_skills(reference).values())))
+    wanted = OWN_SKILLS
     for name, skills in own_skills(submission).items():
         message = f"{name} should have {wanted} skills of its own, and has {len(skills)}: {named(skills)}."
         assert len(skills) == wanted, message + not_counted(submission, name)
 
 
-def test_number_of_shared_skills(submission: Any, reference: Any) -> None:
+def test_number_of_shared_skills(submission: Any) -> None:
     """The professions have exactly two skills in common."""
-    found, wanted = shared_skills(submission), len(shared_skills(reference))
+    found, wanted = shared_skills(submission), SHARED_SKILLS
     message = f"There should be {wanted} shared skills, and these were found: {named(found)}."
     assert len(found) == wanted, message + "".join(
         not_counted(submission, name) for name in classes_of(submission)

@@ -14,6 +14,7 @@ text: |
   move, and the player with more discs wins.
 symbols: {1: X, -1: O, 0: "."}
 languages: [python, java]
+public: [game_play_checks.py]
 time_limit: 5
 packages: [numpy]
 records:
@@ -191,8 +192,12 @@ problems:
     uses: [board, legal_moves, apply_move, winner, build_tree, minimax, choose_move, Node]
     replace: *plain
     criteria:
-      - {name: whole games, marks: 6, checks: game_checks.py::test_whole_games}
-      - {name: asking again after bad input, marks: 4, checks: game_checks.py::test_bad_input}
+      - name: whole games
+        marks: 6
+        checks: [game_checks.py::test_whole_games, game_play_checks.py::test_a_game_by_your_rules]
+      - name: asking again after bad input
+        marks: 4
+        checks: [game_checks.py::test_bad_input, game_play_checks.py::test_what_is_no_move]
 
 equivalent:
   evaluate: The evaluation is the student's own design.

@@ -8,6 +8,7 @@ text: |
 
   When your six functions work, `python tanks_game.py` plays a game for two with them.
 languages: [python, java]
+public: [tanks_checks.py]
 time_limit: 1
 packages: [numpy]
 files: [tanks_game.py]

@@ -5,15 +5,20 @@ from typing import Any
 
 import msgspec
 import yaml
+from msgspec.structs import replace
 
+from grader.authoring.rule_checks import public_files_stand_alone
 from grader.course.course import Course
-from grader.course.model import Assignment
-from grader.errors import persistently
+from grader.course.model import Assignment, Problem, Spec
+from grader.errors import InputError, persistently
 from grader.grading.marker import Marker
 from grader.handout import student_files
 from grader.languages.language import Language
 from grader.languages.registry import languages_of
-from grader.oracle.key import KitKey, ProblemKey
+from grader.marking.evidence.checks.runs import control_for, job_for
+from grader.oracle.key import Control, KitKey, ProblemKey
+from grader.oracle.question import Question
+from grader.oracle.recorded import public_checks
 from grader.text import decode_text
 
 _SECRET_KEYS = ("mistakes", "equivalent")
@@ -43,10 +48,19 @@ def kit_files(course: Course, spec_ids: list[str], seed: int) -> dict[str, bytes
                         language,
                     )
             kit_key = KitKey(1, seed, keys, marker.oracle.reference_language(spec_id))
+            kit_key.controls = {each.id: _control(marker, each) for each in questions if public_checks(each)}
             files[f"keys/{spec_id}.json"] = msgspec.json.encode(kit_key)
-            files[f"specs/{spec_id}.yaml"] = _public_spec(decode_text(course.spec_path(spec_id).read_bytes()))
-            files |= {f"specs/{name}": data for name, data in course.given_files(spec_id).items()}
+            spec, text = course.spec(spec_id), decode_text(course.spec_path(spec_id).read_bytes())
+            if fault := next(public_files_stand_alone(marker, spec_id), None):
+                raise InputError(f"{course.spec_path(spec_id)}: {fault}")
+            files[f"specs/{spec_id}.yaml"] = _public_spec(text, spec)
+            files |= {f"specs/{name}": course.files[f"specs/{name}"] for name in (*spec.files, *spec.public)}
     return files
+
+
+def _control(marker: Marker, question: Question) -> Control:
+    job = job_for(marker.oracle, question, marker.oracle.references.runner(question.spec_id), question.plan)
+    return persistently(lambda: control_for(marker.oracle, replace(job, checks=public_checks(question))))
 
 
 def _rule_out(key: ProblemKey, kept: ProblemKey, language: Language) -> None:
@@ -61,16 +75,18 @@ def _settings(course: Course, spec_ids: list[str]) -> bytes:
         sections, one_of = ([key for key in keys if key in spec_ids] for keys in (each.sections, each.one_of))
         if sections or one_of:
             assignments[name] = Assignment(title=each.title, sections=sections, one_of=one_of)
-    settings = msgspec.structs.replace(
+    settings = replace(
         course.settings, title=course.settings.title or course.root.name, assignments=assignments
     )
     return msgspec.json.format(msgspec.json.encode(settings), indent=2) + b"\n"  # JSON is YAML.
 
 
-def _public_spec(text: str) -> bytes:
+def _public_spec(text: str, spec: Spec) -> bytes:
     """The spec without its comments, its known mistakes and its record of mutants."""
     root: Any = yaml.compose(text, yaml.SafeLoader)
     problems = next(value for key, value in root.value if key.value == "problems")
+    for key, node in problems.value:
+        _write_out_criteria(node, spec.problems.get(key.value))
     waiting = [
         root,
         *(value for key, value in root.value if key.value == "java"),
@@ -80,3 +96,13 @@ def _public_spec(text: str) -> bytes:
         node.value = [(key, value) for key, value in node.value if key.value not in _SECRET_KEYS]
         waiting += [value for key, value in node.value if key.value == "<<"]
     return str(yaml.serialize(root, allow_unicode=True, width=110)).encode()
+
+
+def _write_out_criteria(node: Any, problem: Problem | None) -> None:
+    """Those that come from the weights in a test file, which the kit may lack."""
+    own = {key.value for key, _ in node.value}
+    if problem and problem.criteria and "checks" in own and not problem.checks:
+        criteria: Any = yaml.compose(yaml.safe_dump({"criteria": msgspec.to_builtins(problem.criteria)}))
+        node.value = [
+            pair for pair in node.value if pair[0].value not in ("checks", "criteria")
+        ] + criteria.value

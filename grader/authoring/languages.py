@@ -34,6 +34,11 @@ def each_language_is_served(marker: Marker, spec_id: str) -> Iterator[str]:
         title = language.title
         for problem, obstacle in language.unsupported(spec).items():
             yield f"{problem} cannot be marked in {title}: {obstacle}"
+        borrowed = [used for each in spec.problems.values() for used in each.uses if "." in used]
+        if borrowed and language is not PYTHON:
+            yield Doubt(
+                f"in {title}, nothing stands in for {listed(borrowed)}, so a mistake there costs twice"
+            )
         if names := language.untyped(spec):
             yield Doubt(
                 f"{title}'s handout says Object in {listed(names)}, as the spec gives no one type; "
@@ -52,8 +57,10 @@ def _inputs_fit(marker: Marker, question: Question, language: Language) -> Itera
         return
     whole = [entry for entries in marker.oracle.key(question) for entry in entries]
     for entry in whole:
-        if entry.draw is None and not (
-            limits.holds_input(entry.case) and limits.holds_answer(entry.answers[0])
+        if (
+            entry.draw is None
+            and not entry.must_not_refuse
+            and not (limits.holds_input(entry.case) and limits.holds_answer(entry.answers[0]))
         ):
             call = live(marker).code(question).call_text(entry.case)
             yield f"{question.id}: the example {call} does not fit {language.title}'s types; widen them"

@@ -50,7 +50,7 @@ def answers_do_not_vary(marker: Marker, spec_id: str) -> Iterator[str]:
                     f"{question.id}: the reference answers "
                     f"{live(marker).code(question).call_text(wrong.entry.case)} "
                     "differently from run to run, and only one answer would count; "
-                    "list the right ones with answers, judge them with accept, or use checks"
+                    "write random: true, list the right ones with answers, or judge them with accept"
                 )
                 break
 
@@ -58,7 +58,12 @@ def answers_do_not_vary(marker: Marker, spec_id: str) -> Iterator[str]:
 def effects_are_marked_or_waived(marker: Marker, spec_id: str) -> Iterator[str]:
     reference = marker.oracle.references.runner(spec_id)
     for question in marked_questions(marker, spec_id):
-        waived = question.problem.unmarked
+        problem = question.problem
+        waived = [
+            *problem.unmarked,
+            *["files"] * question.plan.observes("files"),
+            *["exit_message"] * ("status" in problem.any_value),
+        ]
         if marker.oracle.checks(question):
             continue
         cases = [entry.case for _, entries in _cases(marker, question) for entry in entries]
@@ -67,7 +72,7 @@ def effects_are_marked_or_waived(marker: Marker, spec_id: str) -> Iterator[str]:
             yield (
                 f"{question.id}: the reference writes {one_line(written[0])}, "
                 "and a student who does not would pass; "
-                "mark it with checks, or write unmarked: [files]"
+                "add writes to observe, or write unmarked: [files]"
             )
         if "exit_message" not in waived and (
             message := next((each.farewell for each in outcomes if each.farewell), "")
@@ -87,7 +92,9 @@ def stand_ins_work(marker: Marker, spec_id: str) -> Iterator[str]:
         reached = {name.partition(".")[2] for name in reachable(question, outline)}
         for used in question.problem.uses:
             is_called = any(
-                each in reached for name in question.spec.names_behind(used) for each in spellings(name)
+                each.rpartition(".")[2] in reached
+                for name in question.spec.names_behind(used)
+                for each in spellings(name)
             )
             if is_called and not Attempt(marker.oracle, question, runner, Aids((used,))).is_right():
                 yield (

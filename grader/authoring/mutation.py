@@ -41,7 +41,7 @@ def plan_trials(marker: Marker, spec_ids: list[str]) -> list[Trial]:
         spec, work = marker.course.spec(spec_id), reference_work(marker.course, spec_id)
         with contextlib.closing(marker.runner(spec_id, work)) as runner:
             outline = runner.outline()
-        marked = [key for key, problem in spec.problems.items() if not problem.manual]
+        marked = [key for key, problem in spec.problems.items() if not (problem.manual or problem.passes_on)]
         reach = {key: reachable(marker.oracle.questions(spec_id)[key], outline) for key in marked}
         for name, mutant in _mutants(marker, spec_id, work):
             problems = sorted(
@@ -100,6 +100,9 @@ def run_trial(marker: Marker, trial: Trial) -> str | None:
 
 
 def _advice(marker: Marker, questions: list[tuple[Question, Runner]], mutant: Mutant) -> str:
+    excuse = f"If it is harmless, add to the spec:\n  equivalent:\n    {flow(mutant.name)}: the reason"
+    if all(each.checks for question, _ in questions for each in question.criteria):
+        return f"Add a test that exposes it. {excuse}"
     search = search_for_exposure(live(marker), questions)
     if search.exposure:
         question, entry = search.exposure
@@ -119,18 +122,26 @@ def _advice(marker: Marker, questions: list[tuple[Question, Runner]], mutant: Mu
     return (
         f"None of {plural(search.tried, 'more input')} {whose}exposes "
         "it. If the handout allows one that would, add that "
-        "to the examples. If it is harmless, add to the spec:\n"
-        f"  equivalent:\n    {flow(mutant.name)}: the reason"
+        f"to the examples. {excuse}"
     )
 
 
 def _as_example(code: CourseCode, entry: Entry) -> str:
     case, answer = code.case(entry.case), entry.answers[0]
     given = {"set": {name: case.set[name] for name in entry.case.get("set", ())}, "args": list(case.args)}
-    rest = {"input": case.input, "calls": case.calls, "times": entry.case.get("times")}
+    rest = {
+        "input": case.input,
+        "calls": case.calls,
+        "times": entry.case.get("times"),
+        "argv": case.argv,
+        "files": case.files,
+    }
     parts = {key: value for key, value in (given | rest).items() if value}
     stated = {
-        aspect: decode(data) for aspect, data in answer.items() if aspect in ("returns", "prints", "raises")
+        aspect: decode(data)
+        for aspect, data in answer.items()
+        if aspect in ("returns", "prints", "raises", "status", "writes")
     }
-    leaves = {aspect: decode(data) for aspect, data in answer.items() if aspect not in stated}
+    leaves = {aspect: decode(data) for aspect, data in answer.items() if aspect not in (*stated, "plot")}
+    stated = {} if code.question.problem.random else stated
     return example_text(parts | stated | ({"leaves": leaves} if leaves else {}))

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from grader.authoring.files import write_missing, write_new_folder
 from grader.authoring.schema import MODELINE, schema_file
+from grader.authoring.suites import files_for, renamed_for, sorted_out
 from grader.authoring.wheel import wheel
 from grader.course.course import SCHEMA_PATH, Course
+from grader.course.yaml_text import flow
 from grader.errors import InputError
 from grader.handout import student_files
 from grader.languages.registry import ANY_CODE, PYTHON, language_named, language_of
@@ -63,17 +65,28 @@ jobs:
 """
 
 
-def create_course(folder: Path, solution: Path | None) -> list[str]:
-    """Returns what the author still has to do."""
+def create_course(folder: Path, given: list[Path]) -> list[str]:
+    """From a solution, with any tests that it has. Returns what the author still has to do."""
+    solution, tests = sorted_out(given) if given else (None, [])
     example = "stats", {PYTHON.file_name("stats"): _EXAMPLE.encode()}
     spec_id, sources = _read_solution(solution) if solution else example
     language = language_named(language_of(next(iter(sources))) or PYTHON.name)
+    if solution and tests:
+        spec_id, sources = renamed_for(tests, spec_id, sources)
     try:
-        draft = language.draft_spec(spec_id, sources)
+        draft = (
+            PYTHON.draft_suite(solution, tests)
+            if solution and tests
+            else language.draft_spec(spec_id, sources)
+        )
     except ValueError as error:
         raise InputError(f"{solution} is not valid {language.title}: {error}") from None
-    files = {f"reference/{name}": data for name, data in sources.items()}
-    write_new_folder(folder, files | {f"specs/{spec_id}.yaml": f"{MODELINE}\n{draft.text}".encode()})
+    beside = files_for(tests, sources)
+    data = [name for name in beside if not language_of(name) and name not in {path.name for path in tests}]
+    text = draft.text.replace("\nproblems:", f"\nfiles: {flow(data)}\nproblems:", bool(data))
+    files = {f"reference/{name}": content for name, content in sources.items()}
+    files |= {f"specs/{name}": content for name, content in beside.items()}
+    write_new_folder(folder, files | {f"specs/{spec_id}.yaml": f"{MODELINE}\n{text}".encode()})
     course = Course(folder)
     wheel_name, wheel_data = wheel()
     packages = "".join(

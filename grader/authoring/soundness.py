@@ -151,7 +151,11 @@ def _alternatives(kind: Type) -> list[Type]:
 def nothing_goes_unmarked(marker: Marker, spec_id: str) -> Iterator[str]:
     """What the reference prints or remembers is part of the exercise, unless the spec has `observe`."""
     for question in marked_questions(marker, spec_id):
-        if question.problem.observe or any(each.checks for each in question.criteria):
+        if (
+            question.problem.observe
+            or question.problem.passes_on
+            or any(each.checks for each in question.criteria)
+        ):
             continue
         cases = [entry.case for entries in marker.oracle.key(question) for entry in entries]
         outcomes = list(marker.oracle.references.runner(spec_id).cases(question.plan, cases))
@@ -251,7 +255,7 @@ def _case_shortcuts(marker: Marker, question: Question) -> Iterator[str]:
             continue
         nothing = {channel.name: channel.nothing for channel in question.channels}
         unseen = [entry for entry in entries if identity(entry.case) not in shown]
-        constants = [answer for entry in entries for answer in entry.answers]
+        constants = [answer for entry in entries if not entry.must_not_refuse for answer in entry.answers]
         shortcuts = [("a table of the examples", nothing, unseen)]
         shortcuts += [
             (f"always answering {literal(decode(next(iter(each.values()))), 60)}", each, entries)

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from grader.authoring import languages, misjudging, soundness
+from grader.authoring import languages, misjudging, rule_checks, soundness
 from grader.authoring.mutation import Trial, plan_trials, run_trial
 from grader.authoring.samples import gets_its_marks, samples_of
 from grader.authoring.schema import schema_file
+from grader.course.check_files import file_of, our_fixtures_in
 from grader.course.course import SCHEMA_PATH, Course
 from grader.display import plural
 from grader.errors import GraderError, InputError
@@ -24,6 +25,9 @@ _SPEC_CHECKS: dict[str, Check] = {
     "it keeps full marks with each helper stood in for": misjudging.stand_ins_work,
     "enough inputs satisfy requires": misjudging.enough_inputs_are_found,
     "the inputs were looked over": misjudging.doubtful_inputs,
+    "forbid and needs name real things": rule_checks.names_mean_something,
+    "what is marked on speed has a wide margin": rule_checks.speed_has_a_margin,
+    "public checks need nothing that is hidden": rule_checks.public_files_stand_alone,
     "each of its languages can be marked": languages.each_language_is_served,
     "the key is the same twice": soundness.key_is_repeatable,
     "the template is current and earns 0": soundness.template_is_current_and_earns_nothing,
@@ -100,13 +104,22 @@ def _mutation(course: Course, spec_ids: list[str], seed: int) -> Finding:
     jobs = [
         _Job("", _survives, trial, next(iter(trial.problems))) for trial in trials if not is_explained(trial)
     ]
-    faults = [fault for finding in _run(course, seed, jobs) for fault in finding.faults]
-    claim = f"{len(jobs) - len(faults)} of {plural(len(jobs), 'mutant')} lose marks"
-    return Finding(f"{claim}; {len(trials) - len(jobs)} more are recorded as equivalent", stale + faults, [])
+    (found,) = _run(course, seed, jobs) or [Finding("", [], [])]
+    claim = (
+        f"{len(jobs) - len(found.faults) - len(found.warnings)} of {plural(len(jobs), 'mutant')} lose marks"
+    )
+    claim += f"; {len(trials) - len(jobs)} more are recorded as equivalent"
+    return Finding(claim, stale + found.faults, found.warnings)
 
 
 def _survives(marker: Marker, trial: Trial) -> Iterator[str]:
-    yield from filter(None, [run_trial(marker, trial)])
+    """A gap in tests that a course already had is for its author to weigh."""
+    problems = (marker.oracle.questions(key)[each] for key, own in trial.problems.items() for each in own)
+    checks = [criterion.checks for question in problems for criterion in question.criteria]
+    paths = (marker.course.specs_folder / file_of(each) for own in checks for each in own)
+    is_inherited = all(checks) and not any(map(our_fixtures_in, paths))
+    if message := run_trial(marker, trial):
+        yield misjudging.Doubt(message) if is_inherited else message
 
 
 def _run(course: Course, seed: int, jobs: list[_Job]) -> list[Finding]:

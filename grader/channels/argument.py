@@ -7,6 +7,7 @@ from grader.channels.variable import Variable
 from grader.course.model import Problem, Spec
 from grader.protocol.compare import Comparer, Mismatch
 from grader.protocol.requests import Probe
+from grader.protocol.tables import as_answer
 from grader.protocol.values import Call, array_as_list, decode
 from grader.reports.exhibits import Exhibit, ValueContrast
 from grader.reports.findings import Finding, Hint
@@ -26,7 +27,9 @@ class KeptArgument(Argument):
         super().__init__(Probe("argument", name), Comparer(), Problem(marks=0))
 
     def compare(self, expected: Any, got: Any, unrounded: bool = False) -> Mismatch | None:
-        if expected == got or isinstance(given := decode(expected, array_as_list), Call):
+        if expected == got or isinstance(
+            given := decode(expected, lambda each: as_answer(array_as_list(each))), Call
+        ):
             return None  # What the student's own function made is not known here.
         difference = self._comparer.difference(given, left := decode(got))
         return difference and Mismatch(given, left, difference)

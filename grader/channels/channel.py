@@ -30,6 +30,7 @@ class Situation(NamedTuple):
 
 class Channel(ABC):
     nothing: ClassVar[Any] = None  # What an empty function gives.
+    has_origin: ClassVar[bool] = False  # A traced run shows which statement gave it.
     is_left_behind: ClassVar[bool] = False  # It can be looked at, by its name, after the call.
 
     def __init__(self, probe: Probe, comparer: Comparer, problem: Problem) -> None:
@@ -57,6 +58,14 @@ class Channel(ABC):
     def generous_readings(self, outcome: Outcome) -> list[Any]:
         """Those, and any that only a student is allowed."""
         return self.fair_readings(outcome)
+
+    def relevant(self, case: CaseData, expected: Any, got: Any) -> Any:
+        """`got`, without what is none of the problem's concern."""
+        return got
+
+    def settles(self, expected: Any) -> bool:
+        """Whether the other channels are not looked at, where this is the answer."""
+        return False
 
     def is_unrounded(self, data: Any) -> bool:
         """Whether it is text that holds floats with all their digits."""

@@ -31,6 +31,7 @@ class Says(Topic):
 
 class Output(Channel):
     nothing = ""
+    has_origin = True
 
     @classmethod
     def probe_for(cls, name: str, spec: Spec, parameters: list[str]) -> Probe | None:

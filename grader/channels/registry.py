@@ -2,14 +2,18 @@
 
 from grader.channels.argument import Argument
 from grader.channels.channel import Channel
+from grader.channels.distribution import Distribution
+from grader.channels.files import Files
 from grader.channels.output import Output
+from grader.channels.plot import Plot
 from grader.channels.result import Result
+from grader.channels.status import Status
 from grader.channels.variable import Variable
 from grader.course.model import Problem, Spec
 from grader.protocol.compare import Comparer
 
 # A name means the first kind that takes it.
-KINDS: tuple[type[Channel], ...] = (Result, Output, Argument, Variable)
+KINDS: tuple[type[Channel], ...] = (Result, Output, Argument, Variable, Status, Files, Plot)
 
 
 def channels_for(spec: Spec, problem: Problem, parameters: list[str]) -> list[Channel]:
@@ -17,7 +21,9 @@ def channels_for(spec: Spec, problem: Problem, parameters: list[str]) -> list[Ch
     channels = []
     for name in problem.observed():
         kind, probe = next(
-            (each, probe) for each in KINDS if (probe := each.probe_for(name, spec, parameters))
+            (each, probe)
+            for each in ((Distribution,) if problem.random else KINDS)
+            if (probe := each.probe_for(name, spec, parameters))
         )
         channels.append(kind(probe, comparer, problem))
     return channels

@@ -10,6 +10,7 @@ from grader.protocol.compare import Mismatch
 from grader.protocol.replies import Origin, Outcome
 from grader.protocol.requests import Probe
 from grader.protocol.spelling import in_any_language
+from grader.protocol.tables import as_answer
 from grader.protocol.values import decode, encode
 from grader.reports.exhibits import CallContrast, Exhibit, Glimpse, ValueContrast
 from grader.reports.remarks import Remark, Topic
@@ -24,15 +25,20 @@ class Says(Topic):
 
 
 class Result(Channel):
+    has_origin = True
+
     @classmethod
     def probe_for(cls, name: str, spec: Spec, parameters: list[str]) -> Probe | None:
         return Probe("result", name) if name == "returns" else None
+
+    def tidied(self, data: Any) -> Any:
+        return encode(decode(data, as_answer))
 
     def compare_across(self, expected: Any, got: Any, unrounded: bool) -> Mismatch | None:
         """An object's text, as `toString` gives it, is spelt as its language prints."""
         mismatch = super().compare_across(expected, got, unrounded)
         wanted, given = decode(expected), decode(got)
-        if not (mismatch and self._problem.methods and isinstance(given, list)):
+        if not (mismatch and self._problem.called_methods() and isinstance(given, list)):
             return mismatch
         respelt = [
             own if type(each) is type(own) is str and in_any_language(each) == in_any_language(own) else each

@@ -99,16 +99,20 @@ def start_command(
 
 @click.command("init")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path, file_okay=False))
+@click.argument("more", metavar="", nargs=-1, type=click.Path(path_type=Path))
 @click.option(
     "--from",
-    "solution",
+    "given",
     type=click.Path(path_type=Path),
+    multiple=True,
     metavar="FILE",
-    help="Draft the spec from this solution.",
+    help="Draft the spec from this solution. Name its test files too, or a folder that holds both.",
 )
-def init_command(folder: Path, solution: Path | None) -> None:
+def init_command(folder: Path, more: tuple[Path, ...], given: tuple[Path, ...]) -> None:
     """Make a new course."""
-    to_do = create_course(folder, solution)
+    if more and not given:
+        raise InputError(f"put --from before {more[0]}")
+    to_do = create_course(folder, [*given, *more])
     say(
         visible(
             f"Made a course in {folder}. Edit its spec in specs/, then run this there: grade verify --update"

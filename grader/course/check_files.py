@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from grader.course.course import CODE_SUFFIX
 from grader.text import decode_text
 
 FIXTURES = {"submission", "reference", "rng"}
@@ -24,6 +25,7 @@ class Test(NamedTuple):
     weight: float | None
     number: str
     visibility: str
+    is_skipped: bool
 
     @property
     def address(self) -> str:
@@ -37,7 +39,7 @@ def file_of(check: str) -> str:
 @cache
 def _tree(path: Path) -> ast.Module | None:
     try:
-        return ast.parse(decode_text(path.read_bytes())) if path.suffix == ".py" else None
+        return ast.parse(decode_text(path.read_bytes())) if path.suffix == CODE_SUFFIX else None
     except (OSError, SyntaxError, ValueError):
         return None  # pytest will say what is wrong with it.
 
@@ -69,7 +71,7 @@ def our_fixtures_in(path: Path) -> set[str]:
 
 def is_doctest(path: Path) -> bool:
     """Text, or Python with examples and without tests."""
-    if path.suffix != ".py":
+    if path.suffix != CODE_SUFFIX:
         return True
     has_tests = any(each.name.startswith("test") for each in _functions(path))
     return not has_tests and any(">>>" in text for _, text, _ in docstrings(path))
@@ -98,28 +100,34 @@ def imports_of(path: Path) -> set[str]:
 
 
 def tests_in(path: Path) -> list[Test]:
-    """Those that the file itself defines, in order."""
-    found = []
+    """Those that pytest would find, in order. A class's include those of its bases in this file."""
+    found: list[Test] = []
+    methods: dict[str, dict[str, _Function]] = {}
     for node in tree.body if (tree := _tree(path)) else ():
-        is_class = isinstance(node, ast.ClassDef)
-        for function in node.body if isinstance(node, ast.ClassDef) else [node]:
-            if isinstance(function, _Function) and function.name.startswith("test"):
-                found.append(_test(getattr(node, "name", "") if is_class else "", function))
+        if isinstance(node, _Function) and node.name.startswith("test"):
+            found.append(_test(None, node))
+        elif isinstance(node, ast.ClassDef):
+            bases = list(map(ast.unparse, node.bases))
+            own = {name: each for base in bases[::-1] for name, each in methods.get(base, {}).items()}
+            own |= {each.name: each for each in node.body if isinstance(each, _Function)}
+            methods[node.name] = own
+            if node.name.startswith("Test") or any("Test" in base for base in bases):
+                found += [_test(node, each) for name, each in own.items() if name.startswith("test")]
     return found
 
 
-def _test(owner: str, function: _Function) -> Test:
+def _test(owner: ast.ClassDef | None, function: _Function) -> Test:
+    decorators = [*function.decorator_list, *(owner.decorator_list if owner else ())]
+    is_skipped = any(
+        re.match(r"[\w.]*(skip|xfail|expectedFailure)\b", ast.unparse(each)) for each in decorators
+    )
     stated: dict[str, Any] = {}
     for call in function.decorator_list:
         if isinstance(call, ast.Call) and call.args and isinstance(call.args[0], ast.Constant):
             stated[ast.unparse(call.func).rpartition(".")[2]] = call.args[0].value
     weight = next((stated[name] for name in _WEIGHTS if type(stated.get(name)) in (int, float)), None)
     purpose = (ast.get_docstring(function) or "").strip().partition("\n")[0]
+    labels = (str(stated.get(name, "")) for name in ("number", "visibility"))
     return Test(
-        owner,
-        function.name,
-        purpose,
-        weight,
-        str(stated.get("number", "")),
-        str(stated.get("visibility", "")),
+        owner.name if owner else "", function.name, purpose, weight, next(labels), next(labels), is_skipped
     )

@@ -20,6 +20,10 @@ def check_dialect(document: Document, spec: Spec) -> None:
     for key, known in (
         ("declare", list(signatures)),
         ("texts", list(spec.problems)),
+        (
+            "run",
+            [key for key, each in spec.problems.items() if (each.run or each.inputs) and not each.program],
+        ),
         ("forbid", list(spec.problems)),
         ("replace", [name for problem in problems for name in problem.replace]),
         ("mistakes", [name for problem in problems for name in problem.mistakes]),

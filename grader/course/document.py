@@ -10,6 +10,7 @@ import yaml
 from grader.course.model import Where
 from grader.display import visible
 from grader.errors import InputError
+from grader.protocol.tables import TABLE_MAKERS
 from grader.protocol.values import MAKE_ARRAY, Call, Record
 from grader.text import decode_text
 
@@ -59,6 +60,11 @@ class Document:
             raise InputError(f"{path}: the file is larger than {MAX_BYTES >> 20} MB")
         self.text = decode_text(data)
         self.value = self._parse()
+
+    @property
+    def is_in_a_whole_course(self) -> bool:
+        """A kit's spec names files and sections that the kit does not hold."""
+        return not (self.path.parent.parent / "keys").is_dir()
 
     def fail(self, where: Where, message: str, at_key: bool = False) -> NoReturn:
         while where and where not in self._values:
@@ -189,6 +195,13 @@ class Document:
             }
         if isinstance(node, ast.Call) and ast.unparse(node.func) in _ARRAY_SPELLINGS and not node.keywords:
             return Call(MAKE_ARRAY, *map(self._literal, node.args))
+        if (
+            isinstance(node, ast.Call)
+            and (maker := re.sub(r"^pd\.", "pandas.", ast.unparse(node.func))) in TABLE_MAKERS
+        ):
+            if [each.arg for each in node.keywords] not in ([], ["index"]):
+                raise ValueError
+            return Call(maker, *map(self._literal, [*node.args, *(each.value for each in node.keywords)]))
         if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Name)) or node.func.id == "set":
             return ast.literal_eval(node)
         args = [self._literal(arg) for arg in node.args]

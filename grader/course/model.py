@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, cast, get_args
 
 from msgspec import UNSET, Meta, Struct, field
 
-from grader.course.signature import Signature, parse_signature
+from grader.course.signature import Parameter, Signature, parse_signature
 from grader.protocol.limits import MAX_TIMES
 from grader.protocol.requests import CaseData
 from grader.protocol.values import Case, encode
@@ -22,6 +22,7 @@ Visibility = Literal["visible", "hidden", "after_due_date", "after_published"]  
 VISIBILITIES: tuple[Visibility, ...] = get_args(Visibility)
 
 DEFAULT_CASES = 150
+_RANDOM_CASES = 6  # Each is thousands of calls.
 DEFAULT_TOLERANCE = 1e-9
 SINGLE_PRECISION_TOLERANCE = 1e-5
 
@@ -36,18 +37,25 @@ class Example(Keys):
     input: str | list[str] = []
     calls: list[list[Value]] = []
     times: Annotated[int, Meta(ge=1, le=MAX_TIMES)] = 1
+    argv: list[str] = []
+    files: dict[str, str] = {}
     returns: Value = UNSET
     prints: str | None = None
     leaves: dict[str, Value] = {}
     raises: str | None = None
+    status: int | None = None
+    writes: dict[str, str] | None = None
 
     def case(self) -> CaseData:
         typed = Case(input=self.input).input
         parts = {"args": self.args, "set": self.set, "input": typed, "calls": self.calls}
-        return without_blanks(parts | {"times": self.times > 1 and self.times})
+        return without_blanks(
+            parts | {"times": self.times > 1 and self.times, "argv": self.argv, "files": self.files}
+        )
 
     def answer(self) -> dict[str, Any]:
-        stated = {"prints": self.prints, "raises": self.raises}
+        writes = None if self.writes is None else encode(self.writes)
+        stated = {"prints": self.prints, "raises": self.raises, "status": self.status, "writes": writes}
         answer = {aspect: value for aspect, value in stated.items() if value is not None} | self.leaves
         return answer | ({} if self.returns is UNSET else {"returns": self.returns})
 
@@ -63,6 +71,8 @@ class Evidence(Keys):
     checks: list[str] = []
     requires: str | None = None
     requires_text: str = ""
+    timed: bool = False
+    fails_on: list[str] = []
     number: str = ""
     visibility: Visibility | None = None
 
@@ -77,12 +87,18 @@ class Problem(Evidence, kw_only=True):
     text: str = ""
     signature: str | list[str] = []
     methods: list[str] = []
+    extends: str = ""
+    inputs: str = ""
+    run: str = ""
+    random: bool = False
+    passes_on: list[str] = []
     program: bool = False
     manual: bool = False
     criteria: list[Criterion] = []
     observe: list[str] = []
     raises: list[str] = []
     keeps_arguments: bool = False
+    any_value: list[Literal["status", "title", "x_label", "y_label"]] = []
     exact_sequences: bool = False
     unmarked: list[Literal["files", "exit_message"]] = []
     any_order: list[str] = []
@@ -90,11 +106,25 @@ class Problem(Evidence, kw_only=True):
     uses: list[str] = []
     replace: dict[str, str] = {}
     forbid: list[str] = []
+    needs: list[str] = []
     mistakes: dict[str, str] = {}
 
     def signatures(self) -> list[Signature]:
         texts = [self.signature] if isinstance(self.signature, str) else self.signature
         return [parse_signature(text) for text in texts]
+
+    def called(self) -> Signature | None:
+        """What a case's arguments are for: the problem's `inputs`, or else its first signature."""
+        if self.inputs or self.run:
+            return parse_signature(f"run({self.inputs})")
+        return next(iter(self.signatures()), None)
+
+    def called_methods(self) -> list[Signature]:
+        """With `run`, `methods` only says what the class must have."""
+        return [] if self.inputs or self.run else list(map(parse_signature, self.methods))
+
+    def parameters(self) -> list[Parameter]:
+        return called.parameters if (called := self.called()) else []
 
     def all_examples(self) -> list[Example]:
         return self.examples + [example for criterion in self.criteria for example in criterion.examples]
@@ -105,8 +135,8 @@ class Problem(Evidence, kw_only=True):
         stated = [
             aspect for example in self.all_examples() for aspect in example.answer() if aspect != "raises"
         ]
-        signatures = self.signatures()
-        is_silent = self.program or (signatures and signatures[0].is_procedure and not self.methods)
+        called = self.called()
+        is_silent = self.program or (called and called.is_procedure and not self.methods)
         default = ["returns"] if not is_silent else [] if stated else ["prints"]
         return list(dict.fromkeys(default + stated))
 
@@ -128,7 +158,9 @@ class Problem(Evidence, kw_only=True):
                     marks=each.marks,
                     examples=each.examples + ([] if checks else examples),
                     generator=None if checks else generator,
-                    cases=each.cases or self.cases or DEFAULT_CASES,
+                    cases=each.cases or self.cases or (_RANDOM_CASES if self.random else DEFAULT_CASES),
+                    timed=each.timed or self.timed,
+                    fails_on=each.fails_on or self.fails_on,
                     answers=each.answers or self.answers,
                     accept=each.accept or self.accept,
                     checks=checks,
@@ -148,6 +180,7 @@ class Dialect(Keys):
     declare: dict[str, str] = {}
     text: str = ""
     texts: dict[str, str] = {}
+    run: dict[str, str] = {}
     given: str = ""
     replace: dict[str, str] = {}
     forbid: dict[str, list[str]] = {}
@@ -160,6 +193,7 @@ class Spec(Keys, kw_only=True):
     title: str = ""
     text: str = ""
     given: str = ""
+    notebook: bool = False
     files: list[str] = []
     public: list[str] = []
     hand_in: dict[str, list[str]] = {}
@@ -183,6 +217,12 @@ class Spec(Keys, kw_only=True):
         return {
             record.name: {p.name: encode(p.default_value()) for p in record.parameters} for record in records
         }
+
+    def subject_of(self, problem: Problem) -> str:
+        """The function or class that a problem is about."""
+        names = [each.name for own in self.problems.values() for each in own.signatures()]
+        mentioned = (word for word in re.findall(r"\w+", problem.run) if word in names)
+        return next((each.name for each in problem.signatures()), None) or next(mentioned, "")
 
     def tolerance_of(self, problem: Problem) -> float:
         """Java's `float` keeps seven digits, too few for the default."""

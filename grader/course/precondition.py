@@ -21,12 +21,19 @@ class Precondition:
         self.tree = ast.parse(f"({text or 'True'}\n)", mode="eval")
         self._code = compile(self.tree, "requires", "eval") if text else None
         self._variables = spec.variables
-        self._parameters = [each for first in problem.signatures()[:1] for each in first.parameters]
+        self._parameters = problem.parameters()
 
     @property
     def names(self) -> list[str]:
         """Those that an input gives a value."""
-        return [*(each.name for each in self._parameters), *self._variables, "input", "calls"]
+        return [
+            *(each.name for each in self._parameters),
+            *self._variables,
+            "input",
+            "calls",
+            "argv",
+            "files",
+        ]
 
     def used_names(self) -> set[str]:
         nodes = [node for node in ast.walk(self.tree) if isinstance(node, (ast.Name, ast.arg))]
@@ -58,6 +65,7 @@ class Precondition:
 
     def _scope(self, case: CaseData) -> dict[str, Any]:
         scope: dict[str, Any] = _LIBRARIES | {"input": list(case.get("input", ()))}
+        scope |= {"argv": list(case.get("argv", ())), "files": dict(case.get("files", {}))}
         scope["calls"] = [list(map(decode, call)) for call in case.get("calls", ())]
         scope |= {name: decode(data) for name, data in (self._variables | case.get("set", {})).items()}
         args = case.get("args", ())

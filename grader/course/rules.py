@@ -5,6 +5,7 @@ import re
 
 from grader.course.check_files import CHECK
 from grader.course.document import Document
+from grader.course.kind_rules import check_example_kinds, check_kinds, check_scenario
 from grader.course.model import Evidence, Example, Problem, Spec, Where, evidence_of
 from grader.course.precondition import Precondition
 from grader.course.signature import Signature, parse_signature
@@ -30,6 +31,7 @@ def check_spec(document: Document, spec: Spec) -> None:
         where = ("problems", problem_id)
         _check_marks(document, problem, where)
         _check_names(document, spec, problem_id, where)
+        check_kinds(document, spec, problem, where)
         for evidence, place in evidence_of(problem, where):
             _check_evidence(document, spec, problem, evidence, place)
 
@@ -49,8 +51,11 @@ def _check_signatures(document: Document, problem: Problem, where: Where) -> Non
                 parse_signature(text)
             except ValueError as error:
                 document.fail((*where, key, index), str(error))
-    has_cases = not problem.manual and not all(each.checks for each in problem.resolved_criteria())
-    if has_cases and not texts and not problem.program:
+    check_scenario(document, problem, where)
+    has_cases = not (
+        problem.manual or problem.passes_on or all(each.checks for each in problem.resolved_criteria())
+    )
+    if has_cases and not problem.called() and not problem.program:
         advice = "give it a signature, or checks, or program: true, or manual: true"
         document.fail(where, f"nothing says how to mark this problem; {advice}", at_key=True)
     if problem.program and texts:
@@ -84,11 +89,14 @@ def _check_names(document: Document, spec: Spec, problem_id: str, where: Where) 
     functions = [key for key, each in spec.problems.items() if key != problem_id and _is_callable(each)]
     for key, known in (
         ("uses", [*functions, *records]),
-        ("observe", ["returns", "prints", *_leavable(spec, problem)]),
+        (
+            "observe",
+            ["returns", "prints", "writes", "plot", *["status"] * problem.program, *_leavable(spec, problem)],
+        ),
         ("any_order", [*problem.observed(), *fields]),
     ):
         for index, name in enumerate(getattr(problem, key)):
-            if name not in known:
+            if name not in known and not (key == "uses" and _is_in_another_section(document, name)):
                 document.fail((*where, key, index), f'{key} cannot name "{name}"; {suggest(name, known)}')
     own = {signature.name for signature in problem.signatures()}
     for index, used in enumerate(problem.uses):
@@ -106,12 +114,20 @@ def _check_names(document: Document, spec: Spec, problem_id: str, where: Where) 
         _check_function_name(document, name, (*where, "mistakes", name))
 
 
+def _is_in_another_section(document: Document, used: str) -> bool:
+    """As `fields.parse_line`. `verify` checks that the section has the function."""
+    section, _, name = used.partition(".")
+    paths = (document.path.with_name(section + ending) for ending in (".yaml", ".yml"))
+    is_name = section.isidentifier() and name.isidentifier() and section != document.path.stem
+    return is_name and (any(path.is_file() for path in paths) or not document.is_in_a_whole_course)
+
+
 def _is_callable(problem: Problem) -> bool:
     return any(not signature.is_variable for signature in problem.signatures())
 
 
 def _leavable(spec: Spec, problem: Problem) -> list[str]:
-    return [*spec.variables, *(each.name for first in problem.signatures()[:1] for each in first.parameters)]
+    return [*spec.variables, *(each.name for each in problem.parameters())]
 
 
 def _check_function_name(document: Document, name: str, where: Where) -> None:
@@ -161,11 +177,12 @@ def _check_requires(
 
 
 def _check_example(document: Document, spec: Spec, problem: Problem, example: Example, where: Where) -> None:
-    if not problem.program and not problem.signatures():
+    if not problem.program and not problem.called():
         document.fail(where, "an example needs a signature to call; add one")
-    for signature in problem.signatures()[:1]:
-        _check_count(document, signature, len(example.args), (*where, "args"))
-    methods = {signature.name: signature for signature in map(parse_signature, problem.methods)}
+    if (called := problem.called()) and not problem.program:
+        _check_count(document, called, len(example.args), (*where, "args"))
+    check_example_kinds(document, problem, example, where)
+    methods = {signature.name: signature for signature in problem.called_methods()}
     for index, call in enumerate(example.calls):
         name = str(decode(call[0])) if call else ""
         if name not in methods:

@@ -11,7 +11,9 @@ def weighted_criteria(problem: Problem, folder: Path) -> list[Criterion]:
     """Empty unless the problem leaves its parts to its tests. As on Gradescope, a test with none earns 0."""
     if problem.criteria or any("::" in check for check in problem.checks):
         return []
-    tests = [(check, test) for check in problem.checks for test in tests_in(folder / check)]
+    tests = [
+        (check, test) for check in problem.checks for test in tests_in(folder / check) if not test.is_skipped
+    ]
     whole = sum(max(test.weight or 0, 0) for _, test in tests)
     if not whole:
         return []

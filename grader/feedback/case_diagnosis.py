@@ -72,7 +72,7 @@ class CaseDiagnoser:
         question, subject = self._question, self._names.subject
         # For a method, the language's own message says it better.
         misfit = "wrong constructor" if question.plan.methods else "wrong parameters"
-        if question.signature and misfit in self._language.signs(fault):
+        if question.signature and not question.plan.script and misfit in self._language.signs(fault):
             given = plural(len(self._wrong.entry.case.get("args", ())), "argument")
             return Finding.PARAMETERS(subject=subject), Hint.SIGNATURE(
                 arguments=given, signature=self._language.declared(question.signature).replace("\n", " or ")
@@ -109,6 +109,8 @@ class CaseDiagnoser:
 
     def _expected(self) -> list[Exhibit]:
         answer = self._wrong.entry.answers[0]
+        if self._wrong.entry.must_not_refuse:
+            return [Lines("expected", ["an answer, as this input is allowed"])]
         if "raises" in answer:
             return [Lines("expected", [self._language.reworded(f"raises {answer['raises']}")])]
         channels = self._question.channels
@@ -129,7 +131,8 @@ class CaseDiagnoser:
     def _snippet(self) -> str:
         question, wrong = self._question, self._wrong
         calls = wrong.entry.case.get("calls", ())
-        if calls and "before" in wrong.entry.case:
+        is_beside_another = "before" in wrong.entry.case and (calls or question.plan.script)
+        if is_beside_another or wrong.entry.case.keys() & {"files", "argv"} or question.plan.samples:
             return ""
         results = decode(wrong.entry.answers[0].get("returns")) if calls else []
         results = results if isinstance(results, list) else [None] * len(calls)

@@ -6,6 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from grader.course.constructs import CONSTRUCTS
 from grader.course.model import Spec
 from grader.display import one_line
 from grader.errors import GraderError, WorkerLost
@@ -71,6 +72,8 @@ class _Diagnoser:
     def _diagnosis(self, index: int, verdict: Verdict) -> Diagnosis:
         attempt = self._attempt
         plain = deep = _described(attempt, verdict)
+        if verdict.is_hang and attempt.question.criteria[index].timed:
+            plain.hint = Hint.TIMED()
         for met, kept in self._known:
             if plain.summary in (met.summary, kept.summary) and (
                 self._is_explained or plain.line in (met.line, kept.line)
@@ -128,7 +131,7 @@ def _slip(attempt: Attempt, verdict: Verdict, near: int) -> Remark | None:
 
 
 def _origin(attempt: Attempt, wrong: WrongCase) -> Origin | None:
-    if not (wrong.channel and wrong.mismatch) or wrong.channel.is_left_behind or wrong.on_second_call:
+    if not (wrong.channel and wrong.mismatch and wrong.channel.has_origin) or wrong.on_second_call:
         return None
     (traced,) = attempt.cases.outcomes([wrong.entry], traces=True)
     origin = wrong.channel.origin(wrong.mismatch, traced)
@@ -171,9 +174,8 @@ def _without_a_case(fault: Fault, names: OwnNames, language: Language) -> Diagno
 def _of_check(kind: VerdictKind, check: FailedCheck, spec: Spec, language: Language) -> Diagnosis:
     signs, purpose = (check.test, check.line, kind), language.reworded(one_line(check.purpose).rstrip("."))
     if not (fault := check.fault):
-        return Diagnosis(
-            "check", Finding.CHECK(purpose=purpose), message=language.reworded(check.message), signs=signs
-        )
+        summary = Finding.STATED(text=check.summary) if check.summary else Finding.CHECK(purpose=purpose)
+        return Diagnosis("check", summary, message=language.reworded(check.message), signs=signs)
     calls = [one_line(call, 400) for call in check.call.split("\n")]
     exhibits = [Lines("check", [purpose]), Lines("calls" if calls[1:] else "call", calls), Trace(fault)]
     summary = Finding.FAULT(subject="Your code", cause=cause(fault, spec, language))
@@ -183,5 +185,6 @@ def _of_check(kind: VerdictKind, check: FailedCheck, spec: Spec, language: Langu
 def _of_ban(attempt: Attempt, use: Use) -> Diagnosis:
     subject = OwnNames(attempt.question, attempt.runner).subject or "Your code"
     place = Trace(Fault("forbidden", frames=[(use.file, use.line, "")]))
-    summary = Finding.FORBIDDEN(subject=subject, name=use.name)
+    name = attempt.runner.language.reworded(CONSTRUCTS.get(use.name, use.name).replace("`", ""))
+    summary = (Finding.NEEDED if use.is_missing else Finding.FORBIDDEN)(subject=subject, name=name)
     return Diagnosis("forbidden", summary, [place], file=use.file, line=use.line, signs=(use.name,))

@@ -11,7 +11,7 @@ _MOST_OTHERS = 2
 
 def other_failures(attempt: Attempt, index: int, first: WrongCase) -> list[WrongCase]:
     """Each is confirmed alone. The search ends at a hang, as every further one would cost a time limit."""
-    if first.outcome.was_stopped or first.on_second_call:
+    if first.outcome.was_stopped or first.on_second_call or attempt.plan.samples:
         return []
     entries = attempt.cases.key()[index]
     rest = [each for each in entries[entries.index(first.entry) + 1 :] if "before" not in each.case]
@@ -37,6 +37,8 @@ def _way(wrong: WrongCase) -> tuple[object, ...]:
 
 def only_if(attempt: Attempt, index: int, smallest: WrongCase) -> str:
     """A kind of input that no example shows, if all other inputs are answered rightly."""
+    if attempt.question.criteria[index].timed or attempt.plan.samples:  # Each case is slow.
+        return ""
     if smallest.entry.large:  # These run last.
         return "the input is large"
     question = attempt.question

@@ -1,6 +1,9 @@
 """Mark whole submissions against one course and seed."""
 
+from msgspec import UNSET
+
 from grader.course.course import Course
+from grader.course.model import Spec
 from grader.course.selection import Selection
 from grader.grading.finding import find_works
 from grader.grading.problem_results import worded
@@ -103,13 +106,13 @@ class Marker:
                 if work.needs_person and not problem.manual:
                     by_hand.note = by_hand.feedback = Note.MANUAL().words()
                 section.problems.append(by_hand if problem.manual or work.needs_person else absent)
-            return summed_section(section)
+            return _labelled(section, spec)
         section.problems, section.notes = self.mark_work(spec_id, work, list(chosen), self._explains)
         section.notes += [
             FileNote.FILE_LEFT_OUT(file=path, reason=why).words() for path, why in work.left_out.items()
         ]
         section.file, section.code = work.file, work.sources
-        return summed_section(section)
+        return _labelled(section, spec)
 
     def mark_work(
         self, spec_id: str, work: Work, problem_ids: list[str], explains: bool
@@ -117,6 +120,13 @@ class Marker:
         questions = self.oracle.questions(spec_id)
         with marked(self.oracle, self.runner(spec_id, work), [questions[key] for key in problem_ids]) as file:
             return worded(file, explains)
+
+
+def _labelled(section: SectionResult, spec: Spec) -> SectionResult:
+    for result in section.problems:
+        problem = spec.problems[result.id]
+        result.number, result.visibility = problem.number or UNSET, problem.visibility or UNSET
+    return summed_section(section)
 
 
 def _is_unbeatable(section: SectionResult) -> bool:

@@ -38,6 +38,8 @@ def result_of(mark: Mark, explains: bool) -> ProblemResult:
             status,
             next(iter(found), None),
             found[1:] or UNSET,
+            each.number or UNSET,
+            each.visibility or UNSET,
         )
         for each, status, found in zip(question.criteria, mark.criteria, failures, strict=False)
     ]

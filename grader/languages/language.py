@@ -1,6 +1,7 @@
 """The one face of a student's language."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
 from grader.course.course import Course
@@ -28,6 +29,7 @@ Sign = Literal[
 Tip = Literal[
     "kept between calls",
     "shared field",
+    "exit status",
     "shallow copy",
     "no return",
     "not rebound",
@@ -160,11 +162,16 @@ class Language(Notation, CodeFiles, Protocol):
 
     def template(self, spec_id: str, spec: Spec) -> str: ...
 
+    def starter(self, spec_id: str, spec: Spec) -> tuple[str, str]:
+        """The name and the text of the file that holds the template."""
+
     def given_code(self, spec: Spec) -> str: ...
 
     def limits_text(self, spec: Spec) -> str: ...
 
-    def example_lines(self, spec_id: str, problem: Problem, example: Example) -> list[str]: ...
+    def example_lines(
+        self, spec_id: str, problem_id: str, problem: Problem, example: Example
+    ) -> list[str]: ...
 
     # As the language of a reference.
 
@@ -181,6 +188,12 @@ class CourseLanguage(Language, Protocol):
 
     def contents(self, bundle: Bundle, expects_python: bool = True) -> str:
         """What was handed in, and what is wrong with any file that cannot be marked."""
+
+    def is_known(self, name: str, spec: Spec) -> bool:
+        """Whether a ban on it could ever apply."""
+
+    def draft_suite(self, solution: Path, tests: list[Path]) -> Draft:
+        """From a solution and its test files."""
 
     def module_name(self, path: str) -> str: ...
 

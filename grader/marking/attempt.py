@@ -23,6 +23,7 @@ class Aids(NamedTuple):
     muted: tuple[str, ...] = ()
     lists: bool = False  # Stand-ins give lists where the reference gives tuples.
     bans: tuple[Ban, ...] = ()
+    counts_depth: bool = False
     mistake: str = ""  # The attempt is the reference's, with this known mistake made in it.
 
 
@@ -40,8 +41,9 @@ class Attempt:
             muted=self._names(aids.muted),
             lists=aids.lists,
             bans=aids.bans,
+            counts_depth=aids.counts_depth,
             mistake=(module, function) if aids.mistake else None,
-            seconds=question.plan.seconds * (_SLOWING_BY_BANS if aids.bans else 1),
+            seconds=question.plan.seconds * (_SLOWING_BY_BANS if aids.bans or aids.counts_depth else 1),
         )
         self.cases = Cases(oracle, question, runner, self.plan, confirms and not aids.mistake)
         self._has_run_checks = False
@@ -50,7 +52,11 @@ class Attempt:
     def verdict(self, index: int) -> Verdict | None:
         if index in self._verdicts:
             return self._verdicts[index]
-        if not self.question.criteria[index].checks:
+        if self.question.problem.passes_on:
+            from grader.marking.evidence.student_tests import verdicts_on_tests  # Few problems need it.
+
+            self._verdicts |= verdicts_on_tests(self.oracle, self.question, self.runner)
+        elif not self.question.criteria[index].checks:
             self._verdicts[index] = self.cases.verdict(index)
         elif index in self.oracle.checks(self.question):
             from grader.marking.evidence.checks.runs import check_verdicts  # subprocess is slow to import.

@@ -1,8 +1,12 @@
-"""Follow what a problem's answer can reach, and find a forbidden function or module there."""
+"""Follow what a problem's answer can reach, and find there what `forbid` bans or `needs` asks for."""
 
+import re
 from typing import NamedTuple
 
+from grader.course.constructs import RECURSION
+from grader.course.model import Problem
 from grader.marking.attempt import Attempt
+from grader.marking.recursion import recursion_in
 from grader.names import spellings
 from grader.oracle.question import Question
 from grader.protocol.limits import TOP_LEVEL
@@ -14,6 +18,7 @@ class Use(NamedTuple):
     name: str
     file: str
     line: int
+    is_missing: bool = False  # It is needed, and not there.
 
 
 def reachable(question: Question, outline: Outline, stood_in: tuple[str, ...] = ()) -> list[str]:
@@ -22,6 +27,10 @@ def reachable(question: Question, outline: Outline, stood_in: tuple[str, ...] = 
     replaced = [*problem.replace, *(name for used in stood_in for name in question.spec.names_behind(used))]
     seen = {f"{module}.{each}" for name in replaced for each in spellings(name)}
     waiting = [f"{module}.{each}" for signature in problem.signatures() for each in spellings(signature.name)]
+    mentioned = re.findall(r"\w+", problem.run)
+    asked = [each.name for other in question.spec.problems.values() for each in other.signatures()]
+    waiting += [f"{module}.{each}" for name in mentioned if name in asked for each in spellings(name)]
+    seen.update(name for name in replaced if "." in name)
     if problem.program:
         waiting = [f"{module}.{TOP_LEVEL}"]
     elif not waiting:
@@ -47,7 +56,38 @@ def broken_ban(attempt: Attempt) -> Use | None:
     helpers = (questions[key] for key in question.problem.uses if key in questions)
     excused = [each.id for each in helpers if question.id not in each.problem.uses and _use(each, runner, ())]
     stood_in = (*attempt.aids.stood_in, *excused)
-    return _use(question, runner, stood_in) or _use_seen_running(attempt, runner.outline(), stood_in)
+    banned = _use(question, runner, stood_in) or _use_seen_running(attempt, runner.outline(), stood_in)
+    return banned or _banned_recursion(attempt) or _unmet_need(attempt)
+
+
+def _rules(question: Question, runner: Runner) -> Problem:
+    return runner.language.restated(question.spec).problems[question.id]
+
+
+def _banned_recursion(attempt: Attempt) -> Use | None:
+    if RECURSION not in _rules(attempt.question, attempt.runner).forbid:
+        return None
+    place = recursion_in(
+        attempt, reachable(attempt.question, attempt.runner.outline(), attempt.aids.stood_in)
+    ).place
+    return Use(RECURSION, *place) if place else None
+
+
+def _unmet_need(attempt: Attempt) -> Use | None:
+    """An answer that earns nothing anyway is better told what it got wrong."""
+    outline, needs = attempt.runner.outline(), _rules(attempt.question, attempt.runner).needs
+    reached = reachable(attempt.question, outline)
+    used = [f"{each}." for name in reached for each, _ in outline[name].uses]
+    for need in needs if reached and attempt.score() else ():
+        if need == RECURSION:
+            is_met = recursion_in(attempt, reached).is_real
+        else:
+            is_met = any(
+                each.startswith((f"{need}.", f"{attempt.question.spec_id}.{need}.")) for each in used
+            )
+        if not is_met:
+            return Use(need, outline[reached[0]].file, outline[reached[0]].line, is_missing=True)
+    return None
 
 
 def _own_methods(outline: Outline) -> set[str]:
@@ -58,7 +98,7 @@ def _use(question: Question, runner: Runner, stood_in: tuple[str, ...]) -> Use |
     """One that the source alone proves."""
     outline = runner.outline()
     own_methods = _own_methods(outline)
-    bans = runner.language.restated(question.spec).problems[question.id].forbid
+    bans = _rules(question, runner).forbid
     for name in reachable(question, outline, stood_in):
         for used, line in outline[name].uses:
             if f"{used.rpartition('.')[0]}.*" in outline:

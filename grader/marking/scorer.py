@@ -36,8 +36,8 @@ class Scorer:
     def mark_of(self, attempt: Attempt) -> Mark:
         question = attempt.question
         self._require_packages(attempt)
-        has_bans = self.runner.language.restated(question.spec).problems[question.id].forbid
-        if has_bans and (ban := broken_ban(attempt)):
+        rules = self.runner.language.restated(question.spec).problems[question.id]
+        if (rules.forbid or rules.needs) and (ban := broken_ban(attempt)):
             return Mark(question, "failed", ["failed"] * len(question.criteria), attempt=attempt, ban=ban)
         blockers = self.rule.blockers(question.id)
         criteria: list[Status] = [

@@ -11,6 +11,7 @@ What always holds:
 from collections.abc import Callable, Iterator, Mapping
 
 from grader.marking.attempt import Aids, Attempt
+from grader.marking.other_sections import borrowed_questions, runner_beside
 from grader.oracle.oracle import Oracle
 from grader.oracle.question import Question
 from grader.reports.notes import Note
@@ -33,10 +34,24 @@ class StandInRule:
 
     @classmethod
     def for_file(cls, oracle: Oracle, runner: Runner, confirms: bool = True) -> "StandInRule":
-        def make(question: Question, aids: Aids) -> Attempt:
-            return Attempt(oracle, question, runner, aids, confirms)
+        own = oracle.questions(runner.program.name)
+        borrowed = borrowed_questions(oracle, own) if runner.program.handout is None else {}
 
-        return cls(oracle.questions(runner.program.name), oracle.stand_ins, make)
+        def make(question: Question, aids: Aids) -> Attempt:
+            is_own = question.spec_id == runner.program.name
+            return Attempt(
+                oracle,
+                question,
+                runner if is_own else runner_beside(oracle, runner, question),
+                aids,
+                confirms,
+            )
+
+        def stand_ins(question: Question) -> tuple[str, ...]:
+            uses = oracle.stand_ins(question) if question.spec_id == runner.program.name else ()
+            return tuple(used for used in uses if "." not in used or used in borrowed)
+
+        return cls(own | borrowed, stand_ins, make)
 
     def attempt(self, problem: str, stood_in: tuple[str, ...] = ()) -> Attempt:
         if (problem, stood_in) not in self._made:
@@ -59,8 +74,9 @@ class StandInRule:
 
     def suspects(self, problem: str) -> tuple[str, ...]:
         """The helpers that fail on their own, or that print into an answer."""
-        problems, prints = self._spec.problems, self._questions[problem].plan.observes("output")
-        helpers = (key for key in problems[problem].uses if key in problems and not problems[key].manual)
+        questions, prints = self._questions, self._questions[problem].plan.observes("output")
+        uses = questions[problem].problem.uses if problem in self._spec.problems else []
+        helpers = (key for key in uses if key in questions and not questions[key].problem.manual)
         return tuple(
             key
             for key in helpers
@@ -100,7 +116,7 @@ class StandInRule:
             return None
         own = self.attempt(problem)
         if noisy := tuple(key for key in suspects if key in relied_on):  # Its prints are forgiven, no more.
-            classes = tuple(key for key in noisy if problems[key].methods)
+            classes = tuple(key for key in noisy if self._questions[key].problem.methods)
             functions = tuple(key for key in noisy if key not in classes)
             own = self._make(best.question, Aids(classes, muted=functions))
         return own if own.score() < best.score() else None

@@ -30,6 +30,7 @@ _RARE_ANSWERS = 4
 _MAX_TIMEOUTS = 3
 _ENOUGH_CASES = 30
 _CASES_PER_SEQUEL = 20
+_CONTRASTS = 20
 _REMEDY = "add varied examples that satisfy it, or name a generator that makes such inputs"
 
 
@@ -44,8 +45,31 @@ class KeyBuilder:
         self._reference = self._references.runner(self._question.spec_id)
         self._timeouts = 0
         self._last_refusal: Fault | None = None
-        is_manual = self._question.problem.manual
-        return [[] if each.checks or is_manual else self._entries(each) for each in self._question.criteria]
+        problem, refusal = self._question.problem, self._question.refusal
+        has_cases = not (problem.manual or problem.passes_on)
+        key = [
+            self._entries(each) if has_cases and not each.checks else [] for each in self._question.criteria
+        ]
+        answered = [entry for entries in key for entry in entries if not refusal(entry.answers[0])]
+        for criterion, entries in zip(self._question.criteria, key, strict=True):
+            errors = {refusal(entry.answers[0]) for entry in entries}
+            if len(errors) == 1 and (error := errors.pop()) and not self._question.is_constant(criterion):
+                entries += self._contrasts(criterion, error, answered)
+        return key
+
+    def _contrasts(self, criterion: Criterion, error: str, answered: list[Entry]) -> list[Entry]:
+        """Inputs that must not be refused, or else always to refuse would earn the marks."""
+        if not answered:
+            raise GraderError(
+                f"every case of {self._name_of(criterion)} has the same answer; "
+                "it needs a generator of varied inputs, or another criterion whose inputs are not refused"
+            )
+        usual = [each for each in answered if not each.large and "before" not in each.case] or answered
+        chosen = usual[: _CONTRASTS // 2] + usual[_CONTRASTS // 2 :: len(usual) // _CONTRASTS + 1]
+        return [replace(each, must_not_refuse=error) for each in chosen]
+
+    def _name_of(self, criterion: Criterion) -> str:
+        return f'the criterion "{criterion.name}"' if criterion.name else self._question.id
 
     def smaller(self, criterion: Criterion, wrong: WrongCase, test: Test) -> WrongCase:
         """The student is shown only what also happens alone, to the reference and to their code."""
@@ -173,7 +197,9 @@ class KeyBuilder:
         rng = self.inputs.random_for(criterion, "annotations")
         with self.inputs.domain(criterion) as domain:
             explorer = Explorer(domain, self.inputs.facts, self._reference, self._question.plan, rng)
-            trials = sorted(explorer.explore(criterion.cases or 0), key=lambda each: each.excess)
+            is_scouted = not (self._question.problem.program or self._question.plan.samples)
+            choose = explorer.explore if is_scouted else explorer.take_small
+            trials = sorted(choose(criterion.cases or 0), key=lambda each: each.excess)
         self._reference.close()  # The mutants have run in that worker.
         cases = [seeded(each.case, rng.getrandbits(31)) for each in trials]
         entries = []
@@ -181,7 +207,7 @@ class KeyBuilder:
             zip(trials, cases, self._outcomes(cases), strict=True)
         ):
             if entry := self._entry(criterion, case, outcome):
-                entries.append(replace(entry, draw=number, large=bool(trial.excess)))
+                entries.append(replace(entry, draw=number, large=bool(trial.excess) and not criterion.timed))
             elif not trial.excess:
                 self._drop(criterion, case, outcome)
         self._note_scarcity(criterion, len(entries), explorer.tries, explorer.valid)
@@ -193,9 +219,16 @@ class KeyBuilder:
         They show a cache that is keyed on too little, a list that fills up, or objects that share a field.
         """
         question = self._question
-        if criterion.generator or question.spec.variables:
+        if (
+            criterion.generator
+            or question.spec.variables
+            or question.plan.samples
+            or question.problem.program
+        ):
             return []
-        if question.plan.observes("output"):  # The first call's could not always be told from the second's.
+        if any(
+            map(question.plan.observes, ("output", "files", "plot"))
+        ):  # The first call's could not always be told from the second's.
             return []
         answered = [
             each
@@ -298,14 +331,15 @@ class KeyBuilder:
         """Otherwise a constant, or a table of the examples, would earn the marks."""
         shown = {identity(example.case()) for example in self._question.problem.all_examples()}
         first = (generated + examples)[0].answers[0] if generated or examples else None
-        name = f'the criterion "{criterion.name}"' if criterion.name else self._question.id
+        name = self._name_of(criterion)
         if not any(identity(entry.case) not in shown for entry in generated):
             if criterion.name in self.scarce:
                 raise GraderError(f"{name} has too few cases: {self.scarce[criterion.name]}")
             refusal = self._last_refusal
             cause = f": the reference fails with {describe_fault(refusal)}" if refusal else ""
             raise GraderError(f"{name} has too few cases{cause}; it needs a generator of varied inputs")
-        if all(first in entry.answers for entry in generated + examples):
+        is_refusal = first is not None and self._question.refusal(first)  # See `_contrasts`.
+        if not is_refusal and all(first in entry.answers for entry in generated + examples):
             raise GraderError(
                 f"every case of {name} has the same answer; it needs a generator of varied inputs"
             )

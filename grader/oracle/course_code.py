@@ -39,6 +39,8 @@ class CourseCode:
             input=data.get("input", ()),
             calls=[map(decode, call) for call in data.get("calls", ())],
             times=data.get("times", 1),
+            argv=data.get("argv", ()),
+            files=data.get("files"),
         )
 
     def right_answers(self, dotted: str, case: CaseData) -> list[Any]:
@@ -71,11 +73,16 @@ class CourseCode:
 
     def call_text(self, case: CaseData) -> str:
         """One line that says what was run, for a message to the course's author."""
-        shown, name = self.case(case), self.question.plan.name or "the program"
+        shown, name = (
+            self.case(case),
+            "run" if self.question.plan.script else self.question.plan.name or "the program",
+        )
         parts = [f"{name}({', '.join(literal(arg, 200) for arg in shown.args)})"]
         parts += [f"{key} = {literal(decode(value), 200)}" for key, value in case.get("set", {}).items()]
         parts += [
-            f"{key} {literal(getattr(shown, key), 200)}" for key in ("input", "calls", "times") if key in case
+            f"{key} {literal(getattr(shown, key), 200)}"
+            for key in ("input", "calls", "times", "argv", "files")
+            if key in case
         ]
         parts += (
             [f"an earlier call on {literal(list(map(decode, case['before'])), 200)}"]

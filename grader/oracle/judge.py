@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from grader.channels.argument import KeptArgument
 from grader.channels.channel import Channel
-from grader.course.signature import parse_signature
 from grader.errors import GraderError
 from grader.oracle.key import Answer, Entry
 from grader.oracle.question import Question
@@ -41,6 +40,15 @@ class Judge:
         self._question, self._acceptor = question, acceptor
 
     def outcome(self, entry: Entry, outcome: Outcome) -> WrongCase | None:
+        if entry.must_not_refuse:
+            is_by_status = any(each.name == entry.must_not_refuse for each in self._question.channels)
+            if is_by_status and outcome.fault:
+                return (
+                    WrongCase(outcome.fault.kind, entry, outcome)
+                    if outcome.fault.kind == "exception"
+                    else None
+                )
+            return self.answer(entry, self._question.answer(outcome) or {}, outcome)
         wrong = self._call(entry, outcome)
         if not wrong and self._question.problem.keeps_arguments and not outcome.fault:
             wrong = self._changed_argument(entry, outcome)
@@ -52,11 +60,18 @@ class Judge:
     def answer(self, entry: Entry, answer: Answer, outcome: Outcome) -> WrongCase | None:
         """`answer` may be partial, as an example's is."""
         expected, channels = entry.answers[0], self._question.channels
+        if entry.must_not_refuse and self._question.refusal(answer) != entry.must_not_refuse:
+            return None
         if "raises" in answer or "raises" in expected:
             if answer.get("raises") == expected.get("raises"):
                 return None
             return WrongCase("exception" if "raises" in answer else "silent", entry, outcome)
         compared = [each for each in channels[1 if self._acceptor else 0 :] if each.name in answer]
+        # A wrong refusal is the fault to tell of, and a right one leaves nothing else to judge.
+        settling = [
+            each for each in compared if each.settles(expected[each.name]) or each.settles(answer[each.name])
+        ]
+        compared = settling or compared
         wrongs = [
             next(filter(None, (_compare(each, entry, outcome, right, answer) for each in compared)), None)
             for right in (*entry.answers, *entry.readings)
@@ -71,7 +86,7 @@ class Judge:
         answer = self._question.answer(outcome)
         if answer is None:
             assert outcome.fault
-            return WrongCase(outcome.fault.kind, entry, outcome)
+            return None if self._may_fail(entry, outcome) else WrongCase(outcome.fault.kind, entry, outcome)
         if answer in entry.answers or not (wrong := self.answer(entry, answer, outcome)):
             return None
         for channel in self._question.channels if "raises" not in answer else ():
@@ -85,10 +100,17 @@ class Judge:
             return wrong._replace(outcome=replace(outcome, fault=None))
         return wrong
 
+    def _may_fail(self, entry: Entry, outcome: Outcome) -> bool:
+        """An exception that is not caught ends a program with a status and a message too."""
+        expected = entry.answers[0]
+        return bool(outcome.fault and outcome.fault.kind == "exception") and any(
+            each.settles(expected.get(each.name)) for each in self._question.channels
+        )
+
     def _changed_argument(self, entry: Entry, outcome: Outcome) -> WrongCase | None:
         question = self._question
         arguments = list(zip(question.parameters, entry.case.get("args", ()), strict=False))
-        methods = {each.name: each.parameters for each in map(parse_signature, question.problem.methods)}
+        methods = {each.name: each.parameters for each in question.problem.called_methods()}
         for method, *args in entry.case.get("calls", ()):
             arguments += zip([each.name for each in methods[method]], args, strict=False)
         observed = [channel.name for channel in question.channels]
@@ -102,7 +124,8 @@ def _compare(
     channel: Channel, entry: Entry, outcome: Outcome, right: Answer, answer: Answer
 ) -> WrongCase | None:
     compare = channel.compare_across if outcome.is_foreign else channel.compare
-    mismatch = compare(right[channel.name], answer[channel.name], entry.unrounded)
+    got = channel.relevant(entry.case, right[channel.name], answer[channel.name])
+    mismatch = compare(right[channel.name], got, entry.unrounded)
     return mismatch and WrongCase("wrong", entry, outcome, channel, mismatch)
 
 

@@ -18,6 +18,7 @@ class Entry(Struct, omit_defaults=True):
     large: bool = False  # Far beyond the examples, so running out of time, memory or stack costs no mark.
     once: bool = False  # The reference itself answers differently when called again.
     unrounded: bool = False  # In this criterion the reference prints floats with all their digits.
+    must_not_refuse: str = ""  # Its criterion's answer is always this refusal. Nothing else is judged here.
     not_for: list[str] = []  # In a kit: the languages whose students are not marked on it.
 
 

@@ -80,7 +80,12 @@ class LiveOracle(Oracle):
             yield name, hint
 
     def smaller(self, question: Question, criterion: Criterion, wrong: WrongCase, test: Test) -> WrongCase:
-        if wrong.entry.draw is None or wrong.kind not in _WORTH_SHRINKING:
+        if (
+            wrong.entry.draw is None
+            or wrong.kind not in _WORTH_SHRINKING
+            or wrong.entry.must_not_refuse
+            or criterion.timed
+        ):
             return wrong
         return self.builder(question).smaller(criterion, wrong, test)
 

@@ -40,7 +40,14 @@ def reference_program(course: Course, spec_id: str) -> Program:
     if work.language != PYTHON.name:
         return program
     program.loading = Loading(mends=any(each.program for each in problems))  # It asks for input by design.
-    helpers = course.files_under("specs")
+    references, helpers = course.files_under("reference"), course.files_under("specs")
+    for name in {
+        PYTHON.file_name(used.partition(".")[0]) for each in problems for used in each.uses if "." in used
+    }:
+        if name in references:
+            program.sources = (
+                PYTHON.gather(references, name, decode_text(references[name])).sources | program.sources
+            )
     for name in {
         PYTHON.file_name(name.partition(".")[0]) for problem in problems for name in problem.mistakes
     }:

@@ -5,6 +5,7 @@ from collections.abc import Container
 from numbers import Number
 from typing import Any, Literal, NamedTuple
 
+from grader.protocol.tables import has_own_index, is_table
 from grader.protocol.values import Opaque, Record, Yielded
 
 
@@ -64,7 +65,10 @@ class Comparer:
             is_other_sequence = self._exact_sequences and isinstance(expected, tuple) != isinstance(
                 got, tuple
             )
-            if kind != family(got) or kind == "object" or is_lazy or is_other_sequence:
+            is_other_table = (
+                kind == family(got) == "Record" and is_table(expected) and expected._kind != got._kind
+            )
+            if kind != family(got) or is_other_table or kind == "object" or is_lazy or is_other_sequence:
                 return Difference("type", expected, got, trail)
             if kind == "set" or (kind == "list" and any_order):
                 if found := self._unordered(list(expected), list(got), trail):
@@ -76,6 +80,9 @@ class Comparer:
                     waiting += [(expected[n], got[n], False, (n, trail)) for n in range(len(got))][::-1]
             elif kind in ("dict", "Record"):
                 wanted, given = _members(expected), _members(got)
+                if is_table(expected) and not has_own_index(expected):
+                    del wanted["index"]
+                    given.pop("index", None)
                 if absent := [key for key in wanted if key not in given]:
                     return Difference("missing", absent[0], got, trail)
                 if surplus := [key for key in given if key not in wanted]:

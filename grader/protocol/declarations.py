@@ -36,6 +36,7 @@ class Declaration(Struct, frozen=True):
     is_record: bool = False
     is_asked: bool = True  # It is part of some problem's answer, and not given.
     builds_answer: bool = False  # An `answer` uses it.
+    body: str = ""  # Of a problem's `run`, which the compiler adds to the student's class.
 
 
 class Handout(Struct, frozen=True):

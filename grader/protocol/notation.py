@@ -3,6 +3,7 @@
 from typing import Any
 
 from grader.display import clipped, one_line
+from grader.protocol.tables import has_own_index, is_table
 from grader.protocol.values import Call, Opaque, Record
 
 _MAX_DEPTH = 40
@@ -17,7 +18,9 @@ def literal(value: Any, limit: int = 300) -> str:
 
 def _write(value: Any, parts: list[str], room: list[int], depth: int) -> None:
     members: Any
-    if isinstance(value, Record):
+    if is_table(value) and not has_own_index(value):
+        opening, members, closing = f"{value._kind}(", list(vars(value).values())[:1], ")"
+    elif isinstance(value, Record):
         fields = list(vars(value).values())
         while fields[1:] and fields[-1] is None:
             fields.pop()

@@ -64,6 +64,7 @@ class Definition(Struct):
     inner: dict[str, int]  # What is defined inside it, with the line.
     methods: list[str] = []
     last_line: int = 0
+    is_class: bool = False
     spelling: str = ""  # The student's name for it, where that is not the key's.
     owner: str = ""  # The class that holds it.
     slips: list[tuple[str, int]] = []  # Marks of a common mistake, by the language's name and the line.
@@ -158,6 +159,8 @@ class Outcome(Reply, tag="outcome"):
     returned_at: list[Origin | None] = []  # With `traces`: for the call, and then for each method call.
     printed_at: list[Origin | None] = []  # For each line of output.
     wrote: list[str] = []
+    depth: int = 0  # With `counts_depth`: the most calls of one function that were under way at once.
+    deepest: Origin | None = None  # Where that function called itself.
     drew: bool = False  # That difference may come from random numbers.
     overflowed: bool = False  # In a reference, a whole number outgrew its type.
     is_foreign: bool = False  # As the `Program` says, whatever the worker does.

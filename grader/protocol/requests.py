@@ -25,15 +25,29 @@ class CaseData(TypedDict, total=False):
     times: int  # How often to call. The last call gives the result.
     # The arguments of an earlier call, which is not observed. An object that it builds gets each call first.
     before: list[Any]
+    argv: list[str]
+    files: dict[str, str]  # Put in the working folder.
     seed: int  # For the language's usual source of random numbers.
 
 
 class Probe(Struct, frozen=True):
     """One thing to observe. It comes back in `Outcome.observed` under `name`; output has its own fields."""
 
-    kind: Literal["result", "output", "argument", "variable"]
+    kind: Literal["result", "output", "argument", "variable", "tally", "status", "files", "plot"]
     name: str
     position: int = 0  # Of an argument.
+
+
+class Script(Struct, frozen=True):
+    """A problem's `run`, which is called in place of its function. Its last expression is the result."""
+
+    key: str  # Of its declaration, in a language that has a handout.
+    parameters: tuple[str, ...]
+    code: str
+
+
+def script_key(problem_id: str) -> str:
+    return "marksheet_run_" + problem_id.replace("-", "__")
 
 
 class Plan(Struct, frozen=True):
@@ -54,6 +68,15 @@ class Plan(Struct, frozen=True):
     bans: tuple[Ban, ...] = ()
     traces: bool = False  # Say which lines returned and printed, and which files were written.
     mistake: tuple[str, str] | None = None  # The module and function of a known mistake, for the reference.
+    script: Script | None = None
+    base: str = ""  # The class from which `name` must inherit.
+    samples: int = 0  # For a tally: how often to call.
+    cleared: tuple[str, ...] = ()  # Files of the submission's that would be in a case's way.
+    counts_depth: bool = False  # Say how deep the code recursed.
+
+    @property
+    def callee(self) -> str:
+        return self.script.key if self.script else self.name
 
     def observes(self, kind: str) -> bool:
         return any(probe.kind == kind for probe in self.probes)

@@ -47,7 +47,10 @@ class Call:
 
 
 class Case:
-    """One input: arguments, variables to set, lines to type, methods to call, and how often to call."""
+    """One input: arguments, variables to set, lines to type, methods to call, and how often to call.
+
+    A program may also have command-line arguments, and any case may have text files in its folder.
+    """
 
     def __init__(
         self,
@@ -56,6 +59,8 @@ class Case:
         input: Iterable[str] = (),
         calls: Iterable[Iterable[Any]] = (),
         times: int = 1,
+        argv: Iterable[object] = (),
+        files: dict[str, str] | None = None,
     ) -> None:
         if type(times) is not int or not 1 <= times <= MAX_TIMES:
             raise ValueError(f"times must be a whole number from 1 to {MAX_TIMES}")
@@ -64,6 +69,17 @@ class Case:
         self.set = set or {}
         self.input = input.splitlines() if isinstance(input, str) else [str(line) for line in input]
         self.calls = [list(call) for call in calls]
+        self.argv = argv.split() if isinstance(argv, str) else list(map(str, argv))
+        self.files = files or {}
+        check_file_names(self.files)
+        if not all(type(text) is str for text in self.files.values()):
+            raise ValueError("files maps each name to its text")
+
+
+def check_file_names(names: Iterable[str]) -> None:
+    for name in names:
+        if {"", ".", ".."} & set(name.split("/")) or set(name) & set("\\:\0"):
+            raise ValueError(f"name the file {name!r} from the program's folder, as in data/scores.txt")
 
 
 class Opaque:

@@ -53,7 +53,7 @@ class CoursePlugin:
         return others
 
     def _is_work_for(self, spec_id: str, path: Path) -> bool:
-        if path.name == PYTHON.file_name(path.stem):
+        if path.name == PYTHON.file_name(path.stem) or path.suffix == ".ipynb":
             return path.stem.lower() == spec_id.lower()
         with contextlib.suppress(InputError):
             return path.name.lower() in map(str.lower, file_names(self.course, [spec_id]))

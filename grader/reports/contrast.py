@@ -5,21 +5,24 @@ from typing import Any
 
 from grader.display import one_line, plural
 from grader.protocol.compare import Difference, Field, family
+from grader.protocol.tables import is_table
 from grader.protocol.values import Opaque, Record
 from grader.reports.drawing import Painter, Row, around, first_difference, is_grid, side_by_side, text_lines
 
 
 def _kind_of(painter: Painter, value: Any) -> str:
+    if is_table(value):
+        return f"a {value._kind.partition('.')[2]}"
     if isinstance(value, (Opaque, Record)):
         return f"an object of the class {one_line(value.kind if isinstance(value, Opaque) else value._kind)}"
     return painter.notation.kind_of(value)
 
 
-def contrast_printed(expected: str, got: str) -> list[Row]:
+def contrast_printed(expected: str, got: str, labels: tuple[str, str] = ("expected", "printed")) -> list[Row]:
     wanted, given = (text.split("\n") if text else [] for text in (expected, got))
     line = first_difference(wanted, given)
     rows: list[Row] = [
-        ("", side_by_side(["expected", *text_lines(expected, line)], ["printed", *text_lines(got, line)]))
+        ("", side_by_side([labels[0], *text_lines(expected, line)], [labels[1], *text_lines(got, line)]))
     ]
     if line >= len(given):
         return [*rows, ("differs", [f"line {line + 1} is missing"])] if given else rows
@@ -90,6 +93,17 @@ def _pinpoint(painter: Painter, name: str, got: Any, difference: Difference) -> 
         at = first_difference(wanted, given) if all(type(each) in (int, str) for each in wanted) else None
         text = f"{where} has {plural(len(given), 'item')} and should have {len(wanted):,}"
         return [("differs", [text + (f"; they part at index {at}" if at else "")])]
+    if difference.why in ("missing", "extra") and path[-1:] == ["columns"] and isinstance(path[-1], Field):
+        return [
+            (
+                "differs",
+                [
+                    f"it lacks the column {painter.literal(wanted)}"
+                    if difference.why == "missing"
+                    else f"it should not have the column {painter.literal(given)}"
+                ],
+            )
+        ]
     if difference.why == "missing":
         item = f"the attribute {wanted}" if isinstance(wanted, Field) else _brief(painter, wanted)
         return [("differs", [f"{where} lacks {item}"])]
@@ -141,6 +155,11 @@ def _brief(painter: Painter, value: Any) -> str:
 
 def _path_text(painter: Painter, name: str, path: list[Any]) -> str:
     steps = [f".{step}" if isinstance(step, Field) else f"[{painter.literal(step, 30)}]" for step in path]
+    steps = [
+        step
+        for step, after in zip(steps, [*steps[1:], ""], strict=False)
+        if step != ".columns" or not after.startswith("['")
+    ]
     if len(steps) > 10:
         steps[4:-4] = [f"...({len(steps) - 8} steps)..."]
     return name + "".join(steps) if steps or name != "result" else "the result"

@@ -46,4 +46,5 @@ class Diagnosis(Struct):
             self.snippet,
             pattern,
             self.only_if,
+            {caption: svg for exhibit in self.exhibits for caption, svg in exhibit.pictures().items()},
         )

@@ -5,6 +5,8 @@ from itertools import zip_longest
 from typing import Any, Protocol
 
 from grader.display import clipped, one_line, plural
+from grader.protocol.requests import Script
+from grader.protocol.tables import has_own_index, is_table
 from grader.protocol.values import Record
 
 Row = tuple[str, list[str]]  # A label, and the lines beside it.
@@ -32,6 +34,9 @@ class Notation(Protocol):
         """Such as "an int"."""
 
     def assignment(self, name: str, code: str) -> str: ...
+
+    def script(self, script: Script) -> str:
+        """A problem's `run`, in this language."""
 
     def method_call(self, name: str, args: list[str] | None) -> str:
         """On the object `it`. `args` is None for an attribute."""
@@ -110,12 +115,32 @@ class Painter:
             if self._has_symbols(value) and len(self._symbols) > 2:  # Two speak for themselves.
                 lines[0] += f"    ({', '.join(f'{sign} is {n}' for n, sign in self._symbols.items() if n)})"
             return lines
+        if is_table(value) and (lines := self._table(value)):
+            return lines
         if isinstance(value, Record):
             lines = self._tree(
                 value, "" if self._chain(value) else f"{one_line(value._kind)}: ", "", [_MAX_NODES]
             )
             return [clipped(line, WIDTH) for line in lines]
         return [self.literal(value, 3 * WIDTH)]
+
+    def _table(self, table: Record) -> list[str]:
+        """Empty if it is not well formed."""
+        fields = vars(table)
+        columns = fields.get("columns", {"": fields.get("values")})
+        if not isinstance(columns, dict) or not all(
+            isinstance(each, list) for each in (*columns.values(), fields.get("index"))
+        ):
+            return []
+        named = [("", table.index)] * has_own_index(table) + list(columns.items())
+        cells = [
+            [one_line(str(name), 20), *(self.literal(each, 20) for each in column[:_MAX_LINES])]
+            for name, column in named
+        ]
+        widths = [max(map(len, column)) for column in cells]
+        rows = ("  ".join(map(str.rjust, row, widths)) for row in zip(*cells, strict=False))
+        heading = f"a {table._kind.partition('.')[2]} of {plural(len(table.index), 'row')}"
+        return [heading, *(clipped(row, WIDTH) for row in rows if row.strip())]
 
     def _has_symbols(self, board: Any) -> bool:
         return all(type(cell) is int and cell in self._symbols for row in board for cell in row)

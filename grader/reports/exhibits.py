@@ -1,16 +1,19 @@
 """What a failure shows, as data. Each kind lays itself out only when a report asks."""
 
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Sequence
 from itertools import chain, repeat
 from typing import Any
 
 from msgspec import Struct
 
-from grader.display import plural
+from grader.display import one_line, plural
 from grader.protocol.compare import Mismatch
 from grader.protocol.replies import Fault
 from grader.protocol.requests import CaseData, Plan
+from grader.protocol.tables import as_answer
 from grader.protocol.values import Call, Record, decode
+from grader.reports import charts
 from grader.reports.contrast import contrast, contrast_printed
 from grader.reports.drawing import Notation, Painter, Row, is_grid, method_result, raised_by, text_lines
 from grader.reports.quoting import fault_rows
@@ -23,6 +26,10 @@ _MOST_OTHERS = 6
 class Exhibit(Struct):
     def rows(self, painter: Painter, sources: Sources) -> list[Row]:
         raise NotImplementedError
+
+    def pictures(self) -> dict[str, str]:
+        """SVG, by caption."""
+        return {}
 
 
 class Lines(Exhibit):
@@ -71,8 +78,15 @@ class CaseInputs(Exhibit):
         rows = [(name, painter.draw(decode(data))) for name, data in case.get("set", {}).items()]
         names = chain(self.parameters, repeat("argument"))
         named = zip(names, map(decode, case.get("args", ())), strict=False)
-        arguments = [self._argument(painter, plan.name, at, *each, rows) for at, each in enumerate(named)]
-        if plan.form == "function":
+        arguments = [self._argument(painter, plan.callee, at, *each, rows) for at, each in enumerate(named)]
+        if plan.form == "program":
+            rows = [row for row in rows if row[0] not in self.parameters]  # They are typed.
+        if plan.script:
+            stated = [pair for pair in zip(self.parameters, arguments, strict=False) if pair[0] != pair[1]]
+            rows += [("where", [notation.assignment(*pair) for pair in stated])] * bool(stated)
+            rows += [("after", ["a run on other values"])] * ("before" in case)
+            rows.append(("run", notation.script(plan.script).rstrip().split("\n")))
+        elif plan.form == "function":
             call = notation.call(plan.name, self.spelled(plan.name), arguments)
             call = notation.assignment("it", call) if plan.methods else call
             if "before" in case:
@@ -85,6 +99,12 @@ class CaseInputs(Exhibit):
                 )
             rows.append(("call", [call] * case.get("times", 1) + method_calls(notation, plan, case)))
         rows += [("with", [notation.assignment(name, code)]) for name, code in plan.replace.items()]
+        if "argv" in case or plan.observes("status"):
+            rows.append(("arguments", [one_line(shlex.join(case.get("argv", ())), 200) or "(none)"]))
+        rows += [
+            (one_line(name, 30), text_lines(text.rstrip("\n")))
+            for name, text in case.get("files", {}).items()
+        ]
         if "input" in case:
             rows.append(("typed", text_lines("\n".join(line or "(an empty line)" for line in case["input"]))))
         return rows
@@ -93,7 +113,7 @@ class CaseInputs(Exhibit):
         self, painter: Painter, function: str, at: int, name: str, value: Any, rows: list[Row]
     ) -> str:
         """A large argument gets a row of its own, under its parameter's name."""
-        if isinstance(value, Call):
+        if isinstance(value := as_answer(value), Call):
             parts = [
                 self._argument(
                     painter, value.function, place, "grid" if is_grid(part) else "value", part, rows
@@ -123,6 +143,55 @@ class TextContrast(Exhibit):
 
     def rows(self, painter: Painter, sources: Sources) -> list[Row]:
         return contrast_printed(self.mismatch.expected, self.mismatch.got)
+
+
+class FileContrast(Exhibit):
+    name: str
+    expected: str | None  # None if it should be gone, or is.
+    got: str | None
+
+    def rows(self, painter: Painter, sources: Sources) -> list[Row]:
+        name = one_line(self.name, 60)
+        if self.expected is None or self.got is None:
+            wanted = [("expected", text_lines(self.expected))] if self.expected else []
+            return [
+                ("differs", [f"{name} {'should be gone' if self.expected is None else 'is not there'}"]),
+                *wanted,
+            ]
+        return contrast_printed(self.expected, self.got, (f"expected in {name}", "found"))
+
+
+class ChartContrast(Exhibit):
+    mismatch: Mismatch
+    drawn: list[Any]  # With what costs nothing.
+    free: Sequence[str]  # Labels that may have any wording.
+
+    def rows(self, painter: Painter, sources: Sources) -> list[Row]:
+        wanted, given = self._pair()
+        rows = [
+            ("expected", charts.described(wanted) or ["(no chart)"]),
+            ("got", charts.described(given) or ["(no chart)"]),
+        ]
+        difference = self.mismatch.difference
+        if label := next((step for step in difference.path if step in self.free), None):
+            return [*rows, ("differs", [f"it has no {label.replace('_', ' ')}; any will do"])]
+        if difference.why == "length" and not difference.path:
+            return [
+                *rows,
+                (
+                    "differs",
+                    [f"{plural(len(self.drawn), 'chart')} drawn, and {len(difference.expected)} wanted"],
+                ),
+            ]
+        return rows
+
+    def pictures(self) -> dict[str, str]:
+        pair = zip(("Expected", "Yours"), self._pair(), strict=True)
+        return {caption: charts.picture(chart) for caption, chart in pair if chart}
+
+    def _pair(self) -> tuple[Any, Any]:
+        at = next((step for step in self.mismatch.difference.path[:1] if isinstance(step, int)), 0)
+        return dict(enumerate(self.mismatch.expected)).get(at), dict(enumerate(self.drawn)).get(at)
 
 
 class CallContrast(Exhibit):

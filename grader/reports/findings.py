@@ -35,6 +35,8 @@ class Finding(Topic):
     CHANGED = "{subject} changed its argument {name}"
     CHECK = "This check failed: {purpose}"
     FORBIDDEN = "{subject} uses {name}, which is not allowed in this problem"
+    NEEDED = "{subject} must use {name}, and does not"
+    STATED = "{text}"
     BETWEEN = "{helper} passes its own cases, but {caller} fails with it and is right without it"
 
 
@@ -45,6 +47,9 @@ class Hint(Topic):
     TOO_SLOW = (
         "It was still getting on when its time ran out. Look for "
         "work that it repeats, or for a loop that steps past its end."
+    )
+    TIMED = (
+        "This part is marked on speed. Look for a way that does not go over the input again for each item."
     )
     ENDLESS_OUTPUT = "Look for a loop that prints and never ends."
     REFUSED = (

@@ -16,17 +16,18 @@ _FAULT = (
 
 def render(report: Report) -> str:
     lines = [_FAULT] * has_grader_error(report) + report.notes
-    tests = []
+    tests: list[dict[str, Any]] = []
     for number, section in enumerate(report.sections, 1):
         marked = f" ({section.file})" if section.file else ""
-        lines += [
-            f"{section.title}{marked}: {breakdown(section)} = {out_of(section)}",
-            *section_notes(section),
+        own = [
+            test
+            for index, problem in enumerate(section.problems, 1)
+            for test in _tests(problem, f"{section.id}: {problem.id}", f"{number}.{index}")
         ]
-        for index, problem in enumerate(section.problems if section.counted else (), 1):
-            tests.append(
-                {"name": f"{section.id}: {problem.id}", "number": f"{number}.{index}", **_result(problem)}
-            )
+        is_secret = any(test.get("visibility", "visible") != "visible" for test in own)
+        marks = "" if is_secret else f": {breakdown(section)} = {out_of(section)}"
+        lines += [f"{section.title}{marked}{marks}", *section_notes(section)]
+        tests += own if section.counted else []
     formats = dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text")
     score = {} if report.score is None else {"score": report.score}
     return ascii_json(
@@ -42,6 +43,30 @@ def render(report: Report) -> str:
 
 def refusal(reason: str) -> str:
     return ascii_json({"score": 0, "output": visible(reason), "output_format": "text", "tests": []})
+
+
+def _tests(problem: ProblemResult, name: str, number: str) -> list[dict[str, Any]]:
+    """One for the problem, unless its criteria have numbers or visibilities of their own."""
+    parts = [problem]
+    if any(each.number or each.visibility for each in problem.criteria):
+        parts = [
+            replace(
+                problem,
+                id=f", {each.name}",
+                score=each.score,
+                max=each.max,
+                status=each.status,
+                criteria=[each],
+                number=each.number or f"{problem.number or number}.{at}",
+                visibility=each.visibility or problem.visibility,
+            )
+            for at, each in enumerate(problem.criteria, 1)
+        ]
+    return [
+        {"name": name + each.id * (each is not problem), "number": each.number or number, **_result(each)}
+        | ({"visibility": each.visibility} if each.visibility else {})
+        for each in parts
+    ]
 
 
 def _result(problem: ProblemResult) -> dict[str, Any]:

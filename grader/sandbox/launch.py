@@ -21,6 +21,7 @@ _ENVIRONMENT = {
     "MALLOC_ARENA_MAX": "1",  # Each further arena would take 64 MB of the memory limit.
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
+    "MPLBACKEND": "Agg",
 }
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "PYTHONHOME")
 

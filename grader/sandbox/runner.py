@@ -47,6 +47,7 @@ class Runner:
         self._worker: Worker | None = None
         self._has_machine = False
         self._origin = self
+        self._adopted: list[Runner] = []
         self._reading: Outlined | None = None
         self._statement: tuple[str, int] | None = None  # The one that a survey has reached.
 
@@ -62,6 +63,11 @@ class Runner:
 
     def of(self, program: Program) -> "Runner":
         return Runner(self._sandbox, program)
+
+    def adopt(self, program: Program) -> "Runner":
+        """As `of`, for one that is closed whenever this is."""
+        self._adopted.append(self.of(program))
+        return self._adopted[-1]
 
     def surveyed_program(self) -> Program:
         """For another process, which then need not find the fatal statements again."""
@@ -83,7 +89,7 @@ class Runner:
                 batch = cases[done : done + 1] if is_alone else cases[done:]
                 request: Request | None = RunCases(plan, batch)
                 for case in batch:
-                    calls = 2 * (case.get("times", 1) + len(case.get("calls", ())))
+                    calls = 2 * (case.get("times", 1) + len(case.get("calls", ()))) + plan.samples
                     outcome = self.ask(request, Outcome, plan.seconds, respond, calls)
                     request, done = None, done + 1
                     if is_alone:
@@ -169,6 +175,8 @@ class Runner:
         return self._sandbox.compilers.build(self.program, compiler) if compiler else self.program.built
 
     def close(self) -> None:
+        for each in self._adopted:
+            each.close()
         worker, self._worker = self._worker, None
         if worker:
             with contextlib.suppress(WorkerLost):

@@ -14,6 +14,7 @@ from grader.languages.java.type_names import LARGEST, java_type
 from grader.names import spellings
 from grader.protocol.declarations import Declaration, Handout, Role, Slot
 from grader.protocol.inference import type_of
+from grader.protocol.requests import script_key
 from grader.protocol.types import Type
 from grader.protocol.values import Call, Record, decode, encode
 
@@ -110,14 +111,19 @@ class _Declarer:
             rows = [list(vars(each).values()) for each in _records_in(spec) if each._kind == name]
             declared = self._callable(name, "class", record, rows, [], [])
             yield replace(declared, is_record=True, is_asked=name in asked)
-        for problem in spec.problems.values():
+        for problem_id, problem in spec.problems.items():
             yield from self._of_problem(problem)
+            if (called := problem.called()) and problem_id in spec.java.run:
+                rows = [list(map(decode, each.args)) for each in problem.all_examples()]
+                key, body = script_key(problem_id), spec.java.run[problem_id].strip()
+                declared = self._callable(key, "function", called, rows, [], problem.observed())
+                yield replace(declared, name=key, type="Object", is_asked=False, body=body)
         yield Declaration(
             MAIN, "function", MAIN, "void", is_asked=any(p.program for p in spec.problems.values())
         )
 
     def _of_problem(self, problem: Problem) -> Iterator[Declaration]:
-        examples = problem.all_examples()
+        examples = [] if problem.run or problem.inputs else problem.all_examples()
         results = [decode(each.answer()["returns"]) for each in examples if "returns" in each.answer()]
         for number, signature in enumerate(problem.signatures()):
             name = signature.name

@@ -1,15 +1,18 @@
 """The Java in a handout."""
 
 import re
+import shlex
 
 from grader.course.model import Example, Problem, Spec
 from grader.course.signature import parse_signature
+from grader.course.wording import effect_lines, file_lines
 from grader.languages.java.declare import constructor_counts, header, is_main
 from grader.languages.java.errors import JAVA_NAMES, STANDARD_ERRORS
 from grader.languages.java.notation import literal, method_call, type_at
 from grader.languages.java.type_names import BOXES, base_of
 from grader.protocol.declarations import Declaration, Handout
 from grader.protocol.limits import WAIT_FACTOR
+from grader.protocol.requests import script_key
 from grader.protocol.values import decode
 from grader.reports.drawing import raised_by
 from grader.results import indented
@@ -49,7 +52,7 @@ def arguments(handout: Handout, key: str, args: list[object]) -> list[str]:
     return [literal(handout, decode(data), type_at(handout, key, at), WHOLE) for at, data in enumerate(args)]
 
 
-def example_lines(handout: Handout, problem: Problem, example: Example) -> list[str]:
+def example_lines(handout: Handout, problem_id: str, problem: Problem, example: Example) -> list[str]:
     def shown(data: object) -> str:
         return literal(handout, decode(data), "", WHOLE)
 
@@ -57,7 +60,13 @@ def example_lines(handout: Handout, problem: Problem, example: Example) -> list[
     for key, data in example.set.items():
         name = declared.name if (declared := handout.find(key)) else key
         lines.append(f"> {name} = {changeable(handout, decode(data), type_at(handout, key, -1))}")
-    for signature in problem.signatures()[:1]:
+    lines += file_lines("holds", example.files)
+    is_scripted, script = bool(problem.run or problem.inputs), handout.find(script_key(problem_id))
+    if script:
+        given = arguments(handout, script.key, example.args)
+        lines += [f"> var {each.name} = {code}" for each, code in zip(script.parameters, given, strict=False)]
+        lines += [f"> {line}" for line in script.body.split("\n")]
+    for signature in problem.signatures()[: not is_scripted]:
         declared = handout.find(signature.name)
         assert declared
         given = ["args"] if is_main(declared) else arguments(handout, declared.key, example.args)
@@ -65,7 +74,7 @@ def example_lines(handout: Handout, problem: Problem, example: Example) -> list[
         lead = ("var it = " if example.calls else "") + ("new " if declared.role == "class" else "")
         lines += [f"> {lead}{call}"] * example.times
     if problem.program:
-        lines.append(f"$ java {handout.holder}.java")
+        lines.append("$ " + shlex.join(["java", f"{handout.holder}.java", *example.argv]))
     lines += [f"(typed) {line}" for line in example.case().get("input", ())]
     results = decode(answer.get("returns")) if example.calls else None
     is_variable = {each.name: each.is_variable for each in map(parse_signature, problem.methods)}
@@ -77,9 +86,10 @@ def example_lines(handout: Handout, problem: Problem, example: Example) -> list[
             lines.append(_throws(error) if error else literal(handout, results[number], "", WHOLE))
     lines += re.sub(r"\b(True|False)\b", lambda word: word[0].lower(), answer.get("prints", "")).splitlines()
     if "returns" in answer and not example.calls:
-        kind = type_at(handout, problem.signatures()[0].name, -1)
+        kind = "" if is_scripted else type_at(handout, problem.signatures()[0].name, -1)
         lines.append(literal(handout, decode(answer["returns"]), kind if _names_a_class(kind) else "", WHOLE))
     lines += [_throws(example.raises)] if example.raises else []
+    lines += effect_lines(problem, example)
     for key, data in example.leaves.items():
         lines += [f"> {declared.name if (declared := handout.find(key)) else key}", shown(data)]
     return lines

@@ -21,6 +21,7 @@ class Advice(Topic):
     MISMATCH = "What was typed is not of the kind that the Scanner was asked for, such as 2.5 for nextInt()."
     KEPT = "Something is kept between calls, such as a static field that is added to and never reset."
     SHARED_FIELD = "A static field is shared by all objects of the class. Each object needs its own."
+    EXIT_STATUS = "To fail, call System.exit(1). To return from main means success."
     SHALLOW_COPY = "clone() and Arrays.copyOf share the rows, so copy each row too."
     NO_RETURN = "It gave null or nothing. Is it declared void, or does one path return null?"
     NOT_REBOUND = (
@@ -60,6 +61,7 @@ class Slip(Topic):
 _TIPS: dict[Tip, Advice] = {
     "kept between calls": Advice.KEPT,
     "shared field": Advice.SHARED_FIELD,
+    "exit status": Advice.EXIT_STATUS,
     "shallow copy": Advice.SHALLOW_COPY,
     "no return": Advice.NO_RETURN,
     "not rebound": Advice.NOT_REBOUND,

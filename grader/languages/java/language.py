@@ -13,7 +13,7 @@ from grader.languages.java.snippet import snippet
 from grader.languages.java.template import template
 from grader.languages.language import Draft, Limits, Replay
 from grader.protocol.declarations import Handout
-from grader.protocol.requests import Plan, Program
+from grader.protocol.requests import Plan, Program, Script
 from grader.submission.work import Work
 
 
@@ -106,6 +106,12 @@ class Java:
             return f"{self.reworded(name)} returning {self._handout.replacements[name]}"
         return f"var {name} = {code}"
 
+    def script(self, script: Script) -> str:
+        return declared.body if (declared := self._handout.find(script.key)) else script.code
+
+    def starter(self, spec_id: str, spec: Spec) -> tuple[str, str]:
+        return self.file_name(spec_id), self.template(spec_id, spec)
+
     def method_call(self, name: str, args: list[str] | None) -> str:
         return notation.method_call(self._handout, name, args)
 
@@ -115,8 +121,8 @@ class Java:
     def given_code(self, spec: Spec) -> str:
         return examples.given_code(self._handout, spec)
 
-    def example_lines(self, spec_id: str, problem: Problem, example: Example) -> list[str]:
-        return examples.example_lines(self._handout, problem, example)
+    def example_lines(self, spec_id: str, problem_id: str, problem: Problem, example: Example) -> list[str]:
+        return examples.example_lines(self._handout, problem_id, problem, example)
 
     def constants(self, problem: Problem, work: Work) -> tuple[list[float], list[str]]:
         from grader.languages.java.members import constants  # Only building a key needs it.

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from grader.course.constructs import CONSTRUCTS
 from grader.course.model import Problem, Spec
 from grader.languages.java.rewording import BANS
 from grader.languages.java.type_names import LARGEST, UNKNOWN, base_of, members_of
@@ -18,8 +19,12 @@ _LAST_CHAR = "\uffff"  # Past it, a character counts as two.
 
 
 def limits_for(handout: Handout, plan: Plan) -> Limits:
-    declared = handout.find(plan.name)
-    related = [each for each in handout.declarations if plan.name in (each.key, each.key.partition(".")[0])]
+    declared = handout.find(plan.callee)
+    related = [
+        each
+        for each in handout.declarations
+        if {plan.name, plan.callee} & {each.key, each.key.partition(".")[0]}
+    ]
     words = {
         base_of(word) for each in related for word in _words(each.type, *(p.type for p in each.parameters))
     }
@@ -39,7 +44,7 @@ def limits_for(handout: Handout, plan: Plan) -> Limits:
         return [leaf for data, kind in pairs for leaf in _leaves(handout, decode(data), kind)]
 
     def answered(answer: dict[str, Any]) -> list[tuple[Any, str]]:
-        kinds = {key: type_of(plan.name if key == "returns" else key) for key in answer}
+        kinds = {key: type_of(plan.callee if key == "returns" else key) for key in answer}
         if plan.methods and largest is None:
             kinds["returns"] = "BigInteger[]"
         return [leaf for key, data in answer.items() for leaf in _leaves(handout, decode(data), kinds[key])]
@@ -105,10 +110,21 @@ def unsupported(handout: Handout, spec: Spec) -> dict[str, str]:
 
 
 def _obstacles(handout: Handout, spec: Spec, problem_id: str, problem: Problem) -> Iterator[str]:
+    if problem.run and problem_id not in spec.java.run:
+        yield "run is Python; add the same steps in Java under java: run"
+    if problem.passes_on:
+        yield "the student's tests are run with pytest"
+    if "plot" in problem.observe or any(
+        re.search("DataFrame|Series", each.text) for each in problem.signatures()
+    ):
+        yield "Java has neither matplotlib nor pandas"
+    for name in problem.needs:
+        if name not in CONSTRUCTS:
+            yield f"needs names {name}, and in Java it takes only constructs, such as recursion"
     for name in problem.replace.keys() - handout.replacements.keys():
         yield f"replace gives {name} in Python; add a Java expression for it under java: replace"
     for name in problem.forbid if problem_id not in spec.java.forbid else ():
-        if name not in BANS and name.islower() and not name.startswith((".", "java")):
+        if name not in (*BANS, *CONSTRUCTS) and name.islower() and not name.startswith((".", "java")):
             yield f"forbid names {name}, which Java lacks; list Java's names, or [], under java: forbid"
     for owner in problem.signatures():
         for each in handout.declarations:
@@ -118,7 +134,7 @@ def _obstacles(handout: Handout, spec: Spec, problem_id: str, problem: Problem) 
 
 def undeclared(handout: Handout, spec: Spec) -> list[str]:
     """The names for which no type could be derived."""
-    derived = (each for each in handout.declarations if each.key not in spec.java.declare)
+    derived = (each for each in handout.declarations if each.key not in spec.java.declare and not each.body)
     return [
         each.key for each in derived if UNKNOWN in _words(each.type, *(slot.type for slot in each.parameters))
     ]

@@ -53,6 +53,7 @@ def reworded(handout: Handout, text: str) -> str:
     names |= {each.key.rpartition(".")[2]: each.name for each in handout.declarations}
     words = _WORDS | {key: name for key, name in names.items() if "_" in key}
     text = _RAISING.sub(lambda found: _THROWING[found[0]], text)
+    text = text.replace("a loop or a comprehension", "a loop")
     return re.sub(r"\w+", lambda found: words.get(found[0], found[0]), text)
 
 

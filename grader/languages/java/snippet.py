@@ -19,7 +19,7 @@ BODY
 def snippet(handout: Handout, replay: Replay) -> str:
     """Empty where it would be too long, or would not show what was marked."""
     plan, declared = replay.plan, handout.find(replay.plan.name)
-    if plan.form != "function" or plan.replace or not declared or replay.absent_classes:
+    if plan.form != "function" or plan.replace or plan.script or not declared or replay.absent_classes:
         return ""
     gives_object = (declared.role == "class" and not plan.methods) or any(
         each.is_record and each.name == declared.type for each in handout.declarations

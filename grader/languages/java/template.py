@@ -5,6 +5,7 @@ import re
 from grader.course.model import Problem, Spec
 from grader.course.wording import marks_text, rules_of, wrapped
 from grader.languages.java.declare import MAIN, constructor_counts, header
+from grader.languages.java.errors import JAVA_NAMES
 from grader.languages.java.examples import (
     example_lines,
     given_members,
@@ -13,12 +14,20 @@ from grader.languages.java.examples import (
     record_class,
 )
 from grader.languages.java.rewording import restated, reworded
+from grader.languages.java.scan import masked
 from grader.protocol.declarations import Declaration, Handout
 from grader.results import indented
 
 UNWRITTEN = "Not written yet"
 _STUB = f'{{\n    throw new UnsupportedOperationException("{UNWRITTEN}");\n}}'
+_BLANKS = dict.fromkeys(("int", "long", "double", "float"), "0") | {"boolean": "false", "char": "' '"}
 _WIDTH = 100
+_PACKAGES = {
+    "math": r"\bBig(Integer|Decimal)\b",
+    "util": "",
+    "util.function": r"(Function|Operator|Predicate|Supplier|Consumer)\b",
+    "util.stream": r"Stream\b",
+}
 
 
 def template(handout: Handout, spec_id: str, spec: Spec) -> str:
@@ -33,8 +42,8 @@ def template(handout: Handout, spec_id: str, spec: Spec) -> str:
     for problem_id, problem in spec.problems.items():
         members += _stubs(handout, problem_id, problem)
     body = f"public class {handout.holder} {{\n" + indented("\n\n".join(members), 4) + "\n}"
-    imports = ["import java.math.*;"] * bool(re.search(r"\bBig(Integer|Decimal)\b", body)) + [
-        "import java.util.*;"
+    imports = [
+        f"import java.{package}.*;" for package, names in _PACKAGES.items() if re.search(names, masked(body))
     ]
     return (
         "\n\n".join(["\n".join(imports), f"{_comment([*about, limits_text(spec)])}\n{body}", *others]) + "\n"
@@ -42,30 +51,42 @@ def template(handout: Handout, spec_id: str, spec: Spec) -> str:
 
 
 def _stubs(handout: Handout, problem_id: str, problem: Problem) -> list[str]:
-    examples = ["\n".join(example_lines(handout, problem, each)) for each in problem.all_examples()]
+    examples = [
+        "\n".join(example_lines(handout, problem_id, problem, each)) for each in problem.all_examples()
+    ]
     short = [text for text in examples if max(map(len, text.split("\n"))) <= _WIDTH]
     rules = reworded(handout, " ".join(rules_of(problem)))
     comment = _comment([f"{problem_id} [{marks_text(problem.marks)}] {problem.text}", rules, *short])
     keys = [MAIN] if problem.program else [each.name for each in problem.signatures()]
-    stubs = [_stub(handout, declared) for key in keys if (declared := handout.find(key))]
+    stubs = [_stub(handout, declared, problem.extends) for key in keys if (declared := handout.find(key))]
     return [f"{comment}\n{stubs[0]}", *stubs[1:]] if stubs else [comment.replace("/**", "/*", 1)]
 
 
-def _stub(handout: Handout, declared: Declaration) -> str:
+def _stub(handout: Handout, declared: Declaration, base: str = "") -> str:
     if declared.role in ("answer", "field"):
         return f"{header(declared)};"
     if declared.role != "class":
         return f"{header(declared)} {_STUB}"
-    parts = [f"{header(declared, count)} {_STUB}" for count in constructor_counts(declared)]
+    parts = [
+        f"{header(declared, count)} {_constructor(handout, declared, count, base)}"
+        for count in constructor_counts(declared)
+    ]
     parts += [
         _stub(handout, each) for each in handout.declarations if each.key.startswith(f"{declared.key}.")
     ]
-    body = "\n\n".join(parts)
-    return (
-        body
-        if declared.name == handout.holder
-        else f"static class {declared.name} {{\n{indented(body, 4)}\n}}"
-    )
+    body, extends = "\n\n".join(parts), f" extends {JAVA_NAMES.get(base, base)}" * bool(base)
+    nested = f"static class {declared.name}{extends} {{\n{indented(body, 4)}\n}}"
+    return body if declared.name == handout.holder else nested
+
+
+def _constructor(handout: Handout, declared: Declaration, count: int, base: str) -> str:
+    """It must call its base's to compile. If it takes the same parameters, that is all there is to do."""
+    if not (parent := handout.find(base)):
+        return _STUB
+    own = {each.name for each in declared.parameters[:count]}
+    passed = [each.name if each.name in own else _BLANKS.get(each.type, "null") for each in parent.parameters]
+    call = f"{{\n    super({', '.join(passed)});"
+    return f"{call}\n}}" if own == set(passed) else call + _STUB.removeprefix("{")
 
 
 def _comment(paragraphs: list[str]) -> str:

@@ -1,7 +1,11 @@
 """The Python in a handout."""
 
+import ast
+import shlex
+
 from grader.course.model import Example, Problem, Spec
 from grader.course.signature import parse_signature
+from grader.course.wording import effect_lines, file_lines
 from grader.display import listed
 from grader.protocol.limits import WAIT_FACTOR
 from grader.protocol.notation import literal
@@ -24,17 +28,24 @@ def limits_text(spec: Spec) -> str:
     )
 
 
-def example_lines(spec_id: str, problem: Problem, example: Example) -> list[str]:
+def example_lines(spec_id: str, problem_id: str, problem: Problem, example: Example) -> list[str]:
     def shown(data: object) -> str:
         return literal(decode(data), _WHOLE)
 
     case, answer = example.case(), example.answer()
     lines = [f">>> {name} = {shown(data)}" for name, data in example.set.items()]
-    for signature in problem.signatures()[:1]:
+    lines += file_lines("holds", example.files)
+    if problem.run:
+        given = zip(problem.parameters(), example.args, strict=False)
+        lines += [f">>> {each.name} = {shown(data)}" for each, data in given]
+        lines += [
+            f"{'...' if line[:1].isspace() else '>>>'} {line}" for line in problem.run.strip().split("\n")
+        ]
+    for signature in problem.signatures()[: not problem.run]:
         brackets = "" if signature.is_variable else f"({', '.join(map(shown, example.args))})"
         lines += [f">>> {'it = ' if example.calls else ''}{signature.name}{brackets}"] * example.times
     if problem.program:
-        lines.append(f"$ python {spec_id}.py")
+        lines.append("$ " + shlex.join(["python", f"{spec_id}.py", *example.argv]))
     lines += [f"(typed) {line}" for line in case.get("input", ())]
     results = decode(answer.get("returns")) if example.calls else None
     is_variable = {each.name: each.is_variable for each in map(parse_signature, problem.methods)}
@@ -45,6 +56,7 @@ def example_lines(spec_id: str, problem: Problem, example: Example) -> list[str]
     lines += answer.get("prints", "").splitlines()
     lines += [shown(answer["returns"])] if "returns" in answer and not example.calls else []
     lines += [f"(raises {example.raises})"] if example.raises else []
+    lines += effect_lines(problem, example)
     return lines + [line for name, data in example.leaves.items() for line in (f">>> {name}", shown(data))]
 
 
@@ -55,7 +67,19 @@ def given_code(spec: Spec) -> str:
         is_grid = isinstance(value, list) and value and all(isinstance(row, list) for row in value)
         rows = "[\n" + "".join(f"    {literal(row, _WHOLE)},\n" for row in value) + "]" if is_grid else ""
         variables.append(f"{name} = {rows or literal(value, _WHOLE)}")
-    return "\n\n\n".join(filter(None, [spec.given.strip(), "\n".join(variables)]))
+    return "\n\n\n".join(filter(None, [_without_stubs_of_problems(spec).strip(), "\n".join(variables)]))
+
+
+def _without_stubs_of_problems(spec: Spec) -> str:
+    """A draft from tests has a stub of each function. A problem with its signature takes that over."""
+    asked, lines = (
+        {each.name for problem in spec.problems.values() for each in problem.signatures()},
+        spec.given.split("\n"),
+    )
+    for node in reversed(ast.parse(spec.given).body):
+        if getattr(node, "name", None) in asked and ast.unparse(node).endswith("raise NotImplementedError"):
+            del lines[node.lineno - 1 : node.end_lineno]
+    return "\n".join(lines)
 
 
 def method_call(name: str, args: list[str] | None) -> str:

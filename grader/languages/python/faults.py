@@ -20,6 +20,9 @@ class Advice(Topic):
         "Something is kept between calls, such as a default like parts=[] or a variable outside the function."
     )
     SHARED_FIELD = "A global or class variable is shared by all objects. Keep each object's state on self."
+    EXIT_STATUS = (
+        'To fail, call sys.exit("a message") or sys.exit(1). A plain return, or exit(), means success.'
+    )
     SHALLOW_COPY = "copy.copy, list() and [:] share the inner lists, so copy those too."
     NO_RETURN = "It returned None, as a function does when it ends without return. Is a return missing?"
     NOT_REBOUND = (
@@ -39,6 +42,7 @@ class Advice(Topic):
 _TIPS: dict[Tip, Advice] = {
     "kept between calls": Advice.KEPT,
     "shared field": Advice.SHARED_FIELD,
+    "exit status": Advice.EXIT_STATUS,
     "shallow copy": Advice.SHALLOW_COPY,
     "no return": Advice.NO_RETURN,
     "not rebound": Advice.NOT_REBOUND,

@@ -1,6 +1,7 @@
 """Python behind the `Language` face."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 from grader.course.course import Course
@@ -12,8 +13,8 @@ from grader.languages.python.worker import foreign
 from grader.names import spellings
 from grader.protocol import notation
 from grader.protocol.replies import TopLevel
-from grader.protocol.requests import Loading, Plan, Program
-from grader.protocol.values import MAKE_ARRAY, Call, Yielded
+from grader.protocol.requests import Loading, Plan, Program, Script
+from grader.protocol.values import Yielded
 from grader.submission.bundle import Bundle
 from grader.submission.work import Work
 
@@ -49,6 +50,7 @@ class Python:
     example_lines = staticmethod(examples.example_lines)
     snippet = staticmethod(snippet.snippet)
     template = staticmethod(template.template)
+    as_input = staticmethod(foreign.as_input)
     to_plain = staticmethod(foreign.to_plain)
     from_record = staticmethod(foreign.from_record)
 
@@ -116,6 +118,19 @@ class Python:
         found = re.search(rf"^(def |class )?({spelt})\b", source, re.MULTILINE) if names else None
         return source.count("\n", 0, found.start()) if found else 0
 
+    def script(self, script: Script) -> str:
+        return script.code
+
+    def starter(self, spec_id: str, spec: Spec) -> tuple[str, str]:
+        if spec.notebook:
+            return f"{spec_id}.ipynb", template.notebook(spec_id, spec)
+        return self.file_name(spec_id), self.template(spec_id, spec)
+
+    def is_known(self, name: str, spec: Spec) -> bool:
+        from grader.languages.python.known_names import is_known  # Only `verify` needs it.
+
+        return is_known(name, spec)
+
     def assignment(self, name: str, code: str) -> str:
         return f"{name} = {code}"
 
@@ -126,10 +141,10 @@ class Python:
     def built_in_methods(self, ban: str) -> list[str]:
         return [kind + ban for kind in _BUILT_IN_TYPES]
 
-    def as_input(self, value: Any) -> Any:
-        if foreign.is_array(value):
-            return Call(MAKE_ARRAY, value.tolist(), value.dtype.name)
-        return foreign.to_plain(value)
+    def draft_suite(self, solution: Path, tests: list[Path]) -> Draft:
+        from grader.languages.python.draft_suite import draft_suite  # Only `grade init` needs it.
+
+        return draft_suite(solution, tests)
 
     def draft_spec(self, spec_id: str, sources: dict[str, bytes]) -> Draft:
         from grader.languages.python.draft import draft_spec  # doctest is slow to import.

@@ -23,13 +23,22 @@ def program_for(course: Course, spec_id: str, work: Work) -> Program:
         else:
             data[name] = content
     signatures = [signature for problem in spec.problems.values() for signature in problem.signatures()]
-    takes_arrays = any(
-        parameter.type and parameter.type.holds("array")
-        for each in signatures
-        for parameter in each.parameters
-    )
-    code = [*sources.values(), "import numpy" if takes_arrays else ""]
-    named = tuple(name for name in spec.packages if any(_names(name, text) for text in code))
+    problems = spec.problems.values()
+    kinds = [
+        each.type
+        for own in (*signatures, *(each.called() for each in problems))
+        if own
+        for each in own.parameters
+    ]
+    implied = {
+        "numpy": any(kind and kind.holds("array") for kind in kinds),
+        "pandas": any(kind and re.search(r"DataFrame|Series", kind.text) for kind in kinds),
+        "matplotlib": any("plot" in each.observe for each in problems),
+        "pytest": any(each.passes_on for each in problems),
+    }
+    packages = list(dict.fromkeys([*spec.packages, *["pytest"] * implied["pytest"]]))
+    code = [*sources.values(), *(f"import {name}" for name, is_needed in implied.items() if is_needed)]
+    named = tuple(name for name in packages if any(_names(name, text) for text in code))
     may_import_any = named or any(word in text for word in _INDIRECT_IMPORTS for text in code)
     return Program(
         language="python",
@@ -48,7 +57,7 @@ def program_for(course: Course, spec_id: str, work: Work) -> Program:
         procedures=[each.name for each in signatures if each.is_procedure and not each.required],
         seconds=spec.time_limit,
         memory=spec.memory_limit << 20,
-        allowed=tuple(spec.packages) if may_import_any else (),  # Finding them is slow.
+        allowed=tuple(packages) if may_import_any else (),  # Finding them is slow.
         preloaded=named,
     )
 

@@ -1,10 +1,12 @@
 """Code that a student can paste into their file to see a failure for themselves."""
 
+import ast
 from typing import Any
 
 from grader.languages.language import Replay
 from grader.protocol.compare import Field, Mismatch
 from grader.protocol.notation import literal
+from grader.protocol.tables import TABLE_MAKERS, is_table
 from grader.protocol.values import MAKE_ARRAY, Record, Yielded, decode
 
 _MAX_CHARACTERS = 2500
@@ -17,7 +19,8 @@ def snippet(replay: Replay) -> str:
     text = "\n".join(_lines(replay))
     if len(text) >= _MAX_CHARACTERS or any(f"{name}(" in text for name in replay.absent_classes):
         return ""
-    return f"import numpy\n{text}" if MAKE_ARRAY in text else text
+    packages = dict.fromkeys(name.partition(".")[0] for name in (MAKE_ARRAY, *TABLE_MAKERS) if name in text)
+    return "".join(f"import {name}\n" for name in packages) + text
 
 
 def _source(data: Any) -> str:
@@ -29,6 +32,11 @@ def _lines(replay: Replay) -> list[str]:
     lines = [f"{spelled(name)} = {expression}" for name, expression in plan.replace.items()]
     lines += [f"{spelled(name)} = {_source(data)}" for name, data in case.get("set", {}).items()]
     arguments = list(map(_source, case.get("args", ())))
+    if plan.script:
+        lines += [f"{name} = {code}" for name, code in zip(replay.parameters, arguments, strict=False)]
+        *steps, last = (ast.unparse(each) for each in ast.parse(plan.script.code).body)
+        is_shown = plan.observes("result") and isinstance(ast.parse(last).body[0], ast.Expr)
+        return lines + [*steps, f"print({last})" if is_shown else last] * (1 + replay.twice)
     if left_behind and left_behind in replay.parameters[: len(arguments)]:
         at = replay.parameters.index(left_behind)
         lines.append(f"{left_behind} = {arguments[at]}")
@@ -58,7 +66,7 @@ def _readable(call: str, mismatch: Mismatch | None) -> str:
     """An object or a generator prints as an address, so reach for what is in it."""
     if mismatch and isinstance(mismatch.got, Yielded) and isinstance(mismatch.expected, Yielded):
         return f"list({call})"
-    if not mismatch or not isinstance(mismatch.expected, Record):
+    if not mismatch or not isinstance(mismatch.expected, Record) or is_table(mismatch.expected):
         return call
     difference = mismatch.difference
     part = call + "".join(

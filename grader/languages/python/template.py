@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import json
 import re
 
 from grader.course.model import Problem, Spec
@@ -15,14 +16,7 @@ _UNWRITTEN = "raise NotImplementedError"
 
 
 def template(spec_id: str, spec: Spec) -> str:
-    about = [
-        f"{spec.title or spec_id} ({marks_text(spec.marks)}). {spec_id}.md is the handout.",
-        spec.text,
-        limits_text(spec),
-    ]
-    head = [_docstring(about)]
-    if _names_in_annotations(spec) - set(dir(builtins)):
-        head.append("from __future__ import annotations")  # An annotation may name what is not written yet.
+    head = [_docstring(_introduction(spec_id, spec)), *_future_import(spec)]
     given = given_code(spec)
     stubs = [
         stub
@@ -32,6 +26,43 @@ def template(spec_id: str, spec: Spec) -> str:
     first, *rest = [given, *stubs] if given else stubs
     gap = "\n\n\n" if first.startswith(("def ", "class ")) else "\n\n"
     return "\n\n".join(head) + gap + "\n\n\n".join([first, *rest]) + "\n"
+
+
+def notebook(spec_id: str, spec: Spec) -> str:
+    """Each problem has a heading, and a cell to fill in."""
+    title, *about = _introduction(spec_id, spec)
+    cells = [("markdown", "\n\n".join(filter(None, [f"# {title}", *map(str.strip, about)])))]
+    if setup := "\n\n".join(filter(None, [*_future_import(spec), given_code(spec)])):
+        cells.append(("code", setup))
+    for problem_id, problem in spec.problems.items():
+        cells.append(("markdown", f"## {problem_id} ({marks_text(problem.marks)})"))
+        cells += [("code", stub) for stub in _stubs(spec_id, spec, problem_id, problem)]
+    document = {
+        "cells": [
+            {
+                "cell_type": kind,
+                "id": f"cell-{number}",
+                "metadata": {},
+                "source": text.splitlines(keepends=True),
+            }
+            | ({"execution_count": None, "outputs": []} if kind == "code" else {})
+            for number, (kind, text) in enumerate(cells)
+        ],
+        "metadata": {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}},
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+    return json.dumps(document, indent=1, ensure_ascii=False) + "\n"
+
+
+def _introduction(spec_id: str, spec: Spec) -> list[str]:
+    title = f"{spec.title or spec_id} ({marks_text(spec.marks)}). {spec_id}.md is the handout."
+    return [title, spec.text, limits_text(spec)]
+
+
+def _future_import(spec: Spec) -> list[str]:
+    """An annotation may name what is not written yet."""
+    return ["from __future__ import annotations"] * bool(_names_in_annotations(spec) - set(dir(builtins)))
 
 
 def _names_in_annotations(spec: Spec) -> set[str]:
@@ -49,7 +80,9 @@ def _names_in_annotations(spec: Spec) -> set[str]:
 
 
 def _stubs(spec_id: str, spec: Spec, problem_id: str, problem: Problem) -> list[str]:
-    examples = ["\n".join(example_lines(spec_id, problem, each)) for each in problem.all_examples()]
+    examples = [
+        "\n".join(example_lines(spec_id, problem_id, problem, each)) for each in problem.all_examples()
+    ]
     short = [text for text in examples if max(map(len, text.split("\n"))) <= _WIDTH]
     about = [f"[{marks_text(problem.marks)}] {problem.text}", " ".join(rules_of(problem)), *short]
     comment = "\n".join(
@@ -62,12 +95,16 @@ def _stubs(spec_id: str, spec: Spec, problem_id: str, problem: Problem) -> list[
             stubs.append(f"{comment}\n{signature.name} = None")
         elif problem.methods or signature.name in spec.record_fields() or signature.name[0].isupper():
             methods = [each for each in map(parse_signature, problem.methods) if not each.is_variable]
-            body = [
-                docstring,
-                _method(signature, "__init__"),
-                *(_method(each, each.name) for each in methods),
-            ]
-            stubs.append(f"class {signature.name}:\n" + indented("\n\n".join(body), 4))
+            base = problem.extends if number == 0 else ""
+            bases = (
+                each for other in spec.problems.values() for each in other.signatures() if each.name == base
+            )
+            inherits = base and next((each.parameters for each in bases), []) == signature.parameters
+            body = [docstring, *[_method(signature, "__init__")] * (not inherits)]
+            body += [_method(each, each.name) for each in methods]
+            stubs.append(
+                f"class {signature.name}{f'({base})' * bool(base)}:\n" + indented("\n\n".join(body), 4)
+            )
         else:
             stubs.append(f"def {signature.text}:\n" + indented(f"{docstring}\n{_UNWRITTEN}", 4))
     return stubs or [comment]

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Generator, Sequence
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -12,7 +13,7 @@ from grader.oracle.oracle import Oracle
 from grader.oracle.question import Question
 from grader.protocol.replies import Outcome
 from grader.protocol.requests import Plan
-from grader.protocol.values import has_tuples
+from grader.protocol.values import decode, has_tuples
 from grader.sandbox.runner import Runner
 
 _RUNNING_OUT = ("time", "sleep", "memory", "crash")  # A C stack overflows with a crash.
@@ -31,6 +32,16 @@ class Cases:
 
     def key(self) -> ProblemKey:
         return self._oracle.key_for(self._question, self._runner.language)
+
+    @cached_property
+    def _cleared(self) -> tuple[str, ...]:
+        """A file that the student's own try-out left behind must not be taken for a case's."""
+        names: set[str] = set()
+        channels = [each.name for each in self._question.channels if each.probe.kind == "files"]
+        for entry in (entry for entries in self.key() for entry in entries):
+            names.update(entry.case.get("files", ()), entry.case.get("argv", ()))
+            names.update(name for each in channels for name in decode(entry.answers[0].get(each)) or ())
+        return tuple(sorted(names - {*self._question.spec.files, *self._runner.program.sources}))
 
     def try_new_entry(self, index: int, entry: Entry, alone: bool = False) -> WrongCase | None:
         """One that is not from the key, and so may not suit the student's language."""
@@ -83,7 +94,7 @@ class Cases:
         self, entries: Sequence[Entry], alone: bool = False, traces: bool = False
     ) -> Generator[Outcome, None, None]:
         references, spec_id = self._oracle.references, self._question.spec_id
-        plan = replace(self._plan, traces=True) if traces else self._plan
+        plan = replace(self._plan, traces=traces, cleared=self._cleared)
         cases = [entry.case for entry in entries]
         if plan.mistake:
             yield from (references.outcome(spec_id, plan, case) for case in cases)

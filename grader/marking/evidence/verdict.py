@@ -18,6 +18,7 @@ class FailedCheck(Struct):
     message: str = ""
     call: str = ""  # The last of the student's code that it called.
     fault: Fault | None = None
+    summary: str = ""  # In place of the usual words.
     obstacle: str = ""  # What could not cross the wall, for the course's author.
 
 

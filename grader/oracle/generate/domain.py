@@ -38,6 +38,7 @@ class Trial(NamedTuple):
 class Domain:
     def __init__(self, question: Question, criterion: Criterion, facts: ReferenceFacts) -> None:
         self.places = places = Places(question.spec, question.problem)
+        self._types_them = question.problem.program  # A line for each argument.
         self.precondition = Precondition(criterion.requires, question.spec, question.problem)
         aim(self.precondition.tree.body, dict(zip(question.parameters, places.arguments, strict=False)))
         stated = (node.value for node in ast.walk(self.precondition.tree) if isinstance(node, ast.Constant))
@@ -99,6 +100,12 @@ class Domain:
         case = without_blanks(
             {"args": list(map(_encoded, args)), "calls": [list(map(_encoded, each)) for each in calls]}
         )
+        if self._types_them:
+            case["input"] = [
+                " ".join(map(str, each)) if isinstance(each, (list, tuple)) else str(each) for each in args
+            ]
+            if any(len(line.splitlines()) > 1 for line in case["input"]):
+                return None
         given = list(zip(self.places.arguments, args, strict=False))
         for name, *values in calls:
             given += zip(self.places.methods[name][1], values, strict=False)

@@ -84,6 +84,15 @@ class Explorer:
         chosen = [*untried[:_FEW_SPARE], *ranked] if ranked else spare[:_MOST_SPARE]
         return [each.trial for each in chosen[:wanted]]
 
+    def take_small(self, wanted: int) -> list[Trial]:
+        """For a program or a random function, on which the reference is not watched."""
+        found = self._new(self._domain.near_constants(self._rng))[: wanted // 4] + self._drawn(
+            max(2 * wanted, _FEWEST_TRIED), []
+        )
+        small = [each for each in found if not each.excess and not each.is_stray] or found
+        least = min(small, key=lambda each: size_of(each.case), default=None)
+        return [least, *(each for each in small if each is not least)][:wanted] if least else []
+
     def _new(self, trials: Iterable[Trial]) -> list[Trial]:
         new = []
         for trial in trials:

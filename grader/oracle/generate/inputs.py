@@ -110,6 +110,8 @@ def case_data(case: Case) -> CaseData:
             "input": case.input,
             "calls": [[encode(part, _as_input) for part in call] for call in case.calls],
             "times": case.times > 1 and case.times,
+            "argv": case.argv,
+            "files": case.files,
         }
     )
 

@@ -141,14 +141,14 @@ class Places:
     """Those of a problem's function and of its methods."""
 
     def __init__(self, spec: Spec, problem: Problem) -> None:
-        if problem.program:
-            raise Unsupported("a whole program needs a generator that returns Case(input=[...])")
+        if not (called := problem.called()):
+            raise Unsupported("a whole program needs inputs, or a generator that returns Case(input=[...])")
         self._signatures = {each.name: each for each in map(parse_signature, spec.records)}
         self._records: dict[str, Place] = {}
         self.all: list[Place] = []
         examples = problem.all_examples()
         self.examples = [list(map(decode, each.args)) for each in examples]
-        self.signature = problem.signatures()[0]
+        self.signature = called
         self.arguments = self._for_parameters(self.signature, self.examples)
         calls = [list(map(decode, call)) for each in examples for call in each.calls]
         self.methods = {
@@ -156,7 +156,7 @@ class Places:
                 each,
                 self._for_parameters(each, [call[1:] for call in calls if call[0] == each.name]),
             )
-            for each in map(parse_signature, problem.methods)
+            for each in problem.called_methods()
         }
 
     def _for_parameters(self, signature: Signature, examples: list[list[Any]]) -> list[Place]:

@@ -39,6 +39,8 @@ class ReferenceFacts:
         waiting: list[ast.AST] = [
             ast.Name(name) for each in problem.signatures() for name in spellings(each.name)
         ]
+        waiting += [each for each in ast.walk(ast.parse(problem.run)) if isinstance(each, ast.Name)]
+        waiting += statements if problem.program else []
         for node in waiting:
             if isinstance(node, ast.Name) and node.id in definitions:
                 self._reached.append(definitions.pop(node.id))

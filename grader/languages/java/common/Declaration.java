@@ -17,6 +17,8 @@ public final class Declaration {
     public final boolean isRecord;
     public final boolean isAsked;
     public final boolean buildsAnswer;
+    /** Of a problem's `run`; else empty. */
+    public final String body;
 
     /** A parameter, or a record's field. */
     public record Slot(String key, String name, String type, Map<String, Object> shape) {
@@ -33,6 +35,7 @@ public final class Declaration {
         isRecord = Json.flag(data.get("is_record"));
         isAsked = Json.flag(data.get("is_asked"));
         buildsAnswer = Json.flag(data.get("builds_answer"));
+        body = (String) data.getOrDefault("body", "");
         for (Object each : Json.list(data.get("parameters"))) {
             Map<String, Object> slot = Json.map(each);
             parameters.add(new Slot((String) slot.get("key"), (String) slot.get("name"),

@@ -14,7 +14,7 @@ import marksheet_java.common.Json;
 /** From one program's source to the reply `Built` of protocol/replies.py. */
 final class Build {
     private static final String REPLACEMENTS_FILE = "/" + Handout.REPLACEMENTS + ".java";
-    private static final Pattern FILE_WORDS = Pattern.compile("File|Path");
+    private static final Pattern FILE_WORDS = Pattern.compile("File|Path|PrintWriter|PrintStream|Formatter");
 
     private final Map<String, Object> program;
     private final Map<String, Object> loading;
@@ -35,7 +35,12 @@ final class Build {
 
     /** Most programs compile, so they are first tried with the guards in. Errors are only ever sought without. */
     Map<String, Object> reply() throws IOException {
-        if (Json.flag(program.get("is_reference")) && compileWatched() || compile(damage.sources, true)) {
+        if (Scripts.areIn(handout)) {
+            SyntaxMender.mend(damage, handout);
+            Scripts.add(damage, handout);
+        }
+        if (damage.flaws.isEmpty()
+                && (Json.flag(program.get("is_reference")) && compileWatched() || compile(damage.sources, true))) {
             return reply;
         }
         SyntaxMender.mend(damage, handout);

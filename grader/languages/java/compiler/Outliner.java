@@ -27,6 +27,13 @@ import marksheet_java.common.Json;
  * given in each way that a ban may name it: `java.util.Arrays.sort`, `Arrays.sort` and `.sort`.
  */
 final class Outliner {
+    /** By the names that `forbid` and `needs` give them. */
+    private static final Map<Tree.Kind, List<String>> CONSTRUCTS = Map.of(
+            Tree.Kind.FOR_LOOP, List.of("for", "loop"), Tree.Kind.ENHANCED_FOR_LOOP, List.of("for", "loop"),
+            Tree.Kind.WHILE_LOOP, List.of("while", "loop"), Tree.Kind.DO_WHILE_LOOP, List.of("while", "loop"),
+            Tree.Kind.IF, List.of("if"), Tree.Kind.CONDITIONAL_EXPRESSION, List.of("if"),
+            Tree.Kind.LAMBDA_EXPRESSION, List.of("lambda"), Tree.Kind.TRY, List.of("try"));
+
     private final String prefix;
     private final Trees trees;
     private final Map<String, Object> outline = new LinkedHashMap<>();
@@ -54,6 +61,7 @@ final class Outliner {
     private void add(Owner owner) {
         Unit unit = owner.unit;
         Map<String, Object> whole = definition(owner.name(), unit, owner.tree);
+        whole.put("is_class", true);
         TreePath path = TreePath.getPath(unit.tree, owner.tree);
         for (Tree member : owner.tree.getMembers()) {
             if (member instanceof ClassTree || unit.end(member) < 0) {
@@ -88,7 +96,9 @@ final class Outliner {
         String holder = declared.is("class") ? path.substring(0, Math.max(0, path.lastIndexOf('.'))) : path;
         for (String key : declared.isMain() ? List.of(declared.key, "<top>") : List.of(declared.key)) {
             Map<String, Object> alias = definition(key, owner.unit, tree);
-            Json.list(alias.get("uses")).add(List.of(prefix + spelling, owner.unit.line(tree)));
+            if (!key.equals(spelling)) {
+                Json.list(alias.get("uses")).add(List.of(prefix + spelling, owner.unit.line(tree)));
+            }
             alias.putAll(Json.of("spelling", spelling, "owner", holder));
         }
     }
@@ -115,7 +125,18 @@ final class Outliner {
             if (isName && unit.end(node) >= 0 && elementOf(node) != null) {
                 note(elementOf(node), unit.lineAt(unit.end(node) - 1));
             }
+            if (node != null && unit.end(node) >= 0) {
+                CONSTRUCTS.getOrDefault(node.getKind(), List.of()).forEach(name -> noteConstruct(name, node));
+            }
             return super.scan(node, unused);
+        }
+
+        /** Those that the guards added are not the student's. */
+        private void noteConstruct(String name, Tree node) {
+            String code = unit.code(node);
+            if (!code.startsWith("if (" + Edits.HOOK) && !(name.equals("try") && code.startsWith("try {return"))) {
+                found.add(List.of(name, unit.line(node)));
+            }
         }
 
         private void note(Element element, int line) {

@@ -104,10 +104,10 @@ final class Calls {
     }
 
     /** Java has no default arguments, so a shorter overload is tried, and then the defaults are passed. */
-    private static List<List<Object>> argumentLists(Declaration declared, List<Object> data) {
+    private List<List<Object>> argumentLists(Declaration declared, List<Object> data) {
         List<Object> whole = new ArrayList<>(data);
         if (declared != null && declared.isMain()) {
-            whole.add(new Node("list"));
+            whole.add(Node.of("list", new ArrayList<>(stage.argv)));
             return List.of(whole, data);
         }
         boolean isAskedFor = declared == null || declared.is("class") && data.size() == declared.fewest();

@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import marksheet_java.common.Json;
 import marksheet_java.common.Pipe;
@@ -25,6 +26,7 @@ final class Console {
     List<Object> printedAt;
     /** In the reference, while it stands in: reads a line from the student's keyboard. */
     Supplier<String> borrowedKeyboard;
+    Consumer<Map<String, Object>> onRequest;
     int mutings;
     private final Stage stage;
     private final Pipe pipe;
@@ -125,7 +127,11 @@ final class Console {
         Map<String, Object> message = take(true);
         message.put("kind", "input");
         pipe.send(message);
-        String text = (String) pipe.receive().get("line");
+        Map<String, Object> answer = pipe.receive();
+        for (; !answer.get("kind").equals("typed"); answer = pipe.receive()) {
+            onRequest.accept(answer); // Before it answers, a check may call the code.
+        }
+        String text = (String) answer.get("line");
         stage.clock.restart();
         return text;
     }

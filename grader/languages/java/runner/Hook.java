@@ -87,6 +87,7 @@ public final class Hook {
     // Calls of the JDK's static methods of these names come here: see the compiler's Redirects.
 
     public static void exit(int status) {
+        stage.exitStatus = stage.pending == null ? status : stage.exitStatus;
         throw stage.stop(Stop.of("exit", "System.exit(" + status + ")"));
     }
 

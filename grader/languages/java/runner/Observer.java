@@ -2,6 +2,7 @@ package marksheet_java.runner;
 
 import java.lang.reflect.Executable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,8 @@ import marksheet_java.common.Json;
 
 /** Make the calls of one case on loaded classes, and observe what they do. */
 final class Observer {
+    private static final int LIMITS_FOR_A_TALLY = 10;
+
     private final Stage stage;
     private final Runnable beforeCall;
     private final List<Object> keptArguments = new ArrayList<>();
@@ -24,7 +27,8 @@ final class Observer {
 
     void observe(Map<String, Object> input, Map<String, Object> reply) {
         Plan plan = stage.plan;
-        Declaration declared = stage.declared(plan.form.equals("program") ? "main" : plan.name);
+        Declaration declared = stage.declared(plan.callee);
+        requireBase();
         Map<String, Object> observed = new LinkedHashMap<>();
         reply.put("returned_at", returnedAt);
         Object value = plan.form.equals("variable") ? Hook.answers.valueOf(declared) : call(declared, input, observed);
@@ -36,14 +40,55 @@ final class Observer {
                 observed.put(name, result != null ? Wire.encode(result) : encoded(value, declared.shape));
             } else if (probe.get("kind").equals("variable")) {
                 observed.put(name, encoded(stage.variables.get(stage.declared(name)), stage.declared(name).shape));
+            } else if (probe.get("kind").equals("tally")) {
+                observed.put(name, tally(declared, input));
             }
         }
+        observed.putAll(effects(stage, 0));
         reply.putAll(Json.of("observed", observed, "args", keptArguments));
+    }
+
+    /** What a program leaves, however it ends. */
+    static Map<String, Object> effects(Stage stage, int status) {
+        Map<String, Object> observed = new LinkedHashMap<>();
+        for (Map<String, Object> probe : stage.plan.probes) {
+            if (probe.get("kind").equals("status")) {
+                observed.put((String) probe.get("name"), (long) (status & 0xFF));
+            } else if (probe.get("kind").equals("files")) {
+                observed.put((String) probe.get("name"), Wire.encode(Node.of("dict", stage.folder.changes())));
+            }
+        }
+        return observed;
+    }
+
+    private void requireBase() {
+        Declaration base = stage.program.handout.find(stage.plan.base);
+        if (base != null && !stage.classOf(base).isAssignableFrom(stage.classOf(stage.declared(stage.plan.name)))) {
+            throw Stop.misfit(stage.plan.name + " does not extend " + base.name);
+        }
+    }
+
+    /** Each call has the time limit, until all of them together have used several. */
+    private Object tally(Declaration declared, Map<String, Object> input) {
+        Map<String, List<Object>> counts = new LinkedHashMap<>();
+        long deadline = System.nanoTime() + (long) (LIMITS_FOR_A_TALLY * stage.plan.seconds * 1e9);
+        for (int left = stage.plan.samples; left > 0; left--) {
+            if (System.nanoTime() < deadline) {
+                beforeCall.run();
+            }
+            Object value = stage.calls.call(declared.key, Wire.decodeAll(input.get("args"))).value();
+            Object data = new ToData(stage).convert(value, declared.shape);
+            List<Object> pair = counts.computeIfAbsent(Json.write(Wire.encode(data)), key -> Arrays.asList(data, 0L));
+            pair.set(1, (Long) pair.get(1) + 1);
+        }
+        List<Object> pairs = new ArrayList<>();
+        counts.values().forEach(pair -> pairs.add(Node.of("tuple", pair)));
+        return Wire.encode(Node.of("list", pairs));
     }
 
     private Object call(Declaration declared, Map<String, Object> input, Map<String, Object> observed) {
         List<Executable> overloads = stage.calls.overloadsOf(declared);
-        List<Object> data = Wire.decodeAll(input.get("args"));
+        List<Object> data = declared.isMain() ? List.of() : Wire.decodeAll(input.get("args"));
         Calls.Choice choice = stage.calls.choose(overloads, declared, data, new ToJava(stage));
         if (input.containsKey("before")) {
             stage.console.mutings++;

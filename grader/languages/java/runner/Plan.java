@@ -20,6 +20,11 @@ final class Plan {
     final List<Object> standIns;
     final List<Object> muted;
     final Set<String> replaced;
+    /** What a case calls: the problem's `run` if it has one. */
+    final String callee;
+    final String base;
+    final int samples;
+    final List<Object> cleared;
 
     Plan(Map<String, Object> data) {
         seconds = ((Number) data.get("seconds")).doubleValue();
@@ -36,6 +41,10 @@ final class Plan {
         standIns = Json.list(data.get("stand_ins"));
         muted = Json.list(data.get("muted"));
         replaced = Json.map(data.get("replace")).keySet();
+        callee = form.equals("program") ? "main" : (String) Json.map(data.get("script")).getOrDefault("key", name);
+        base = (String) data.getOrDefault("base", "");
+        samples = Json.whole(data.get("samples"));
+        cleared = Json.list(data.get("cleared"));
     }
 
     boolean marksOutput() {

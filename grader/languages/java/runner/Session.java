@@ -28,6 +28,7 @@ public final class Session {
     public Session(Pipe pipe, Map<String, Object> setup) {
         this.pipe = pipe;
         stage = new Stage(new Program(setup), pipe, clock);
+        stage.console.onRequest = this::take;
         Hook.stage = stage;
         Hook.interception = new Interception(stage, pipe);
         Hook.answers = new Answers(stage);
@@ -104,6 +105,7 @@ public final class Session {
         }
         Map<String, Object> fault = Faults.describe(error, stage);
         if (fault.get("kind").equals("exit") && stage.plan.form.equals("program")) {
+            reply.put("observed", Observer.effects(stage, stage.exitStatus));
             return; // That is one way for a program to finish.
         }
         reply.put("fault", fault);

@@ -22,6 +22,8 @@ final class Stage {
     Calls calls;
     Records records;
     Random random;
+    List<Object> argv = List.of();
+    int exitStatus;
     /** The first reason to end the call, which stands even if the code catches it. */
     volatile Stop pending;
     boolean hasDrawn;
@@ -37,7 +39,8 @@ final class Stage {
     }
 
     void load(Map<String, Object> input) {
-        folder.restore();
+        folder.restore(Json.map(input.get("files")), plan.cleared);
+        argv = Json.list(input.get("argv"));
         console.connect();
         console.begin(null, false, false);
         handles.release();

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Callable
 
+from grader.languages.python.worker import plots
 from grader.languages.python.worker.objects import attribute, method
+from grader.languages.python.worker.sampling import tally
+from grader.languages.python.worker.script import scripted
 from grader.languages.python.worker.stage import Stage
 from grader.protocol.values import decode
 
@@ -19,18 +23,53 @@ def observe(
     stage: Stage, plan: Message, case: Message, reply: Message, before_call: Callable[[bool], None]
 ) -> None:
     """`before_call` is told whether a call is a repeat of the last."""
-    objects, args = stage.objects, []
+    if not any(probe["kind"] == "plot" for probe in plan["probes"]):
+        return _observe(stage, plan, case, reply, before_call)
+    with plots.watching() as charts:
+        _observe(stage, plan, case, reply, before_call)
+        reply["observed"] |= _captured(stage, plan, {"plot": lambda probe: charts()})
+    return None
+
+
+def observe_program(stage: Stage, plan: Message, status: int) -> Message:
+    return _captured(
+        stage, plan, {"status": lambda probe: status, "files": lambda probe: stage.changed_files()}
+    )
+
+
+def _function(stage: Stage, plan: Message) -> Any:
     if plan["form"] == "variable":
         stage.loader.raise_if_unmade(plan["name"])
-    value = stage.variables.get(plan["name"])
+    if base := plan["base"]:
+        cls, parent = stage.variables.get(plan["name"]), vars(builtins).get(base) or stage.variables.get(base)
+        if not (isinstance(cls, type) and isinstance(parent, type) and issubclass(cls, parent)):
+            raise TypeError(f"{plan['name']} is not a subclass of {base}")
+    return (
+        scripted(plan["script"], stage.variables, stage.asked)
+        if plan["script"]
+        else stage.variables.get(plan["name"])
+    )
+
+
+def _observe(
+    stage: Stage, plan: Message, case: Message, reply: Message, before_call: Callable[[bool], None]
+) -> None:
+    objects, args = stage.objects, []
+    function = value = _function(stage, plan)
     if plan["form"] != "variable":
         args = [objects.from_data(data) for data in case.get("args", ())]
-        function = value
         if "before" in case:
             other = stage.console.muting(function)(*map(objects.from_data, case["before"]))
         for number in range(case.get("times", 1)):
             before_call(number > 0)
             value = function(*args)
+
+    def sampled(probe: Message) -> Any:
+        def call() -> Any:
+            return objects.to_data(function(*map(objects.from_data, case.get("args", ()))))
+
+        return tally(call, plan, case.get("seed", 0), before_call)
+
     if plan["keeps_arguments"]:
         reply["args"] = list(map(objects.to_data, args))
     observed = _captured(
@@ -47,6 +86,7 @@ def observe(
             if plan["keeps_arguments"]:
                 reply["args"] += map(objects.to_data, args)
     at_the_end = {"result": lambda probe: value, "variable": lambda probe: stage.variables.get(probe["name"])}
+    at_the_end |= {"tally": sampled, "files": lambda probe: stage.changed_files()}
     reply["observed"] = observed | _captured(stage, plan, at_the_end)
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _COMMONLY_IMPORTED = ("copy", "math", "collections", "itertools", "functools")
+_WHOLE = {"matplotlib": "matplotlib.pyplot"}  # It reads the list of fonts, which is out of reach later.
 
 
 def warm_up() -> None:
@@ -25,7 +26,7 @@ def prepare(job: dict[str, Any]) -> None:
     """So that a large package's start is not charged to the student."""
     packages = job["packages"] = Packages(job["folders"])
     for name in job["options"]["preload"]:
-        __import__(name)
+        __import__(_WHOLE.get(name, name))
     for name in packages.folders:
         packages.find_spec(name)  # Lists each folder while that is still allowed.
     gc.freeze()

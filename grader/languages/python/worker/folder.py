@@ -6,24 +6,45 @@ import contextlib
 import errno
 import os
 
+from grader.protocol.limits import MAX_OUTPUT_BYTES
 from grader.scratch import empty
 
 _UNUSABLE_NAME = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.EINVAL)
+_MOST_FILES = 20
 
 
 class Folder:
     def __init__(self, path: str, working_folder: str, files: dict[str, bytes], folders: list[str]) -> None:
         """`files` are keyed by their full paths."""
-        self._path, self._working_folder, self._files = path, working_folder, files
+        self._path, self._working_folder = path, working_folder
+        self._own, self._files = files, dict(files)
         self._folders = sorted({path, working_folder, *folders, *map(os.path.dirname, files)})
         self._clean: object = None if files or self._folders[1:] else ([[]], [])
+        self._setting: object = ({}, [])
 
-    def restore(self) -> bool:
-        """Whether anything had to be done."""
+    def restore(self, given: dict[str, str], cleared: list[str]) -> bool:
+        """With a case's files, and without those that are `cleared`. Says whether anything had to be done."""
+        if given or (given, cleared) != self._setting:
+            gone = set(map(self._full_path, cleared))
+            self._files = {path: data for path, data in self._own.items() if path not in gone}
+            self._files |= {self._full_path(name): text.encode() for name, text in given.items()}
+            self._setting, self._clean = (given, cleared), None
         if is_changed := self._clean is None or self._snapshot() != self._clean:
             self._write()
         os.chdir(self._working_folder)
         return is_changed
+
+    def changes(self) -> dict[str, str | None]:
+        """The text of each file that was written, by its name in the working folder. None if it is gone."""
+        written = [os.path.join(self._path, name) for name in self.written()][:_MOST_FILES]
+        gone = [path for path in self._files if not os.path.lexists(path)]
+        names = {
+            path: os.path.relpath(path, self._working_folder).replace(os.sep, "/") for path in written + gone
+        }
+        return {name: _text_of(path) for path, name in names.items() if "__pycache__" not in name}
+
+    def _full_path(self, name: str) -> str:
+        return os.path.normpath(os.path.join(self._working_folder, name))
 
     def written(self) -> list[str]:
         """The files that are new, or not as they were given."""
@@ -57,3 +78,9 @@ class Folder:
             return names, [(each.st_size, each.st_mtime_ns) for each in map(os.stat, self._files)]
         except OSError:
             return None
+
+
+def _text_of(path: str) -> str | None:
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        return file.read(MAX_OUTPUT_BYTES).decode("utf-8-sig", "backslashreplace")
+    return None

@@ -5,7 +5,8 @@ from __future__ import annotations
 import contextlib
 import sys
 
-from grader.protocol.values import Record, checked_size, simplify
+from grader.protocol.tables import SERIES, TABLE_MAKERS, has_own_index, table
+from grader.protocol.values import MAKE_ARRAY, Call, Record, checked_size, simplify
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +19,8 @@ def is_array(value: Any) -> bool:
 
 def to_plain(value: Any) -> Any:
     """The data behind a value, or an `Opaque`."""
+    if kind := table_kind(value):
+        return table(kind, _table_data(value), _cells(value.index))
     numpy = sys.modules.get("numpy")
     kinds = (getattr(numpy, "generic", ()), getattr(numpy, "ndarray", ()))
     if not issubclass(type(value), kinds) or issubclass(type(value), (float, str)):
@@ -26,8 +29,59 @@ def to_plain(value: Any) -> Any:
     return value.tolist()
 
 
+def table_kind(value: Any) -> str | None:
+    pandas = sys.modules.get("pandas")
+    kinds = (
+        kind for kind in TABLE_MAKERS if issubclass(type(value), getattr(pandas, kind.partition(".")[2], ()))
+    )
+    return next(kinds, None) if pandas else None
+
+
+def _table_data(value: Any) -> Any:
+    checked_size(value.size)
+    if value.ndim == 1:
+        return _cells(value)
+    names = _cells(value.columns)
+    # A second column of one name must not hide the first.
+    return {
+        name if name not in names[:at] else (name, at): _cells(value.iloc[:, at])
+        for at, name in enumerate(names)
+    }
+
+
+def _cells(column: Any) -> list[Any]:
+    """Every kind of missing value is NaN, and a date or the like is its text."""
+    pandas = sys.modules["pandas"]
+
+    def cell(item: Any) -> Any:
+        if item is None or item is pandas.NA or item is pandas.NaT:
+            return float("nan")
+        return str(item) if type(item).__module__.startswith(("pandas", "datetime")) else item
+
+    return list(map(cell, column.tolist()))
+
+
+def as_input(value: Any) -> Any:
+    if is_array(value):
+        return Call(MAKE_ARRAY, value.tolist(), value.dtype.name)
+    if kind := table_kind(value):
+        index = [_cells(value.index)] if has_own_index(to_plain(value)) else []
+        return Call(kind, _table_data(value), *index)
+    return to_plain(value)
+
+
+def maker(name: str) -> Any:
+    """What a `Call` of this name means, if it is a package's."""
+    package, _, function = name.partition(".")
+    return getattr(__import__(package), function) if name in (MAKE_ARRAY, *TABLE_MAKERS) else None
+
+
 def as_record(value: Any) -> Record | None:
     """For a test, which is given a value of the package's own type."""
+    if kind := table_kind(value):
+        types = list(map(str, value.dtypes if value.ndim > 1 else [value.dtype]))
+        names = [getattr(value, "name", None) if value.ndim == 1 else value.columns.name, *value.index.names]
+        return Record(":table", content=to_plain(value), kind=kind, types=types, names=names)
     numpy = sys.modules.get("numpy")
     if numpy and issubclass(type(value), (numpy.ndarray, numpy.generic)):
         checked_size(value.size)
@@ -37,10 +91,27 @@ def as_record(value: Any) -> Record | None:
 
 
 def from_record(record: Record) -> Any:
+    if record._kind == ":table":
+        return _rebuilt_table(record)
     if record._kind != ":array":
         return record
     array = make_array(record.items, str(record.kind)[:4] if str(record.kind)[1] in "biufc" else None)
     return array[()] if record.shape is None else array.reshape(record.shape)
+
+
+def _rebuilt_table(record: Record) -> Any:
+    pandas, content, (name, *levels) = __import__("pandas"), record.content, record.names
+    index = pandas.Index(content.index) if has_own_index(content) else pandas.RangeIndex(len(content.index))
+    index = index.set_names(levels)
+
+    def series(cells: list[Any], kind: str) -> Any:
+        return pandas.Series(cells, index, dtype=object).astype(str(kind))
+
+    if record.kind == SERIES:
+        return series(content.values, record.types[0]).rename(name)
+    columns = zip(content.columns.items(), record.types, strict=True)
+    frame = pandas.DataFrame({key: series(cells, kind) for (key, cells), kind in columns}, index)
+    return frame.rename_axis(columns=name)
 
 
 def make_array(*args: Any) -> Any:

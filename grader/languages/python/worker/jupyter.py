@@ -29,7 +29,7 @@ def install() -> None:
     for name in ("IPython", "IPython.display", "IPython.core", "IPython.core.display"):
         module = sys.modules[name] = ModuleType(name)
         parent, _, child = name.rpartition(".")
-        vars(module).update(outputs if child == "display" else {"get_ipython": _Inert, "__path__": []})
+        vars(module).update(outputs if child == "display" else {"get_ipython": _shell, "__path__": [], "version_info": (9, 0)})
         if parent:
             setattr(sys.modules[parent], child, module)
 
@@ -38,3 +38,8 @@ def _display(*values: Any, **options: Any) -> None:
     for value in values:
         if not isinstance(value, _Inert):
             print(repr(value))
+
+
+def _shell() -> _Inert | None:
+    """matplotlib would hook itself into a shell, so it is told that there is none."""
+    return None if sys._getframe(1).f_globals["__name__"].startswith("matplotlib") else _Inert()

@@ -38,6 +38,7 @@ class Loader:
         self._compiled: dict[str, Compiled] = {}
         self._importer = Importer(layout, self.sources, self.main, self._execute)
         self._overrides: dict[str, Override] = {}
+        self._borrowed: dict[str, Override] = {}  # Of functions in another section's file.
         self._installed: dict[str, Any] = {}
         self._displaced: set[str] = set()
         self._is_importing = self._is_script = False
@@ -53,10 +54,14 @@ class Loader:
         return [broken.error for each in self._compiled.values() for broken in each.source.broken]
 
     def load(self, overrides: dict[str, Override], as_program: bool = False) -> None:
+        for dotted in self._borrowed:
+            sys.modules.pop(dotted.partition(".")[0], None)
         for module in self.modules:
             vars(module).clear()  # Frees at once what the last case held.
         self.modules, self.failed = [], []
         gates = {} if as_program else dict.fromkeys(self._loading["silenced"], self._gate)
+        self._borrowed = {key: make for key, make in overrides.items() if "." in key}
+        overrides = {key: make for key, make in overrides.items() if "." not in key}
         self._overrides = {each: make for key, make in (gates | overrides).items() for each in spellings(key)}
         self._installed, self._displaced = {}, set()
         self._is_importing, self._is_script = not as_program, as_program or self._loading["as_script"]
@@ -103,6 +108,8 @@ class Loader:
     def _start_main(self) -> None:
         name, package = self._layout.main_name, self._layout.package
         self._importer.reset(name)
+        for dotted, make in self._borrowed.items():
+            _replace_in_module(dotted, make)
         if package and not self._is_script:
             __import__(name)  # The package may import it first.
             return
@@ -175,6 +182,17 @@ class Loader:
 
     def _raise_syntax_error(self, key: str, index: int) -> None:
         raise self._compiled[key].source.broken[index].error.with_traceback(None)
+
+
+def _replace_in_module(dotted: str, make: Override) -> None:
+    """That file may be missing or broken, which its own section pays for."""
+    module_name, _, name = dotted.partition(".")
+    try:
+        module = __import__(module_name)
+    except Exception:
+        module = sys.modules[module_name] = ModuleType(module_name)
+    for each in spellings(name):
+        setattr(module, each, make(getattr(module, each, None)))
 
 
 def _run(code: CodeType, namespace: dict[str, Any]) -> None:

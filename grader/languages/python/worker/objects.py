@@ -10,10 +10,10 @@ from functools import partial
 from itertools import islice
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 
-from grader.languages.python.worker.foreign import make_array, to_plain
+from grader.languages.python.worker.foreign import maker, table_kind, to_plain
 from grader.names import spellings
 from grader.protocol.limits import MAX_ITEMS
-from grader.protocol.values import MAKE_ARRAY, Call, Opaque, Record, Yielded, decode, encode
+from grader.protocol.values import Call, Opaque, Record, Yielded, decode, encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -111,7 +111,7 @@ class Objects:
         self.fill(instance, fields)
 
     def _as_data(self, value: Any) -> Any:
-        if record := self.as_record(value):
+        if not table_kind(value) and (record := self.as_record(value)):
             return record
         if isinstance(value, (Iterator, MappingView)):
             return Yielded(islice(value, MAX_ITEMS + 1))  # type: ignore[arg-type]
@@ -130,7 +130,7 @@ class Objects:
 
     def revive(self, value: Record | Call | Opaque) -> Any:
         if isinstance(value, Call):
-            function = make_array if value.function == MAKE_ARRAY else self._find(value.function)
+            function = maker(value.function) or self._find(value.function)
             return function(*value.args)
         if isinstance(value, Opaque):
             return value

@@ -12,6 +12,7 @@ from types import new_class
 
 from grader.languages.python.worker import foreign
 from grader.languages.python.worker.objects import attribute, describe
+from grader.languages.python.worker.own_tests import run_tests
 from grader.languages.python.worker.stage import Stage
 from grader.protocol.crossing import standard
 from grader.protocol.crossing.files import FileWatch
@@ -68,13 +69,11 @@ class Operations(Side):
     def ask(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
         with self._lock:
             self._swap(self._originals)
-            self.depth += 1
             sys.setrecursionlimit(sys.getrecursionlimit() + _FRAMES_PER_CALLBACK)
             try:
                 answer = self._call_back(operation, args, kwargs)
                 (value,) = self.from_data([answer["value"]], answer["news"])
             finally:
-                self.depth -= 1
                 self._swap(self._patches)
         if answer["is_error"]:
             raise value
@@ -84,8 +83,16 @@ class Operations(Side):
         message = {"kind": "callback", "operation": operation, "args": list(map(self.to_data, args))}
         message["kwargs"] = {name: self.to_data(value) for name, value in kwargs.items()}  # type: ignore[assignment]
         self._pipe.send({**message, "news": self.news(), **self._stage.console.take()})
-        while (answer := self._pipe.receive())["kind"] != "answer":
-            self._take(answer)
+        return self.awaited("answer")
+
+    def awaited(self, kind: str) -> Message:
+        """Before it answers, a check may make requests of its own."""
+        self.depth += 1
+        try:
+            while (answer := self._pipe.receive())["kind"] != kind:
+                self._take(answer)
+        finally:
+            self.depth -= 1
         return answer  # type: ignore[no-any-return]
 
     # The check's surroundings.
@@ -162,6 +169,9 @@ class Operations(Side):
 
     def _reload(self, module: Any) -> None:
         module.__loader__.exec_module(module)
+
+    def _run_tests(self, module: Any, name: str, lent: Any) -> tuple[int, str]:
+        return run_tests(self._stage, name, lent)
 
     # How its objects cross.
 

@@ -16,6 +16,19 @@ if TYPE_CHECKING:
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SCOPES = (*_FUNCTIONS, ast.ClassDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+# By the names that `forbid` and `needs` give them.
+_CONSTRUCTS: dict[type, tuple[str, ...]] = {
+    **dict.fromkeys((ast.For, ast.AsyncFor), ("for", "loop")),
+    **dict.fromkeys(
+        (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp), ("comprehension", "for", "loop")
+    ),
+    **dict.fromkeys((ast.If, ast.IfExp), ("if",)),
+    **dict.fromkeys((ast.Yield, ast.YieldFrom), ("yield",)),
+    ast.While: ("while", "loop"),
+    ast.Lambda: ("lambda",),
+    ast.Try: ("try",),
+    ast.Global: ("global",),
+}
 
 
 def outline_of_all(setup: dict[str, Any], sources: dict[str, Source]) -> dict[str, dict[str, Any]]:
@@ -72,6 +85,7 @@ def outline(module: str, source: Source) -> dict[str, dict[str, Any]]:
             entry["inner"] |= inner
             entry["last_line"] = statement.end_lineno
             if isinstance(statement, ast.ClassDef):
+                entry["is_class"] = True
                 entry["methods"] = [
                     member.name for member in statement.body if isinstance(member, _DEFINITIONS)
                 ]
@@ -140,6 +154,7 @@ def _dotted(node: ast.AST, scope: dict[str, str]) -> str:
 
 def _uses(node: ast.AST, scope: dict[str, str], starred: list[str]) -> Iterator[tuple[str, int]]:
     outer = scope
+    yield from ((name, getattr(node, "lineno", 0)) for name in _CONSTRUCTS.get(type(node), ()))
     if isinstance(node, _SCOPES) and not isinstance(node, ast.ClassDef):
         scope = scope | _bindings(node)
     if isinstance(node, (ast.Name, ast.Attribute)) and not _is_stored(node):

@@ -11,8 +11,8 @@ import sys
 from collections.abc import Callable, Iterator
 from types import FrameType
 
-from grader.languages.python.worker import bans, jupyter, library, progress
-from grader.languages.python.worker.calls import observe
+from grader.languages.python.worker import bans, depth, jupyter, library, progress
+from grader.languages.python.worker.calls import observe, observe_program
 from grader.languages.python.worker.clock import Clock, cpu_time, wall_time
 from grader.languages.python.worker.console import Console
 from grader.languages.python.worker.ending import end_program
@@ -175,9 +175,11 @@ class Session:
     def _exit_at_once(self, status: int) -> None:
         """`os._exit`, which is one way for a program to finish."""
         if self._plan["form"] == "program":
-            self._pipe.send(
-                {"kind": "outcome", "is_last": True, "skipped": self._skipped(), **self._console.take()}
-            )
+            ending = {
+                "skipped": self._skipped(),
+                "observed": observe_program(self._stage, self._plan, status & 0xFF),
+            }
+            self._pipe.send({"kind": "outcome", "is_last": True, **ending, **self._console.take()})
             leave(0)
         self._stop("exit", sys._getframe(1), f"os._exit({status})")
 
@@ -185,15 +187,20 @@ class Session:
         if self._plan["form"] != "program":
             self._stage.load(case, self._plan)
         try:
-            with self._tracing(case, reply) if self._plan["traces"] else contextlib.nullcontext():
+            with self._watching(case, reply):
                 if self._plan["form"] == "program":
-                    self._run_program(case)
+                    self._run_program(case, reply)
                 else:
                     self._observe(case, reply)
             if self._plan["twice"]:
                 self._observe_again(case, reply)
         finally:
             self._stage.end_case()
+
+    def _watching(self, case: Message, reply: Message) -> contextlib.AbstractContextManager[None]:
+        if self._plan["counts_depth"]:
+            return depth.counting(self._stage.layout.keys, reply)
+        return self._tracing(case, reply) if self._plan["traces"] else contextlib.nullcontext()
 
     @contextlib.contextmanager
     def _tracing(self, case: Message, reply: Message) -> Iterator[None]:
@@ -207,12 +214,15 @@ class Session:
             reply["returned_at"], reply["printed_at"] = origins.statements_that_returned(), origins.printed_at
             reply["wrote"] = self._stage.written_files()
 
-    def _run_program(self, case: Message) -> None:
+    def _run_program(self, case: Message, reply: Message) -> None:
+        status = 0
         try:
             self._stage.run_program(case, self._plan)
         except SystemExit as ending:
             self._farewell = _farewell_of(ending)
+            status = ending.code if isinstance(ending.code, int) else int(ending.code is not None)
         end_program(self._stage.loader)
+        reply["observed"] = observe_program(self._stage, self._plan, status & 0xFF)
 
     def _observe(self, case: Message, reply: Message) -> None:
         self._console.begin(case.get("input"), self._marks_output)
@@ -283,7 +293,7 @@ class Session:
 
     def _ask(self) -> str | None:
         self._pipe.send({"kind": "input", **self._console.take()})
-        line: str | None = self._pipe.receive()["line"]
+        line: str | None = self._operations.awaited("typed")["line"]
         self._clock.restart()
         return line
 

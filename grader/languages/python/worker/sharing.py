@@ -13,7 +13,14 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, MappingView
 from types import CodeType, FrameType, ModuleType, TracebackType
 
-from grader.languages.python.worker.foreign import array_if_in_use, is_array, to_plain
+from grader.languages.python.worker.foreign import (
+    array_if_in_use,
+    as_record,
+    from_record,
+    is_array,
+    table_kind,
+    to_plain,
+)
 from grader.languages.python.worker.objects import Objects
 from grader.protocol.limits import MAX_ITEMS
 from grader.protocol.values import Opaque, Unsendable, decode, encode, is_leaf, is_scalar
@@ -28,7 +35,7 @@ _MAPPINGS: dict[str, Any] = {each.__name__: each for each in (Counter, OrderedDi
 _MUTABLE: dict[str, Any] = {"list": list, "set": set, "deque": deque, "bytearray": bytearray, **_MAPPINGS}
 _TIMES = ("date", "datetime", "time", "timedelta")
 _HANDLES = ("object", "iterator")
-_REFILLED = {*_MUTABLE, "record", "array"}
+_REFILLED = {*_MUTABLE, "record", "array", "table"}
 _NEVER_SHARED = (FrameType, CodeType, ModuleType, TracebackType)  # Each leads to all that a worker holds.
 
 
@@ -108,13 +115,15 @@ class Shared:
     def _describe(self, number: int, waiting: list[int]) -> Node:
         value = self._objects[number]
         kind, label, members = ("list", None, value) if type(value) is list else self._parts(value)
-        if kind == "array":
+        if kind in ("array", "table"):
             return [kind, label, [encode(members)]]
         if kind in _HANDLES:
             self._lent.add(number)
         return [kind, label, self._tokens(members, waiting)]
 
     def _parts(self, value: Any) -> tuple[str, Any, Any]:
+        if table_kind(value):
+            return "table", None, as_record(value)
         if type(value) is not dict and (record := self._records.as_record(value)):
             return "record", [record._kind, *vars(record)], vars(record).values()
         for kind, base in _MUTABLE.items():
@@ -140,6 +149,8 @@ class Shared:
             return deque(maxlen=label) if kind == "deque" else _MUTABLE[kind]()
         if kind in _HANDLES:
             return self._make_handle(kind == "iterator")
+        if kind == "table":
+            return from_record(decode(members[0]))
         if kind == "array":
             return array_if_in_use(decode(members[0]), label)
         return self._records.blank(label[0]) if kind == "record" else None
@@ -173,6 +184,9 @@ class Shared:
     def _refill(self, number: int) -> None:
         target, (kind, _, members) = self._objects[number], self._nodes[number]
         if kind not in _REFILLED or isinstance(target, tuple):
+            return
+        if kind == "table":
+            target.__init__(from_record(decode(members[0])))  # It takes the other's data in place.
             return
         values = decode(members[0]) if kind == "array" else self._values(members)
         if kind == "record":

@@ -33,6 +33,7 @@ seed_random = random.seed  # Bound now, as student code may patch the module.
 class Stage:
     def __init__(self, setup: Message, scratch: str, pipe: Pipe, console: Console) -> None:
         self._setup, self._pipe, self.console = setup, pipe, console
+        self.asked: list[str] = [*setup["callables"], *setup["variables"]]
         self.layout = Layout(scratch, setup)
         self.loader = Loader(setup, self.layout)
         self.variables = Variables(self.loader, setup["variables"])
@@ -45,15 +46,20 @@ class Stage:
         self._has_loaded = False
 
     def run_program(self, case: Message, plan: Message) -> None:
-        self._folder.restore()
+        self._folder.restore(case.get("files", {}), plan["cleared"])
         self._clear(case, plan)
         self.console.begin(case.get("input", []), marked=True)
         self.loader.load(self._overrides(plan), as_program=True)
 
     def load(self, case: Message, plan: Message) -> None:
-        is_folder_changed = self._folder.restore()
+        is_folder_changed = self._folder.restore(case.get("files", {}), plan["cleared"])
         self.variables.forget()
-        if self._kept and not is_folder_changed and self._kept.resume(plan):
+        if (
+            self._kept
+            and not is_folder_changed
+            and sys.argv[1:] == case.get("argv", [])
+            and self._kept.resume(plan)
+        ):
             seed_random(case.get("seed", 0))
         else:
             self._load_afresh(case, plan)
@@ -70,6 +76,9 @@ class Stage:
 
     def written_files(self) -> list[str]:
         return self._folder.written()
+
+    def changed_files(self) -> dict[str, str | None]:
+        return self._folder.changes()
 
     def end_case(self) -> None:
         if self._stand_ins:
@@ -89,7 +98,7 @@ class Stage:
         self._kept = None
         vars(builtins).update(self._builtins)
         sys.setrecursionlimit(RECURSION_LIMIT)
-        sys.argv = [self._setup["main"]]
+        sys.argv = [self._setup["main"], *case.get("argv", ())]
         self.console.connect(line_buffered=self._setup["alone"], unbuffered=plan["traces"])
         seed_random(case.get("seed", 0))
 

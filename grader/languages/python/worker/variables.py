@@ -29,6 +29,8 @@ class Variables:
         self._homes.clear()
 
     def get(self, name: str) -> Any:
+        if "." in name:  # Of another section, in the reference.
+            return getattr(__import__(name.partition(".")[0]), name.partition(".")[2])
         if name in self._homes:
             spelling, homes, given = self._homes[name]
             values = [home[spelling] for home in homes if spelling in home]

@@ -9,6 +9,7 @@ from typing import Any
 import pytest
 
 from grader.course.check_files import docstrings
+from grader.course.course import CODE_SUFFIX
 from grader.marking.evidence.checks.module_import import StudentModules
 from grader.text import decode_text
 
@@ -21,7 +22,7 @@ class DoctestFile(pytest.File):
         self._modules, self._main = modules, main
 
     def collect(self) -> Iterator[pytest.Item]:
-        is_code = self.path.suffix == ".py"
+        is_code = self.path.suffix == CODE_SUFFIX
         names = runpy.run_path(str(self.path)) if is_code else {}
         names |= {"__name__": "doctest of the course", self._main: importlib.import_module(self._main)}
         names |= {

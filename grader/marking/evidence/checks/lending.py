@@ -14,7 +14,7 @@ from typing import Any
 from unittest import mock
 
 from grader.protocol.crossing import containers, standard
-from grader.protocol.crossing.mirrors import SPECIALS, lineage
+from grader.protocol.crossing.mirrors import SPECIALS, is_mirror, lineage
 from grader.protocol.values import Record
 
 _NAMES = ("__name__", "__qualname__", "__module__", "__doc__", "__isabstractmethod__")
@@ -28,8 +28,9 @@ class Refusal(Exception):
 
 
 class Lending:
-    def __init__(self, folder: str) -> None:
-        self.folder = folder
+    def __init__(self, folder: str, relays: bool = False) -> None:
+        """If it `relays`, the public parts of another worker's objects are lent too."""
+        self.folder, self.relays = folder, relays
         self.obstacle = ""  # The last thing that could not cross, for the course's author.
 
     def as_copy(self, value: Any) -> Record | None:
@@ -53,7 +54,7 @@ class Lending:
 
     def perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
         target, *rest = args
-        is_foreign_class = isinstance(target, type) and not self._is_ours(target)
+        is_foreign_class = isinstance(target, type) and not (is_mirror(target) or self._is_ours(target))
         if operation == "call" and not is_foreign_class:
             return target(*rest, **kwargs)
         if operation == "special" and rest[1] in SPECIALS - {"__init__"} and not isinstance(target, type):
@@ -62,7 +63,7 @@ class Lending:
         if operation == "dir":
             return [name for name in dir(target) if self._is_public(target, name)]
         action = {"get": getattr, "set": setattr, "delete": delattr}.get(operation)
-        is_name = action is getattr and rest[0] in _NAMES
+        is_name = action is getattr and rest[0] in (_NAMES[:2] if is_mirror(target) else _NAMES)
         if action and type(rest[0]) is str and (is_name or self._is_public(target, rest[0])):
             return action(target, *rest)  # type: ignore[operator]
         if action and not str(rest[0]).startswith("__"):
@@ -76,7 +77,7 @@ class Lending:
             return False
         if isinstance(target, mock.NonCallableMock):
             return not (hasattr(mock.AsyncMock, name) or name.startswith(("assert", "mock_", "method_calls")))
-        if isinstance(target, _OPEN):
+        if is_mirror(target) or isinstance(target, _OPEN):
             return True
         cls = target if isinstance(target, type) else type(target)
         if self._is_ours(cls):

@@ -1,6 +1,7 @@
 """The checks' side of the wall: ask a worker about the student's objects, and answer it about ours."""
 
 import contextlib
+import io
 import re
 import sys
 import threading
@@ -61,7 +62,7 @@ class Link(Side):
         self.screen = self.last_call = ""
         self.texts: deque[str] = deque(maxlen=100)  # The last that the code returned.
 
-    def load(self, seed: int | None = None) -> Any:
+    def load(self, seed: int | None = None, shares: bool = False) -> Any:
         self._seed = self._seed if seed is None else seed
         self.stopped, self._is_loaded = None, False
         self._history.clear()
@@ -69,7 +70,7 @@ class Link(Side):
         self._runner.close()
         if self._stand_in:
             self._stand_in.end_case()
-        self.reset(shares=bool(self._surroundings) and self._runner.language is PYTHON)
+        self.reset(shares=(shares or bool(self._surroundings)) and self._runner.language is PYTHON)
         self.hold(self.module, 0)
         with self._surroundings.unpatched(tells=False) if self._surroundings else contextlib.nullcontext():
             self.request("loading the file", Load(self._plan, self._seed, self.shares))
@@ -213,9 +214,18 @@ class Link(Side):
         self._typed += 1
         if self._stand_in:
             self._stand_in.renew()
-        line = self.keyboard(self.screen) if self.keyboard and self._typed <= MAX_TYPED_LINES else None
+        line = self._line_from(self.keyboard) if self.keyboard and self._typed <= MAX_TYPED_LINES else None
         self._last_typed = self._last_typed if line is None else f", having been typed {line!r}"
         return Typed(line)
+
+    def _line_from(self, keyboard: Callable[[str], str | None]) -> str | None:
+        """It may call the code, whose prints are then no part of the screen."""
+        self.keyboard, self._depth = None, self._depth + 1
+        try:
+            with contextlib.redirect_stdout(io.StringIO()):
+                return keyboard(self.screen)
+        finally:
+            self.keyboard, self._depth = keyboard, self._depth - 1
 
     def _call_back(self, message: Callback) -> Answer:
         try:
@@ -253,8 +263,8 @@ class Link(Side):
     # How objects cross.
 
     def _by_value(self, value: Any) -> Any:
-        if is_mirror(value):  # Of the reference's worker, or of an earlier load.
-            return Opaque(type(value).__name__)
+        if is_mirror(value):  # Of another worker, or of an earlier load.
+            return None if self._lending.relays else Opaque(type(value).__name__)
         if not self.shares and type(data := PYTHON.to_plain(value)) is not Opaque:
             return data
         return self._lending.as_copy(value)

@@ -1,0 +1,5 @@
+from fields import parse_line
+
+
+def best(lines: list[str]) -> str:
+    return max(map(parse_line, lines), key=lambda pair: pair[1])[0]

@@ -1,0 +1,69 @@
+"""The checks of `grade verify` on a spec's bans, its demands for speed, and its public files."""
+
+import builtins
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from grader.authoring.live import marked_questions
+from grader.authoring.misjudging import Doubt
+from grader.course.check_files import file_of, imports_of, our_fixtures_in
+from grader.course.constructs import CONSTRUCTS
+from grader.course.course import CODE_SUFFIX
+from grader.grading.marker import Marker
+from grader.languages.registry import PYTHON
+from grader.names import nearest
+
+TIMED_MARGIN = 10
+
+
+def names_mean_something(marker: Marker, spec_id: str) -> Iterator[str]:
+    spec = marker.course.spec(spec_id)
+    own = {each.name for problem in spec.problems.values() for each in problem.signatures()}
+    for problem_id, problem in spec.problems.items() if PYTHON.name in spec.languages else ():
+        for key, names in (
+            ("forbid", problem.forbid),
+            ("needs", [each for each in problem.needs if each not in own]),
+        ):
+            for name in (
+                each for each in names if each not in CONSTRUCTS and not PYTHON.is_known(each, spec)
+            ):
+                close = nearest(name, [*CONSTRUCTS, *dir(builtins)])
+                yield Doubt(
+                    f"{problem_id}: {key} names {name}, which is no construct, built-in, module or .method"
+                    + (f"; did you mean {close}?" if close else "")
+                )
+
+
+def speed_has_a_margin(marker: Marker, spec_id: str) -> Iterator[str]:
+    """So that neither load nor a slower machine changes a mark."""
+    reference = marker.oracle.references.runner(spec_id)
+    for question in marked_questions(marker, spec_id):
+        hurried = replace(question.plan, seconds=question.plan.seconds / TIMED_MARGIN, twice=False)
+        for criterion, entries in zip(question.criteria, marker.oracle.key(question), strict=True):
+            outcomes = reference.cases(hurried, [each.case for each in entries]) if criterion.timed else ()
+            if any(each.fault and each.fault.kind == "time" for each in list(outcomes)):
+                yield f"{question.id}: the reference needs over a tenth of time_limit; raise it"
+
+
+def public_files_stand_alone(marker: Marker, spec_id: str) -> Iterator[str]:
+    """A kit has no reference, and none of the course's other files."""
+    course, spec = marker.course, marker.course.spec(spec_id)
+    held = {PYTHON.module_name(name) for name in (*spec.public, *spec.files)}
+    references = set(map(PYTHON.module_name, course.files_under("reference")))
+    helpers = {PYTHON.module_name(name) for name in course.files_under("specs") if name.endswith(CODE_SUFFIX)}
+    checks = {
+        file_of(each)
+        for problem in spec.problems.values()
+        for own in problem.resolved_criteria()
+        for each in own.checks
+    }
+    has_ordinary = any(not our_fixtures_in(course.specs_folder / name) for name in checks & set(spec.public))
+    for name in spec.public:
+        fixtures = our_fixtures_in(course.specs_folder / name)
+        # In an ordinary test and its helpers, the section's name means the student's module.
+        absent = (helpers | (references if fixtures or not has_ordinary else set())) - held
+        if "reference" in fixtures:
+            yield f"{name} is public, and takes the `reference` fixture; move those tests to a hidden file"
+        for module in sorted(imports_of(course.specs_folder / name) & absent):
+            yield f"{name} is public, and imports {module}, which a kit does not hold"

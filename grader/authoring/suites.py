@@ -1,0 +1,90 @@
+"""For `grade init`: tell a solution from its tests, and gather what the tests need."""
+
+import importlib.util
+import sys
+from pathlib import Path
+
+from grader.course.check_files import CHECK, imports_of, is_doctest, tests_in
+from grader.course.course import CODE_SUFFIX
+from grader.display import listed
+from grader.errors import InputError
+from grader.languages.registry import PYTHON, language_of
+from grader.text import decode_text
+
+_MOST_BYTES = 1 << 20
+
+
+def sorted_out(given: list[Path]) -> tuple[Path, list[Path]]:
+    """The solution, and its test files. A folder stands for those in it. One file alone is the solution."""
+    if len(given) == 1 and not given[0].is_dir():
+        return given[0], []
+    if absent := [path for path in given if not path.exists()]:
+        raise InputError(f"there is no {absent[0]}")
+    named = [path for path in given if not path.is_dir()]
+    found = [
+        path
+        for folder in given
+        if folder.is_dir()
+        for path in sorted([*folder.glob("*"), *folder.glob("test*/*")])
+    ]
+    tests = [path for path in (*named, *found) if tests_in(path)]
+    tests += [path for path in named[1:] if path not in tests and path.is_file() and is_doctest(path)]
+    code = [path for path in named or found if path not in tests] or [
+        path for path in found if path not in tests
+    ]
+    code = [
+        path for path in code if language_of(path.name) and path.name not in ("conftest.py", "__init__.py")
+    ]
+    imported = {name for path in tests for name in imports_of(path)}
+    for likelier in (lambda path: path.stem in imported, lambda path: "test" not in path.stem.lower()):
+        code = list(filter(likelier, code)) or code
+    if len(code) != 1:
+        names = f"It could be {listed([path.name for path in code], 'or')}" if code else "None was found"
+        raise InputError(f"name the solution, as in --from stats.py --from test_stats.py. {names}")
+    if not tests and len(named) > 1:
+        raise InputError(f"no test was found in {named[-1]}")
+    if odd := [path for path in tests if not CHECK.fullmatch(path.name)]:
+        raise InputError(f"rename {odd[0]}: the name of a test file has only letters, digits, _ and -")
+    if tests and language_of(code[0].name) != PYTHON.name:
+        raise InputError("tests can be drafted only for a solution in Python")
+    return code[0], tests
+
+
+def renamed_for(tests: list[Path], spec_id: str, sources: dict[str, bytes]) -> tuple[str, dict[str, bytes]]:
+    """A solution is often called example.py, where its tests import the name that students use."""
+    imported = {name for path in tests for name in imports_of(path)}
+    unknown = [
+        name for name in imported - sys.stdlib_module_names if name and not importlib.util.find_spec(name)
+    ]
+    helpers = [
+        name for name in unknown if any(path.with_name(name + CODE_SUFFIX).is_file() for path in tests)
+    ]
+    in_a_name = [name for name in unknown if any(name in path.stem and name != path.stem for path in tests)]
+    wanted = in_a_name or sorted(set(unknown) - set(helpers))
+    if spec_id in imported or len(wanted) != 1:
+        return spec_id, sources
+    main = PYTHON.file_name(spec_id)
+    return wanted[0], {
+        PYTHON.file_name(wanted[0]) if name == main else name: data for name, data in sources.items()
+    }
+
+
+def files_for(tests: list[Path], sources: dict[str, bytes]) -> dict[str, bytes]:
+    """The tests, their conftest, the helpers that they import and the data that they name."""
+    waiting, files = list(tests), {}
+    for path in waiting:
+        if path.name not in files and path.name not in sources:
+            files[path.name] = path.read_bytes()
+            text = decode_text(files[path.name]) if path.suffix == CODE_SUFFIX else ""
+            modules = {name + CODE_SUFFIX for name in (*imports_of(path), "conftest")}
+            beside = (
+                each
+                for each in sorted(path.parent.iterdir())
+                if each.is_file() and each.stat().st_size < _MOST_BYTES
+            )
+            waiting += [
+                each
+                for each in beside
+                if each.name in modules or (not language_of(each.name) and each.suffix and each.name in text)
+            ]
+    return files

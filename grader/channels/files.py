@@ -1,0 +1,64 @@
+"""The text files that code writes, changes or removes."""
+
+from typing import Any
+
+from grader.channels.channel import Channel, Situation
+from grader.channels.output import tidy_output
+from grader.course.model import Spec
+from grader.protocol.compare import Mismatch
+from grader.protocol.replies import Outcome
+from grader.protocol.requests import CaseData, Probe
+from grader.protocol.values import decode, encode
+from grader.reports.exhibits import Exhibit, FileContrast
+from grader.reports.remarks import Remark, Topic
+
+
+class Says(Topic):
+    WRONG = "{subject} left the wrong text in a file"
+    UNWRITTEN = "{subject} did not write a file that it should"
+    DAMAGED = "{subject} changed a file that it should only read"
+
+
+class Files(Channel):
+    """By name: its text, tidied as printed text is, or None if it is gone."""
+
+    nothing = encode({})
+
+    @classmethod
+    def probe_for(cls, name: str, spec: Spec, parameters: list[str]) -> Probe | None:
+        return Probe("files", name) if name == "writes" else None
+
+    def capture(self, outcome: Outcome) -> Any:
+        return self.tidied(outcome.observed.get(self.name))
+
+    def tidied(self, data: Any) -> Any:
+        files = value if isinstance(value := decode(data), dict) else {}
+        texts = {
+            str(name): tidy_output(text) if isinstance(text, str) else None for name, text in files.items()
+        }
+        return encode(dict(sorted(texts.items())))
+
+    def relevant(self, case: CaseData, expected: Any, got: Any) -> Any:
+        """A file of the student's own costs nothing, and an empty file is as good as none."""
+        wanted, left = decode(expected), decode(got)
+        given = {name: tidy_output(text) for name, text in case.get("files", {}).items()}
+        relevant = {
+            name: left.get(name, given.get(name, "")) for name in wanted if name in left or name in given
+        }
+        relevant |= {name: "" for name in wanted if wanted[name] == "" and name not in relevant}
+        damaged = (
+            name for name in given.keys() - wanted.keys() if left.get(name, given[name]) != given[name]
+        )
+        return encode(relevant | {name: left[name] for name in damaged})
+
+    def complaint(self, mismatch: Mismatch, situation: Situation) -> Remark:
+        topic = {"missing": Says.UNWRITTEN, "extra": Says.DAMAGED}.get(mismatch.difference.why, Says.WRONG)
+        return topic(subject=situation.subject)
+
+    def exhibit(self, mismatch: Mismatch, situation: Situation) -> Exhibit:
+        difference = mismatch.difference
+        name = {"missing": difference.expected, "extra": difference.got}.get(
+            difference.why
+        ) or difference.path[0]
+        wanted = mismatch.expected.get(name, tidy_output(situation.case.get("files", {}).get(name, "")))
+        return FileContrast(name, wanted, mismatch.got.get(name))

@@ -1,0 +1,115 @@
+"""Tests that the student wrote must pass on right versions of a module, and fail on faulty ones.
+
+The tests run in one worker and the version in another, with calls passed between them. So a test can tell two
+versions apart only by what they do.
+"""
+
+import contextlib
+import io
+import re
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from grader.course.course import CODE_SUFFIX
+from grader.display import one_line
+from grader.errors import GraderError
+from grader.marking.evidence.checks.gate import Gate
+from grader.marking.evidence.checks.lending import Lending
+from grader.marking.evidence.checks.link import Link
+from grader.marking.evidence.verdict import FailedCheck, Verdict
+from grader.oracle.oracle import Oracle
+from grader.oracle.question import Question
+from grader.protocol.replies import Fault
+from grader.protocol.requests import Plan
+from grader.sandbox.runner import Runner
+from grader.text import decode_text
+
+LIMITS_PER_RUN = 10  # All of the tests together have this many times the time limit.
+
+
+class TestRun(NamedTuple):
+    passed: int
+    failure: str = ""  # The first test that failed, and what it said.
+    fault: Fault | None = None  # Why the run did not finish.
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.failure or self.fault)
+
+
+def verdicts_on_tests(oracle: Oracle, question: Question, runner: Runner) -> dict[int, Verdict | None]:
+    """By criterion. A kit holds only some of the versions."""
+    right, indexes = question.problem.passes_on, range(len(question.criteria))
+    if fault := runner.survey():
+        failed = FailedCheck(fault.kind, purpose="your file loads", call="loading the file", fault=fault)
+        return dict.fromkeys(indexes, Verdict.of_check(failed))
+    held = oracle.course.files_under("specs")
+    for name in filter(held.__contains__, right):
+        run = _run(oracle, question, runner, held[name], name)
+        if run.has_failed or not run.passed:
+            runner.require_fair_conditions()
+            return dict.fromkeys(indexes, Verdict.of_check(_on_a_right_one(run, right[0], name == right[0])))
+    verdicts: dict[int, Verdict | None] = {}
+    for index, criterion in enumerate(question.criteria):
+        if not held.keys() >= {*right, *criterion.fails_on}:
+            verdicts[index] = Verdict("unchecked")
+        elif all(_run(oracle, question, runner, held[name], name).has_failed for name in criterion.fails_on):
+            verdicts[index] = None
+        else:
+            summary = f"Your tests all pass on a faulty {right[0]}" + f": {criterion.name}" * bool(
+                criterion.name
+            )
+            verdicts[index] = Verdict.of_check(FailedCheck("check", test=criterion.name, summary=summary))
+    return verdicts
+
+
+def _on_a_right_one(run: TestRun, module: str, is_given: bool) -> FailedCheck:
+    if run.fault:
+        return FailedCheck(run.fault.kind, purpose="your tests finish", call="pytest", fault=run.fault)
+    if not run.failure:
+        message = "pytest runs the functions whose names begin with test_."
+        return FailedCheck("check", summary="No test was run", message=message)
+    which = f"the given {module}" if is_given else f"a right {module} that is written in another way"
+    return FailedCheck("check", summary=f"A test fails on {which}", message=run.failure)
+
+
+def _run(oracle: Oracle, question: Question, runner: Runner, source: bytes, name: str) -> TestRun:
+    main = question.problem.passes_on[0]
+    module, seconds = main.removesuffix(CODE_SUFFIX), question.spec.time_limit
+    given = {key: text for key, text in runner.program.sources.items() if key in question.spec.files}
+    program = replace(
+        runner.language.program(oracle.course, question.spec_id, runner.language.gather({}, main, "")),
+        name=module,
+        sources=given | {main: decode_text(source)},
+    )
+    lending, gate = Lending(str(oracle.course.root), relays=True), Gate(str(oracle.course.root), None)
+    lenient = replace(runner.surveyed_program(), seconds=seconds * LIMITS_PER_RUN)
+    with (
+        contextlib.closing(runner.of(program).alone()) as version_runner,
+        contextlib.closing(runner.of(lenient).alone()) as test_runner,
+        contextlib.redirect_stdout(io.StringIO()),
+        contextlib.redirect_stderr(io.StringIO()),
+    ):
+        if fault := version_runner.survey():
+            raise GraderError(f"specs/{name} cannot be loaded: {fault.text()}")
+        version = Link(version_runner, Plan(seconds), None, lending, gate).load(0, shares=True)
+        names = _public_definitions(given[main])
+        if absent := [each for each in names if not hasattr(version, each)]:
+            raise GraderError(f"specs/{name} does not define {absent[0]}, as specs/{main} does")
+        lent = tuple((each, getattr(version, each)) for each in names)
+        tests = Link(test_runner, Plan(lenient.seconds), None, lending, gate)
+        try:
+            match tests.ask("run_tests", tests.load(0, shares=True), module, lent):
+                case (int(passed), str(failure)):
+                    return TestRun(passed, "\n".join(one_line(line, 200) for line in failure.split("\n")))
+            return TestRun(0, fault=Fault("garbled"))
+        except BaseException as error:
+            if not (origin := tests.origin_of(error)):
+                raise
+            return TestRun(0, fault=origin.fault)
+
+
+def _public_definitions(source: str) -> list[str]:
+    """Those of the given module alone, as any other name would tell the versions apart."""
+    return re.findall(r"^(?:def|class) +([^\W_]\w*)", source, re.MULTILINE)

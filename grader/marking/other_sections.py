@@ -1,0 +1,30 @@
+"""A problem may use a function of another section, as `fields.parse_line`."""
+
+from collections.abc import Mapping
+
+from grader.errors import GraderError
+from grader.oracle.oracle import Oracle
+from grader.oracle.question import Question
+from grader.sandbox.runner import Runner
+
+
+def borrowed_questions(oracle: Oracle, own: Mapping[str, Question]) -> dict[str, Question]:
+    """The problem that marks each such function. A kit may lack its section."""
+    found = {}
+    for used in (used for question in own.values() for used in question.problem.uses if "." in used):
+        section, _, name = used.partition(".")
+        if section in oracle.course.spec_ids:
+            owners = (each for each in oracle.questions(section).values() if each.plan.name == name)
+            if not (owner := next(owners, None)) or owner.problem.methods:
+                raise GraderError(f"uses names {used}, but no problem of {section} is a function {name}")
+            found[used] = owner
+    return found
+
+
+def runner_beside(oracle: Oracle, runner: Runner, question: Question) -> Runner:
+    """Of the other section's file, as this program imports it. If it is not there, it defines nothing."""
+    language, sources = runner.language, runner.program.sources
+    name = language.file_name(question.spec_id)
+    path = next((key for key in sources if key.rpartition("/")[2] == name), name)
+    work = language.gather({key: text.encode() for key, text in sources.items()}, path, sources.get(path, ""))
+    return runner.adopt(language.program(oracle.course, question.spec_id, work))
