@@ -16,7 +16,7 @@ from grader.reports.remarks import Remark, Topic
 class Says(Topic):
     WRONG = "{subject} left the wrong text in a file"
     UNWRITTEN = "{subject} did not write a file that it should"
-    DAMAGED = "{subject} changed a file that it should only read"
+    DAMAGED = "{subject} changed a file that it should have left as it was"
 
 
 class Files(Channel):

@@ -20,6 +20,7 @@ class Says(Topic):
     RETURNED = "{subject} returned the wrong value"
     HOLDS = "{subject} holds the wrong value"
     BUILT = "{subject} built the wrong object"
+    RUN = "Using {subject} gave the wrong result"
     METHOD = "A method of {subject} gave the wrong result"
     PRINTED_IT = "It printed the answer instead of returning it. Use return, not print."
 
@@ -54,6 +55,8 @@ class Result(Channel):
     def complaint(self, mismatch: Mismatch, situation: Situation) -> Remark:
         if situation.plan.form == "variable":
             return Says.HOLDS(subject=situation.subject)
+        if situation.plan.script:
+            return Says.RUN(subject=situation.subject)
         if situation.plan.methods:
             return Says.METHOD(subject=situation.subject)
         return (Says.BUILT if situation.is_record else Says.RETURNED)(subject=situation.subject)

@@ -21,6 +21,7 @@ from grader.marking.evidence.verdict import FailedCheck, Verdict
 from grader.marking.forbidden import Use, reachable
 from grader.marking.mark import Mark
 from grader.oracle.judge import WrongCase
+from grader.protocol.limits import NOT_A_SUBCLASS
 from grader.protocol.replies import Fault, Origin, VerdictKind
 from grader.reports.diagnosis import Diagnosis
 from grader.reports.exhibits import Lines, Trace
@@ -72,8 +73,6 @@ class _Diagnoser:
     def _diagnosis(self, index: int, verdict: Verdict) -> Diagnosis:
         attempt = self._attempt
         plain = deep = _described(attempt, verdict)
-        if verdict.is_hang and attempt.question.criteria[index].timed:
-            plain.hint = Hint.TIMED()
         for met, kept in self._known:
             if plain.summary in (met.summary, kept.summary) and (
                 self._is_explained or plain.line in (met.line, kept.line)
@@ -90,6 +89,8 @@ class _Diagnoser:
                     verdict = Verdict.of_case(smallest)
                     deep = _described(attempt, verdict)
                     deep.only_if = "" if self._known else only_if(attempt, index, smallest)
+                if verdict.is_hang and attempt.question.criteria[index].timed:
+                    deep.hint = Hint.TIMED()
                 if not self._known and (hint := known_mistake(attempt, index, verdict)):
                     deep.hint, deep.signs, self._is_explained = (
                         Hint.COURSES_OWN(text=hint.strip()),
@@ -141,7 +142,11 @@ def _origin(attempt: Attempt, wrong: WrongCase) -> Origin | None:
 def _described(attempt: Attempt, verdict: Verdict) -> Diagnosis:
     question, runner, fault = attempt.question, attempt.runner, verdict.fault
     names, origin = OwnNames(question, runner), _origin(attempt, verdict.case) if verdict.case else None
-    if fault and (evident := _without_a_case(fault, names, runner.language)):
+    if fault and fault.kind == "signature" and fault.message == NOT_A_SUBCLASS:
+        diagnosis = Diagnosis(
+            "signature", Finding.NO_SUBCLASS(subject=names.subject, base=question.plan.base)
+        )
+    elif fault and (evident := _without_a_case(fault, names, runner.language)):
         diagnosis = evident
     elif verdict.case:
         diagnosis = CaseDiagnoser(question, verdict.case, names, runner.language, origin).diagnosis()

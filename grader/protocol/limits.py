@@ -12,3 +12,4 @@ EXIT_PIPE_CLOSED = 113
 EXIT_OUT_OF_MEMORY = 114
 
 TOP_LEVEL = "<top>"  # In an outline, the name of the statements outside any definition.
+NOT_A_SUBCLASS = "it does not inherit from its base"  # The message of that `signature` fault.

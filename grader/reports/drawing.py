@@ -12,6 +12,7 @@ from grader.protocol.values import Record
 Row = tuple[str, list[str]]  # A label, and the lines beside it.
 WIDTH = 96
 _MAX_SIDE = 20
+_LONG_LIST = 5000
 _MAX_LINES = 16
 _MAX_NODES = 24
 
@@ -122,6 +123,8 @@ class Painter:
                 value, "" if self._chain(value) else f"{one_line(value._kind)}: ", "", [_MAX_NODES]
             )
             return [clipped(line, WIDTH) for line in lines]
+        if isinstance(value, list) and len(value) > _LONG_LIST:
+            return [f"{self.literal(value, WIDTH - 30)} ({len(value):,} items)"]
         return [self.literal(value, 3 * WIDTH)]
 
     def _table(self, table: Record) -> list[str]:

@@ -36,6 +36,7 @@ class Finding(Topic):
     CHECK = "This check failed: {purpose}"
     FORBIDDEN = "{subject} uses {name}, which is not allowed in this problem"
     NEEDED = "{subject} must use {name}, and does not"
+    NO_SUBCLASS = "{subject} should be a subclass of {base}"
     STATED = "{text}"
     BETWEEN = "{helper} passes its own cases, but {caller} fails with it and is right without it"
 

@@ -17,8 +17,8 @@ problems:
     requires: "0 <= a < 50000 and 0 <= b < 50000"
     run: |
       x, y = Money(a), Money(b)
-      both = x + y
-      [x == y, x < y, isinstance(both, Money), [str(m) == str(Money(n)) for m, n in ((both, a + b), (x, a), (y, b))]]
+      {"==": x == y, "<": x < y, "+": isinstance(z := x + y, Money) and z == Money(a + b),
+       "+ leaves both as they were": (x, y) == (Money(a), Money(b))}
     examples: [{args: [950, 1000]}, {args: [160, 160]}, {args: [0, 40099]}]
   refund:
     marks: 3

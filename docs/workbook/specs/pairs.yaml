@@ -10,7 +10,7 @@ problems:
       - {args: [[3, -1, 4, 0], -1], returns: true}
       - {args: [[2, 5], 4], returns: false}
       - {args: [[2, 2], 4], returns: true}
-      - {args: [[], 0], returns: false}
+      - {args: [[], 1000000000000], returns: false}
     criteria:
       - {name: short lists, marks: 5}
       - {name: "200,000 numbers", marks: 5, generator: cases.many_numbers, cases: 4, timed: true}

@@ -9,6 +9,8 @@ interchangeable in answers, and camelCase names are as good as snake_case ones.
 def compose(f, g):
     """[5 marks] Return a function, or any other callable, that maps `x` to `f(g(x))`.
 
+    You may assume `abs(a) < 100 and abs(x) < 100`.
+
     >>> a = 1
     >>> x = 5
     >>> first = compose(lambda n: n + a, lambda n: 2 * n)
@@ -16,18 +18,20 @@ def compose(f, g):
     >>> [first(x), second(x), first(a)]
     [11, '11', 3]
 
-    >>> a = 0
-    >>> x = -2
+    >>> a = -1
+    >>> x = 0
     >>> first = compose(lambda n: n + a, lambda n: 2 * n)
     >>> second = compose(str, first)
     >>> [first(x), second(x), first(a)]
-    [-4, '-4', 0]
+    [-1, '-1', -3]
     """
     raise NotImplementedError
 
 
 def count_if(test, items: list) -> int:
     """[5 marks] Return how many of the items pass the test.
+
+    You may assume `abs(limit) < 100`.
 
     >>> items = [4, 0, -7, 4]
     >>> limit = 3

@@ -42,6 +42,24 @@ class Money:
 # operators [4 marks] `+` gives a new `Money`. `==` and `<` compare amounts.
 #
 # You may assume `0 <= a < 50000 and 0 <= b < 50000`.
+#
+# >>> a = 950
+# >>> b = 1000
+# >>> x, y = Money(a), Money(b)
+# >>> {"==": x == y, "<": x < y, "+": isinstance(z := x + y, Money) and z == Money(a + b),
+# ...  "+ leaves both as they were": (x, y) == (Money(a), Money(b))}
+#
+# >>> a = 160
+# >>> b = 160
+# >>> x, y = Money(a), Money(b)
+# >>> {"==": x == y, "<": x < y, "+": isinstance(z := x + y, Money) and z == Money(a + b),
+# ...  "+ leaves both as they were": (x, y) == (Money(a), Money(b))}
+#
+# >>> a = 0
+# >>> b = 40099
+# >>> x, y = Money(a), Money(b)
+# >>> {"==": x == y, "<": x < y, "+": isinstance(z := x + y, Money) and z == Money(a + b),
+# ...  "+ leaves both as they were": (x, y) == (Money(a), Money(b))}
 
 
 class Refund(Money):

@@ -20,7 +20,7 @@ def has_pair(numbers: list[int], target: int) -> bool:
     >>> has_pair([2, 2], 4)
     True
 
-    >>> has_pair([], 0)
+    >>> has_pair([], 1000000000000)
     False
     """
     raise NotImplementedError

@@ -64,7 +64,7 @@ final class Observer {
     private void requireBase() {
         Declaration base = stage.program.handout.find(stage.plan.base);
         if (base != null && !stage.classOf(base).isAssignableFrom(stage.classOf(stage.declared(stage.plan.name)))) {
-            throw Stop.misfit(stage.plan.name + " does not extend " + base.name);
+            throw Stop.misfit("it does not inherit from its base");
         }
     }
 

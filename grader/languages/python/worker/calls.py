@@ -10,6 +10,7 @@ from grader.languages.python.worker.objects import attribute, method
 from grader.languages.python.worker.sampling import tally
 from grader.languages.python.worker.script import scripted
 from grader.languages.python.worker.stage import Stage
+from grader.protocol.limits import NOT_A_SUBCLASS
 from grader.protocol.values import decode
 
 TYPE_CHECKING = False
@@ -43,7 +44,7 @@ def _function(stage: Stage, plan: Message) -> Any:
     if base := plan["base"]:
         cls, parent = stage.variables.get(plan["name"]), vars(builtins).get(base) or stage.variables.get(base)
         if not (isinstance(cls, type) and isinstance(parent, type) and issubclass(cls, parent)):
-            raise TypeError(f"{plan['name']} is not a subclass of {base}")
+            raise TypeError(NOT_A_SUBCLASS)
     return (
         scripted(plan["script"], stage.variables, stage.asked)
         if plan["script"]

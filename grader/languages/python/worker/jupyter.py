@@ -29,7 +29,9 @@ def install() -> None:
     for name in ("IPython", "IPython.display", "IPython.core", "IPython.core.display"):
         module = sys.modules[name] = ModuleType(name)
         parent, _, child = name.rpartition(".")
-        vars(module).update(outputs if child == "display" else {"get_ipython": _shell, "__path__": [], "version_info": (9, 0)})
+        vars(module).update(
+            outputs if child == "display" else {"get_ipython": _shell, "__path__": [], "version_info": (9, 0)}
+        )
         if parent:
             setattr(sys.modules[parent], child, module)
 
