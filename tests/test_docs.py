@@ -34,6 +34,10 @@ def test_tutorial(tmp_path):
     assert "exactly on a boundary" in (tmp_path / "results/students/0072.html").read_text()
 
 
+def test_checks_page(tmp_path):
+    assert "The course is sound." in run_page("checks.md", tmp_path)
+
+
 def test_student_page(tmp_path):
     assert "main is not written yet" in run_page("students.md", tmp_path)
 
@@ -48,7 +52,7 @@ def test_readme_shows_real_output(number):
 
 
 def test_every_key_option_and_helper_is_documented():
-    manual = (ROOT / "docs/spec.md").read_text()
+    manual = (ROOT / "docs/spec.md").read_text() + (ROOT / "docs/checks.md").read_text()
     kinds = (model.Spec, model.Problem, model.Criterion, model.Example, model.Settings, model.Assignment)
     names = [*(key for kind in kinds for key in kind.__struct_fields__), *checks.__all__]
     assert [name for name in names if not re.search(rf"`{name}[`(]|\b{name}:", manual)] == []

@@ -1,9 +1,9 @@
 """Random answers, judged by how often each comes.
 
 The student's sample and the reference's are the same size. If they come from one distribution, then any set
-of answers that is picked from the two together is split between them as if by a coin, and Hoeffding's bound
-gives the chance of a split as uneven as the one seen. A few thousand sets are tried for each case, so with
-`_SURPRISE` a right answer fails one of a hundred cases less than once in a million runs.
+of answers that is picked from the two together is dealt between them at random, and Fisher's exact test gives
+the chance of a split as uneven as the one seen. Under 3,000 sets in a case could be that uneven, either way,
+so with `_SURPRISE` a right answer fails one of a hundred cases less than once in a million runs.
 """
 
 import math
@@ -21,8 +21,8 @@ from grader.protocol.values import decode
 from grader.reports.exhibits import Exhibit, Lines
 from grader.reports.remarks import Remark, Topic
 
-SAMPLES = 10_000
-_SURPRISE = 30.0  # Minus the logarithm of the chance.
+SAMPLES = 20_000
+_SURPRISE = 27.5  # Minus the logarithm of the chance.
 _STEPS = 50  # Ranges begin and end at so many places.
 Rank = tuple[int, float, str]  # Numbers sort by size, and other answers by their text.
 
@@ -103,4 +103,14 @@ def _splits(wanted: Counter[Rank], given: Counter[Rank]) -> Iterator[tuple[float
 
 
 def _surprise(one: int, other: int) -> float:
-    return sum(count * math.log(2 * count / (one + other)) for count in (one, other) if count)
+    """The hypergeometric tail is at most a geometric series that starts at its first term."""
+    few, many = sorted((one, other))
+    if many - few < 2:
+        return 0.0
+    first = _log_ways(SAMPLES, few) + _log_ways(SAMPLES, many) - _log_ways(2 * SAMPLES, few + many)
+    ratio = few * (SAMPLES - many) / ((many + 1) * (SAMPLES - few + 1))
+    return math.log(1 - ratio) - first
+
+
+def _log_ways(count: int, chosen: int) -> float:
+    return math.lgamma(count + 1) - math.lgamma(chosen + 1) - math.lgamma(count - chosen + 1)

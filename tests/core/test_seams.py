@@ -12,11 +12,19 @@ from support import ROOT
 
 # A course's own code is Python, and so is the grader's. A spec may write an array, and a key store one.
 MAY_KNOW = {
-    r"\.py[\"']": {"course/course.py", "course/helpers.py", "course/rules.py", "cache.py"},
+    r"\.py[\"']": {
+        "course/course.py",
+        "course/check_files.py",
+        "authoring/suites.py",
+        "protocol/crossing/files.py",
+        "course/helpers.py",
+        "cache.py",
+    },
     r"(?i)numpy|ndarray": {"protocol/values.py", "course/signature.py"},
     r"[\"']\w+Error[\"']": {"languages/java/errors.py", "languages/java/faults.py"},  # Java's own.
     r"is_kit": {
         "course/course.py",
+        "marking/evidence/checks/plugin.py",
         "oracle/live.py",
         "oracle/recorded.py",
         "authoring/verify.py",

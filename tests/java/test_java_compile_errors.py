@@ -93,6 +93,6 @@ def test_a_pasted_space_costs_only_its_method(tmp_path, space):
 
 
 def test_a_syntax_error_in_a_constructor_is_shown_there(tmp_path):
-    files = {"NodeListTree.java": TREE, "NodeList.java": edited(NODE_LIST, "= _value;", "= _value")}
+    files = {"NodeListTree.java": edited(TREE, "= _left;", "= _left"), "NodeList.java": NODE_LIST}
     result = mark(write(tmp_path, files), "--spec", "tree")
     assert result.lost == ["constructor"] and "';' expected" in result.feedback("constructor")

@@ -8,4 +8,4 @@ problems:
     requires: "n >= 0"
     forbid: [loop]
     needs: [recursion]
-    examples: [{args: [0], returns: 0}, {args: [1907], returns: 17}, {args: [999999999999], returns: 108}]
+    examples: [{args: [0], returns: 0}, {args: [1907], returns: 17}, {args: [98765432109876543219], returns: 99}]

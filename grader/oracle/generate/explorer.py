@@ -7,7 +7,7 @@ mutant, then the examples' neighbours. The rest are taken as they come, with few
 import math
 from collections import Counter
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import islice, pairwise
 from random import Random
 from typing import Any, NamedTuple
 
@@ -86,9 +86,8 @@ class Explorer:
 
     def take_small(self, wanted: int) -> list[Trial]:
         """For a program or a random function, on which the reference is not watched."""
-        found = self._new(self._domain.near_constants(self._rng))[: wanted // 4] + self._drawn(
-            max(2 * wanted, _FEWEST_TRIED), []
-        )
+        found = self._new(islice(self._domain.near_constants(self._rng), wanted // 4))
+        found += self._drawn(max(2 * wanted, _FEWEST_TRIED), [])
         small = [each for each in found if not each.excess and not each.is_stray] or found
         least = min(small, key=lambda each: size_of(each.case), default=None)
         return [least, *(each for each in small if each is not least)][:wanted] if least else []

@@ -145,6 +145,10 @@ class Member:
             return partial(side.special, self.owner, self._name, instance)
         return side.ask("member", instance, self.owner, self._name)
 
+    def __call__(self, instance: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """Python calls a class's `__get__` without binding it."""
+        return self.__get__(instance)(*args, **kwargs)
+
 
 def mirror_class(
     side: Side, name: str, module: str, bases: tuple[type, ...], members: dict[str, bool], twin: Any = None
