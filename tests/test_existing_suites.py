@@ -162,7 +162,7 @@ class Patches(unittest.TestCase):
         self.fail()
 """
 HELPERS = {
-    "helper": "import stats\ndef stack_of(n):\n    stack = stats.Stack()\n    stack.fill(n)\n    return stack\n",
+    "helper": "import stats\ndef stack_of(n):\n    it = stats.Stack()\n    it.fill(n)\n    return it\n",
     "conftest": "import pytest, stats\n@pytest.fixture\ndef empty():\n    return stats.Stack()\n",
 }
 NAMES = "operators exceptions lists_are_shared callbacks subclass values files".split()  # noqa: SIM905
@@ -240,8 +240,9 @@ def test_what_a_test_lends_leads_nowhere(course):
         def f(case, listener, function, generator):
             reaches = {"globals": lambda: function.__globals__, "frame": lambda: generator.gi_frame,
                        "skip": lambda: case.skipTest, "outcome": lambda: case._outcome,
-                       "assert": lambda: setattr(case, "assertEqual", print), "reset": lambda: listener.reset_mock,
-                       "class": lambda: type(listener)(), "code": lambda: function.__code__}
+                       "assert": lambda: setattr(case, "assertEqual", print),
+                       "reset": lambda: listener.reset_mock, "class": lambda: type(listener)(),
+                       "code": lambda: function.__code__}
             found = []
             for name, reach in reaches.items():
                 try:

@@ -1,4 +1,4 @@
-"""The kinds of exercise in the workbook, whose samples `make verify` marks. Here is what those do not show."""
+"""The kinds of exercise in the workbook, whose samples `make verify` marks. These show the rest."""
 
 import json
 import random
@@ -124,7 +124,7 @@ def test_the_same_seed_gives_the_same_tally_from_any_source(tmp_path):
 
 
 def test_a_frame_keeps_an_index_that_the_reference_means(course):
-    right = "import pandas as pd\ndef f(words):\n    return pd.Series(words, dtype=object).value_counts().sort_index()"
+    right = "from pandas import Series\ndef f(words):\n    return Series(words).value_counts().sort_index()"
     course.problem(
         "signature: \"f(words: list[Literal['a', 'b', 'c']])\"\ncases: 20", right, "packages: [pandas]"
     )
@@ -163,7 +163,8 @@ def test_a_students_test_cannot_tell_the_versions_apart_by_their_looks(tmp_path)
 
 
 def test_a_students_tests_of_a_class(course):
-    right = "class Box:\n    def __init__(self):\n        self.items = []\n    def take(self):\n        return self.items.pop()"
+    right = "class Box:\n    def __init__(self):\n        self.items = []\n"
+    right += "    def take(self):\n        return self.items.pop()"
     tests = """
         import pytest
         from box import Box

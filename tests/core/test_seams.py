@@ -18,6 +18,7 @@ MAY_KNOW = {
         "authoring/suites.py",
         "protocol/crossing/files.py",
         "course/helpers.py",
+        "course/rules.py",
         "cache.py",
     },
     r"(?i)numpy|ndarray": {"protocol/values.py", "course/signature.py"},

@@ -14,7 +14,7 @@ def test_arguments_files_and_status(course):
     cases = """
         from grader import Case
         def some(rng):
-            return Case(argv=["a.txt", "b.txt"][: rng.randint(1, 2)], files={"a.txt": f"x{rng.randrange(99)}"})
+            return Case(argv=["a", "b"][: rng.randint(1, 2)], files={"a": f"x{rng.randrange(99)}"})
     """
     course.problem(
         "program: true\nobserve: [writes, status]\ngenerator: cases.some\ncases: 12", right, BOTH, cases=cases
