@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import textwrap
 
 import pytest
 
@@ -413,3 +414,104 @@ def test_the_built_in_kit_checks_moba_and_some_of_play(tmp_path):
         assert (
             mark(work, "--course", tmp_path / "kit", "--problem", "play").problems["play"]["status"] == status
         )
+
+
+IDIOMS = {
+    "special methods by name": (
+        "import heapq\ndef f(a, g): return [g.__call__(x) for x in heapq.merge(a, [2])]",
+        "assert f((x for x in (1, 3)), lambda x: -x) == [-1, -2, -3]",
+    ),
+    "vars": (
+        "def f(thing): return vars(thing)",
+        "class Own: pass\nown = Own(); own.a, own._b = 1, 2\nassert f(own)['a'] == 1",
+    ),
+    "identity of text": ("def f(text): return text", "text = 'a' * len('long')\nassert f(text) is text"),
+    "dataclasses": (
+        "import dataclasses\nf = dataclasses.make_dataclass('f', ['a', 'b'])",
+        "import dataclasses\nassert dataclasses.astuple(f(1, 2)) == (1, 2)",
+    ),
+    "environment": (
+        "import os\ndef f(): return os.environ.get('WHO'), os.environ.get('MARKSHEET_CACHE')",
+        "with patch.dict('os.environ', WHO='me'):\n    assert f() == ('me', None)\n"
+        "assert f() == (None, None)",
+    ),
+    "mock_open": (
+        "def f():\n    with open('absent') as file:\n        return file.read()",
+        "with patch('builtins.open', mock_open(read_data='text')):\n    assert f() == 'text'",
+    ),
+    "autospec": (
+        "def g(n): return n\ndef f(): return g(1)",
+        "with patch('stats.g', autospec=True, return_value=9):\n    assert f() == 9",
+    ),
+    "an error inside with": (
+        "import contextlib\ndef f(): return contextlib.suppress(KeyError)",
+        "with f():\n    raise KeyError",
+    ),
+}
+
+
+def suite_of(body, imports=""):
+    head = f"{imports}\nfrom unittest.mock import mock_open, patch\nfrom stats import f\n"
+    return f"{head}def test_it():\n{textwrap.indent(body, '    ')}\n"
+
+
+@pytest.mark.parametrize("name", IDIOMS)
+def test_an_idiom_crosses_the_wall(course, name):
+    code, body = IDIOMS[name]
+    course.problem("checks: test_it.py", code, test_it=suite_of(body))
+    assert (course.mark(code).score, course.mark("def f(*args): pass").score) == (4, 0)
+
+
+def test_a_change_in_place_to_an_array_or_a_frame_is_seen(course):
+    body = """a, b = np.array([1]), pd.DataFrame({"x": [1]})
+f(a, frame=b)
+assert list(a) == [1] and list(b.columns) == ["x"]"""
+    head = "def f(array, frame):\n    "
+    suite = suite_of(body, "import numpy as np, pandas as pd")
+    course.problem("checks: test_it.py", head + "pass", "packages: [pandas]", test_it=suite)
+    steps = ("array = array * 2", "array *= 2", "frame['y'] = 1")
+    assert [course.mark(head + each).score for each in steps] == [4, 0, 0]
+
+
+def test_partial_credit_passes_only_in_full(course):
+    suite = """
+        import unittest
+        from gradescope_utils.autograder_utils.decorators import partial_credit
+        from stats import f
+        class Test(unittest.TestCase):
+            @partial_credit(4)
+            def test_it(self, set_score=None):
+                set_score(min(f(2), 4))
+    """
+    course.problem("checks: test_it.py", DOUBLE, test_it=suite)
+    assert (course.mark(DOUBLE).score, course.mark("def f(n): return n").score) == (4, 0)
+
+
+def test_a_kit_does_not_describe_a_test_that_is_not_visible(course, tmp_path):
+    suite = edited(WEIGHTED, "def test_negative(self):", 'def test_negative(self):\n        """Minus two."""')
+    course.problem("checks: test_it.py", DOUBLE, test_it=suite)
+    assert course.run("export", "student", "--out", tmp_path / "kit").code == 0
+    held = b"".join(path.read_bytes() for path in (tmp_path / "kit").rglob("*.*"))
+    assert b"f doubles" in held and b"Minus two" not in held
+
+
+def test_init_takes_the_doctests_of_a_solution_that_is_named_twice(tmp_path):
+    solution = 'def f(n):\n    """\n    >>> next(f(2))\n    2\n    """\n    yield n\n'
+    write(tmp_path, {"hw.py": solution, "work/hw.py": "def f(n): return iter([n])"})
+    assert grade("init", "new", "--from", "hw.py", "--from", "hw.py", cwd=tmp_path).code == 0
+    assert "yield" not in (tmp_path / "new/specs/hw_examples.py").read_text()
+    assert mark(tmp_path / "work", "--course", tmp_path / "new").score == 4
+
+
+def test_init_keeps_tests_that_share_state_together(tmp_path):
+    suite = """
+        import pytest
+        from stats import f
+        @pytest.fixture(scope="module")
+        def seen(): return []
+        def test_first(seen): seen.append(f(1))
+        def test_second(seen): assert seen == [2]
+    """
+    write(tmp_path, {"stats.py": DOUBLE + "def test_demo(): print(f(1))", "test_stats.py": suite})
+    assert grade("init", "new", "--from", "stats.py", "--from", "test_stats.py", cwd=tmp_path).code == 0
+    assert mark(tmp_path / "stats.py", "--course", tmp_path / "new").score == 2

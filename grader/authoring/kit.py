@@ -12,7 +12,7 @@ from grader.course.course import Course
 from grader.course.model import Assignment, Problem, Spec
 from grader.errors import InputError, persistently
 from grader.grading.marker import Marker
-from grader.handout import student_files
+from grader.handout import shown_criteria, student_files
 from grader.languages.language import Language
 from grader.languages.registry import languages_of
 from grader.marking.evidence.checks.runs import control_for, job_for
@@ -102,7 +102,9 @@ def _write_out_criteria(node: Any, problem: Problem | None) -> None:
     """Those that come from the weights in a test file, which the kit may lack."""
     own = {key.value for key, _ in node.value}
     if problem and problem.criteria and "checks" in own and not problem.checks:
-        criteria: Any = yaml.compose(yaml.safe_dump({"criteria": msgspec.to_builtins(problem.criteria)}))
+        criteria: Any = yaml.compose(
+            yaml.safe_dump({"criteria": msgspec.to_builtins(shown_criteria(problem))})
+        )
         node.value = [
             pair for pair in node.value if pair[0].value not in ("checks", "criteria")
         ] + criteria.value

@@ -1,12 +1,14 @@
 """`grade init`: a new course that works from the start."""
 
 import re
+import tempfile
 from pathlib import Path
 
 from grader.authoring.files import write_missing, write_new_folder
 from grader.authoring.schema import MODELINE, schema_file
 from grader.authoring.suites import files_for, renamed_for, sorted_out
 from grader.authoring.wheel import wheel
+from grader.course.check_files import is_doctest
 from grader.course.course import SCHEMA_PATH, Course
 from grader.course.yaml_text import flow
 from grader.errors import InputError
@@ -67,6 +69,11 @@ jobs:
 
 def create_course(folder: Path, given: list[Path]) -> list[str]:
     """From a solution, with any tests that it has. Returns what the author still has to do."""
+    if len(given) == 2 and given[0] == given[1] and given[0].is_file() and is_doctest(given[0]):
+        with tempfile.TemporaryDirectory() as scratch:
+            examples = Path(scratch, f"{given[0].stem}_examples{given[0].suffix}")
+            examples.write_text(PYTHON.examples_alone(given[0]), encoding="utf-8")
+            return create_course(folder, [given[0], examples])
     solution, tests = sorted_out(given) if given else (None, [])
     example = "stats", {PYTHON.file_name("stats"): _EXAMPLE.encode()}
     spec_id, sources = _read_solution(solution) if solution else example

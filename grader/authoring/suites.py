@@ -28,6 +28,8 @@ def sorted_out(given: list[Path]) -> tuple[Path, list[Path]]:
         for path in sorted([*folder.glob("*"), *folder.glob("test*/*")])
     ]
     tests = [path for path in (*named, *found) if tests_in(path)]
+    if named[1:] and set(named) <= set(tests):  # A solution may have a test_ function of its own.
+        tests.remove(named[0])
     tests += [path for path in named[1:] if path not in tests and path.is_file() and is_doctest(path)]
     code = [path for path in named or found if path not in tests] or [
         path for path in found if path not in tests
@@ -56,8 +58,12 @@ def renamed_for(tests: list[Path], spec_id: str, sources: dict[str, bytes]) -> t
     unknown = [
         name for name in imported - sys.stdlib_module_names if name and not importlib.util.find_spec(name)
     ]
+    near = [folder for path in tests for folder in path.resolve().parents[:2]]
     helpers = [
-        name for name in unknown if any(path.with_name(name + CODE_SUFFIX).is_file() for path in tests)
+        name
+        for name in unknown
+        if any(path.with_name(name + CODE_SUFFIX).is_file() for path in tests)
+        or any((folder / name / "__init__.py").is_file() for folder in near)
     ]
     in_a_name = [name for name in unknown if any(name in path.stem and name != path.stem for path in tests)]
     wanted = in_a_name or sorted(set(unknown) - set(helpers))

@@ -195,6 +195,9 @@ class CourseLanguage(Language, Protocol):
     def draft_suite(self, solution: Path, tests: list[Path]) -> Draft:
         """From a solution and its test files."""
 
+    def examples_alone(self, solution: Path) -> str:
+        """A solution's docstrings without its code."""
+
     def module_name(self, path: str) -> str: ...
 
     def guarded(self, program: Program, limits: Limits) -> Program | None:
@@ -204,6 +207,8 @@ class CourseLanguage(Language, Protocol):
         """What a generator made, as data or a `Call`; else an `Opaque`."""
 
     def to_plain(self, value: Any) -> Any: ...
+
+    def overwrite(self, target: Any, source: Any) -> None: ...
 
     def from_record(self, record: Record) -> Any:
         """A package's value, if that is what a worker's record holds."""

@@ -1,5 +1,7 @@
 """The type tree: what a signature says of a value, in no language's terms."""
 
+from __future__ import annotations
+
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -21,7 +23,7 @@ class Type(Struct, frozen=True):
     kind: TypeKind
     text: str  # As the spec writes it.
     name: str = ""  # Its leading name as written, by which a record is known.
-    members: tuple["Type", ...] = ()
+    members: tuple[Type, ...] = ()
     choices: tuple[Any, ...] = ()
 
     def holds(self, kind: TypeKind) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Generator, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -40,6 +41,8 @@ class CoursePlugin:
     @cached_property
     def marker(self) -> Marker:
         asked = os.environ.get("MARKSHEET_SEED")
+        if asked and not re.fullmatch(r"\s*[-+]?\d{1,19}\s*", asked):
+            raise InputError("MARKSHEET_SEED must be a whole number")
         return Marker(self.course, seed_for(self.course, int(asked) if asked else None))
 
     @pytest.hookimpl(wrapper=True)

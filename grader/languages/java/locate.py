@@ -16,7 +16,7 @@ from grader.languages.java.template import UNWRITTEN, template
 from grader.languages.java.type_names import BOXES
 from grader.protocol.declarations import Handout
 from grader.submission.bundle import Bundle
-from grader.submission.naming import COPY_MARK, LMS_PREFIX, is_mentioned, letters, mentions
+from grader.submission.naming import COPY_MARK, LMS_PREFIX, is_mentioned, letters, mentions, with_first_names
 from grader.submission.work import NotFound, Work
 from grader.text import decode_text
 
@@ -255,7 +255,7 @@ class _Files:
         sources = {posixpath.relpath(f"/{path}", f"/{folder}"): self.texts[path] for path in chosen}
         code = "\n".join(sources.values())
         work = Work("java", main, posixpath.basename(main), sources, {}, home=folder)
-        for path, data in self._files.items():
+        for path, data in with_first_names(self._files, code).items():
             if not is_java(path) and not path.endswith(".class") and is_mentioned(path, code):
                 # An IDE runs from the project's top, and a terminal from beside the source.
                 parts = path.split("/")

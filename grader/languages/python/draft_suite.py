@@ -11,9 +11,13 @@ from grader.course.model import VISIBILITIES
 from grader.course.yaml_text import flow
 from grader.languages.language import Draft
 from grader.results import indented, total
+from grader.text import decode_text
 
 _MARKS = 4
 _TIME_LIMIT = 10
+_SHARED_STATE = re.compile(
+    r"""scope=["'](module|session|package)|def (setUpModule|setup_module)|\bglobal \w"""
+)
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
@@ -34,7 +38,8 @@ def draft_suite(solution: Path, tests: list[Path]) -> Draft:
         future = ["from __future__ import annotations\n\n"] * bool(re.search(r"\w: |->", stubs))
         lines += ["given: |", indented("\n".join([*future, stubs]), 2)]
     problems: dict[str, list[str]] = {}
-    for name, keys in (each for path in tests for each in _problems(path)):
+    is_weighted = any(each.weight is not None for path in tests for each in tests_in(path))
+    for name, keys in (each for path in tests for each in _problems(path, is_weighted)):
         name = re.sub(r"(?<=[a-z\d])(?=[A-Z])|\W", "_", name).lower()
         name = re.sub(r"^tests?_|_tests?(_case)?$", "", name) or name
         problems[name if name not in problems else f"{name}_{len(problems) + 1}"] = keys
@@ -51,6 +56,12 @@ def draft_suite(solution: Path, tests: list[Path]) -> Draft:
         "To add generated inputs beside the tests, add a problem with a signature.",
     ]
     return Draft("\n".join(lines) + "\n", to_do)
+
+
+def examples_alone(solution: Path) -> str:
+    """A solution's docstrings without its code, as a file of doctests."""
+    body = ast.parse(solution.read_bytes()).body
+    return "\n\n\n".join(_stub(each) for each in body if isinstance(each, _Definition)) + "\n"
 
 
 def _stub(node: _Definition) -> str:
@@ -83,14 +94,16 @@ def _stub(node: _Definition) -> str:
     return ast.unparse(hollowed(node))
 
 
-def _problems(path: Path) -> Iterator[tuple[str, list[str]]]:
+def _problems(path: Path, is_weighted: bool) -> Iterator[tuple[str, list[str]]]:
     """One for each test with a weight, or else for each class, loose test or docstring."""
     if is_doctest(path):
         names = [name for name, text, _ in docstrings(path) if ">>>" in text] or [path.stem]
         yield from ((name, _keys(_MARKS, [f"{path.name}::{name}"])) for name in names)
         return
     tests = [each for each in tests_in(path) if not each.is_skipped]
-    is_weighted = any(each.weight is not None for each in tests)
+    if not is_weighted and _SHARED_STATE.search(decode_text(path.read_bytes())):
+        yield path.stem, _keys(len(tests), [path.name])  # A test may rely on what those before it did.
+        return
     groups: dict[str, list[Test]] = {}
     for test in tests:
         groups.setdefault(test.address if test.weight is not None else test.owner or test.name, []).append(
@@ -105,7 +118,9 @@ def _problems(path: Path) -> Iterator[tuple[str, list[str]]]:
 
 
 def _keys(marks: float, checks: list[str], test: Test | None = None) -> list[str]:
-    stated = {"text": test.purpose, "number": test.number} if test else {}
+    stated = (
+        {"text": test.purpose * (test.visibility in ("", "visible")), "number": test.number} if test else {}
+    )
     stated |= {"visibility": test.visibility} if test and test.visibility in VISIBILITIES else {}
     keys = [f"{key}: {flow(text)}" for key, text in stated.items() if text]
     return [f"marks: {marks}", *keys, f"checks: {flow(checks if checks[1:] else checks[0])}"]

@@ -5,7 +5,7 @@ import re
 import sys
 
 from grader.languages.python.files import is_python
-from grader.submission.naming import COPY_MARK, is_mentioned
+from grader.submission.naming import COPY_MARK, is_mentioned, with_first_names
 from grader.submission.work import Work
 from grader.text import decode_text
 
@@ -17,7 +17,9 @@ def gather(files: dict[str, bytes], path: str, text: str) -> Work:
     others = {
         posixpath.relpath(f"/{name}", f"/{folder}"): data for name, data in files.items() if name != path
     }
-    _undo_renaming(others)
+    if any(COPY_MARK.search(name.rpartition("/")[2].partition(".")[0]) for name in others):
+        helpers = (decode_text(data) for name, data in others.items() if name.endswith(".py"))
+        others = with_first_names(others, "\n".join([text, *helpers]))
     for archive in [name for name in others if name.lower().endswith(".zip")]:
         # The code names it, so it is wanted whole and not as a folder.
         others = {name: data for name, data in others.items() if not name.startswith(f"{archive}/")}
@@ -42,15 +44,6 @@ def gather(files: dict[str, bytes], path: str, text: str) -> Work:
         and not (name.endswith(".py") and name[:-3] in sys.stdlib_module_names)
     }
     return work
-
-
-def _undo_renaming(files: dict[str, bytes]) -> None:
-    """An LMS or a browser renames a helper as it does the main file. The highest number is the latest."""
-    for name in sorted(files, key=lambda name: (len(name), name), reverse=True):
-        stem = name.removesuffix(".py")
-        plain = COPY_MARK.sub("", stem) + ".py"
-        if name.endswith(".py") and plain not in files and not posixpath.basename(stem).isidentifier():
-            files[plain] = files[name]
 
 
 def _may_import(code: str, words: set[str], name: str) -> bool:

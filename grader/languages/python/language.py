@@ -53,6 +53,7 @@ class Python:
     as_input = staticmethod(foreign.as_input)
     to_plain = staticmethod(foreign.to_plain)
     from_record = staticmethod(foreign.from_record)
+    overwrite = staticmethod(foreign.overwrite)
 
     def for_spec(self, spec_id: str, spec: Spec) -> "Python":
         return self
@@ -145,6 +146,11 @@ class Python:
         from grader.languages.python.draft_suite import draft_suite  # Only `grade init` needs it.
 
         return draft_suite(solution, tests)
+
+    def examples_alone(self, solution: Path) -> str:
+        from grader.languages.python.draft_suite import examples_alone
+
+        return examples_alone(solution)
 
     def draft_spec(self, spec_id: str, sources: dict[str, bytes]) -> Draft:
         from grader.languages.python.draft import draft_spec  # doctest is slow to import.

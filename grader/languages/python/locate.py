@@ -26,6 +26,10 @@ def _closeness(path: str, module: str, others: Iterable[str]) -> int | None:
         return _OTHER_CASE
     stem = LMS_PREFIX.sub("", _ENDING.sub("", name.lower()))
     taken = set(map(letters, others)) - {letters(module)}
+    sections = {each.lower() for each in (module, *others)}
+    first = COPY_MARK.sub("", stem)
+    if first[-1:].isdigit() and first in sections and re.sub(r"\W", "_", stem) not in sections:
+        return _COPY if first == module.lower() else None  # lab1-1 is a copy of lab1, and not lab11.
     while letters(stem) != letters(module):
         if letters(stem) in taken:
             return None

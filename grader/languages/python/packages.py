@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from functools import cache
 from importlib.machinery import PathFinder
 from typing import NamedTuple
@@ -19,7 +20,7 @@ def find_packages(names: tuple[str, ...]) -> Installed:
         return found
     from importlib import metadata  # Slow to import.
 
-    owners = metadata.packages_distributions()
+    owners = _owners()
     waiting = [owner for name in names for owner in owners.get(name, ())]
     wanted, seen = set(names), set()
     while waiting:
@@ -38,3 +39,17 @@ def find_packages(names: tuple[str, ...]) -> Installed:
             found.folders[name] = os.path.dirname(place)
             found.readable.extend((place, f"{place}.libs"))
     return found
+
+
+def _owners() -> dict[str, list[str]]:
+    """The distributions that give each importable name. Python 3.10 knows only those that declare theirs."""
+    from importlib import metadata
+
+    owners = dict(metadata.packages_distributions())
+    for each in metadata.distributions() if sys.version_info < (3, 11) else ():
+        if not each.read_text("top_level.txt"):
+            for name in {
+                file.parts[0].removesuffix(".py") for file in each.files or () if file.suffix == ".py"
+            }:
+                owners.setdefault(name, []).append(each.name)
+    return owners

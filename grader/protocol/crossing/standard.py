@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import builtins
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from grader.protocol.values import Record
 
@@ -48,6 +48,7 @@ _FIELDS = {
     "builtins.slice": ("start", "stop", "step"),
 }
 _CONSTANTS = {"NotImplemented": NotImplemented, "Ellipsis": Ellipsis, "NoneType": type(None)}
+_MARKERS = {"dataclasses": ("_FIELD", "MISSING")}  # Their module tells them by identity.
 _VIEWS: dict[str, Callable[[list[Any]], Any]] = {
     "dict_keys": lambda items: dict.fromkeys(items).keys(),
     "dict_values": lambda items: dict(enumerate(items)).values(),
@@ -55,7 +56,7 @@ _VIEWS: dict[str, Callable[[list[Any]], Any]] = {
 }
 
 
-def _loaded(table: dict[str, tuple[str, ...]]) -> dict[str, Any]:
+def _loaded(table: Mapping[str, tuple[str, ...]]) -> dict[str, Any]:
     return {
         f"{module}.{name}": getattr(sys.modules[module], name, None)
         for module, names in table.items()
@@ -64,7 +65,7 @@ def _loaded(table: dict[str, tuple[str, ...]]) -> dict[str, Any]:
     }
 
 
-def _find(table: dict[str, tuple[str, ...]], dotted: str) -> Any:
+def _find(table: Mapping[str, tuple[str, ...]], dotted: str) -> Any:
     module, _, name = dotted.rpartition(".")
     if name not in table[module]:
         raise KeyError(dotted)
@@ -102,7 +103,7 @@ def kind_named(name: str) -> Any:
 
 def as_record(value: Any) -> Record | None:
     """None unless it can be built again from its parts."""
-    for name, constant in _CONSTANTS.items():
+    for name, constant in (_CONSTANTS | _loaded(_MARKERS)).items():
         if value is constant:
             return Record(":constant", name=name)
     if issubclass(type(value), type):
@@ -119,7 +120,7 @@ def as_record(value: Any) -> Record | None:
 
 def from_record(record: Record) -> Any:
     if record._kind == ":constant":
-        return _CONSTANTS[record.name]
+        return _CONSTANTS[record.name] if record.name in _CONSTANTS else _find(_MARKERS, record.name)
     if record._kind == ":view":
         return _VIEWS[record.name](record.parts)
     if record._kind == ":class":

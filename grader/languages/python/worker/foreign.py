@@ -90,6 +90,24 @@ def as_record(value: Any) -> Record | None:
     return None
 
 
+def state_of(value: Any) -> str:
+    """Of an array or a table, to tell whether it has been changed in place. Else empty."""
+    if is_array(value):
+        return repr((value.shape, hash(value.tobytes())))
+    return repr((value.to_numpy().tolist(), list(map(list, value.axes)))) if table_kind(value) else ""
+
+
+def overwrite(target: Any, source: Any) -> None:
+    """Give an array or a table the contents of another, in place."""
+    if is_array(target) and is_array(source) and target.size == source.size:
+        if target.shape != source.shape:
+            target.resize(source.shape, refcheck=False)
+        target[...] = source
+    elif table_kind(target) and table_kind(target) == table_kind(source):
+        vars(target).clear()
+        vars(target).update(vars(source))
+
+
 def from_record(record: Record) -> Any:
     if record._kind == ":table":
         return _rebuilt_table(record)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import _thread
 import builtins
 import operator
+import os
 import random
 import sys
 from collections.abc import Callable
@@ -16,7 +17,7 @@ from grader.languages.python.worker.own_tests import run_tests
 from grader.languages.python.worker.stage import Stage
 from grader.protocol.crossing import standard
 from grader.protocol.crossing.files import FileWatch
-from grader.protocol.crossing.mirrors import lineage
+from grader.protocol.crossing.mirrors import SPECIALS, lineage
 from grader.protocol.crossing.side import Side
 from grader.protocol.pipe import Pipe
 from grader.protocol.values import Opaque, Record
@@ -52,11 +53,18 @@ class Operations(Side):
         args, kwargs = values[: len(given) - 1], dict(zip(names, values[len(given) - 1 :], strict=True))
         if surroundings:
             self._adopt(*surroundings)
+        copies = [*args[1:], *kwargs.values()] if self.shares else []
+        before = list(map(foreign.state_of, copies))
         try:
             value = self._patched(getattr(self, "_" + request["operation"]), *args, **kwargs)
             reply["value"] = self.to_data(value)
             if request["operation"] == "call" and not self.shares:
                 reply["args"] = list(map(self.to_data, args[1:]))
+            elif any(before):
+                reply["args"] = [
+                    self.to_data(each if foreign.state_of(each) != was else None)
+                    for each, was in zip(copies, before, strict=True)
+                ]
         except BaseException as error:
             if not isinstance(error, MemoryError):
                 reply["value"], reply["is_error"] = self.to_data(error), True
@@ -79,6 +87,12 @@ class Operations(Side):
             raise value
         return value
 
+    def attribute(self, mirror: Any, name: str) -> Any:
+        """Code may name a special method, as `heapq.merge` does `__next__`."""
+        if name in SPECIALS and any(vars(each).get(name) for each in lineage(type(mirror))[:-2]):
+            return object.__getattribute__(mirror, name)
+        return super().attribute(mirror, name)
+
     def _call_back(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Message:
         message = {"kind": "callback", "operation": operation, "args": list(map(self.to_data, args))}
         message["kwargs"] = {name: self.to_data(value) for name, value in kwargs.items()}  # type: ignore[assignment]
@@ -97,12 +111,17 @@ class Operations(Side):
 
     # The check's surroundings.
 
-    def _adopt(self, patches: Any, state: Any, files: Any) -> None:
+    def _adopt(self, patches: Any, state: Any, files: Any, variables: Any) -> None:
         if patches is not None:
             self._patches = {(module, name): value for module, name, value in patches}
         if state:
             random.setstate(state)
         self._files.write(dict(files))
+        for name, text in variables:
+            if text is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = text
 
     def _patched(self, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         """This worker needs the real `open` and the like, so patches hold only while the code runs."""

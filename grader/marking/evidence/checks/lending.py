@@ -9,7 +9,7 @@ import pickle
 import sys
 from collections.abc import Iterator
 from functools import partial
-from types import BuiltinMethodType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from types import BuiltinMethodType, FunctionType, MethodType, ModuleType, SimpleNamespace, TracebackType
 from typing import Any
 from unittest import mock
 
@@ -37,6 +37,8 @@ class Lending:
         """None for what is lent. A class that the worker needs only to mirror an object counts as that."""
         if isinstance(value, ModuleType) and value.__name__.partition(".")[0] in sys.stdlib_module_names:
             return Record(":module", name=value.__name__)
+        if isinstance(value, TracebackType):  # As `with` passes to `__exit__`. Its frames stay here.
+            return Record(":pickle", data=pickle.dumps(None))
         if standard.as_record(value) or self._is_lent(value):
             return None
         try:
@@ -59,7 +61,15 @@ class Lending:
             return target(*rest, **kwargs)
         if operation == "special" and rest[1] in SPECIALS - {"__init__"} and not isinstance(target, type):
             member = next(vars(each)[rest[1]] for each in lineage(type(target)) if rest[1] in vars(each))
-            return member.__get__(target, type(target))(*rest[2:], **kwargs)
+            bound = member.__get__(target, type(target)) if hasattr(type(member), "__get__") else member
+            return bound(*rest[2:], **kwargs)
+        if (
+            operation == "get"
+            and rest[0] == "__dict__"
+            and not isinstance(target, type)
+            and self._has_data(target)
+        ):
+            return {name: each for name, each in vars(target).items() if self._is_public(target, name)}
         if operation == "dir":
             return [name for name in dir(target) if self._is_public(target, name)]
         action = {"get": getattr, "set": setattr, "delete": delattr}.get(operation)
@@ -71,6 +81,10 @@ class Lending:
                 f"the student's code may not reach .{rest[0]} of the test's {type(target).__name__}"
             )
         raise Refusal(f"the test's {type(target).__name__} does not offer {rest[0] if action else operation}")
+
+    def _has_data(self, target: Any) -> bool:
+        is_own = self._is_ours(type(target)) or isinstance(target, (SimpleNamespace, FunctionType))
+        return is_own and hasattr(target, "__dict__") and not is_mirror(target)
 
     def _is_public(self, target: Any, name: str) -> bool:
         if name.startswith("_"):
@@ -86,7 +100,7 @@ class Lending:
             )
             return not any(name in vars(each) for each in borrowed)
         if isinstance(target, FunctionType):
-            return True
+            return "mock" not in vars(target)  # With `autospec`, a function holds a mock's record of calls.
         return name in _OF_GENERATORS and isinstance(target, Iterator)
 
     def _is_lent(self, value: Any) -> bool:
@@ -105,7 +119,7 @@ class Lending:
     def _is_ours(self, value: Any) -> bool:
         """Of a function or a class: whether the course defines it."""
         if isinstance(value, FunctionType):
-            is_wrapper = "<locals>" in value.__qualname__ or hasattr(value, "__wrapped__")
-            return is_wrapper or value.__code__.co_filename.startswith((self.folder, "<doctest "))
+            is_wrapper = "<locals>" in value.__qualname__ or {"__wrapped__", "mock"} & vars(value).keys()
+            return bool(is_wrapper) or value.__code__.co_filename.startswith((self.folder, "<doctest "))
         module = sys.modules.get(getattr(value, "__module__", ""))
         return module is None or str(vars(module).get("__file__", "")).startswith(self.folder)

@@ -28,6 +28,7 @@ from grader.sandbox.worker import Ended
 MAX_TYPED_LINES = 10_000
 _REMEMBERED_CALLS = 4
 _LONGEST_LABEL = 700
+_BY_VALUE = (str, bytes, int)
 _ABOUT_LOOKS = ("__repr__", "__str__", "__format__")
 
 
@@ -50,6 +51,7 @@ class Link(Side):
         self._labels: dict[int, str] = {}
         self._origins: dict[int, tuple[BaseException, Origin]] = {}
         self._history: deque[str] = deque(maxlen=_REMEMBERED_CALLS)
+        self._given: dict[tuple[type, Any], Any] = {}  # So that `is` knows them when they come back.
         self._seed = self._typed = self._depth = 0
         self._last_typed = ""
         self._is_loaded = self._is_quiet = False
@@ -67,6 +69,7 @@ class Link(Side):
         self.stopped, self._is_loaded = None, False
         self._history.clear()
         self._labels.clear()
+        self._given.clear()
         self._runner.close()
         if self._stand_in:
             self._stand_in.end_case()
@@ -135,9 +138,14 @@ class Link(Side):
             finally:
                 if operation == "call" and "." in label.partition("(")[0] and not self._depth:
                     self._history.append(label)  # An object's state depends on what was done to it.
-            for given, left in zip(args[1:], after, strict=False):
-                if not is_mirror(given) and self.to_data(given) != self.to_data(left):
+            for given, left in zip([*args[1:], *kwargs.values()], after, strict=False):
+                if self.shares:
+                    PYTHON.overwrite(given, left)
+                elif not is_mirror(given) and self.to_data(given) != self.to_data(left):
                     overwrite(given, left)
+            if self.shares:
+                self._given |= {(type(each), each): each for each in args[1:] if type(each) in _BY_VALUE}
+                value = self._given.get((type(value), value), value) if type(value) in _BY_VALUE else value
             if is_mirror(value):
                 self._labels[id(value)] = label
             elif type(value) is str:
@@ -228,6 +236,9 @@ class Link(Side):
             self.keyboard, self._depth = keyboard, self._depth - 1
 
     def _call_back(self, message: Callback) -> Answer:
+        self.uses += 1
+        if self.uses > self.most_uses:  # A mock keeps a record of each call, and would fill the memory.
+            raise Ended("time")
         try:
             values = self.from_data([*message.args, *message.kwargs.values()], message.news)
         except Exception:

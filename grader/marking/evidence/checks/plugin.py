@@ -33,6 +33,7 @@ from grader.sandbox.runner import Runner
 
 _USES_ALLOWED = 100_000  # By one test, and ten times the reference's on top.
 _MOST_USES = 2_000_000
+_RECURSION_LIMIT = 20_000  # A callback costs some tens of frames.
 
 
 class Plugin:
@@ -123,6 +124,8 @@ class Plugin:
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         chosen = self._outcomes.choose([item.nodeid for item in items])
         items[:] = [item for item in items if item.nodeid in chosen]
+        if self._job.is_ordinary:  # Not sooner: pytest unwraps `mock.call` as deep as the limit lets it.
+            sys.setrecursionlimit(_RECURSION_LIMIT)
 
     def pytest_sessionfinish(self) -> None:
         if self._job.is_ordinary and not (self._job.control or self._student.stopped):
@@ -159,6 +162,11 @@ class Plugin:
             self._student.raise_if_stopped()  # A check cannot excuse a hang by catching it.
             if self.modules.touched:
                 raise self.modules.touched
+        given, weight = (
+            getattr(getattr(item, "obj", None), name, None) for name in ("__score__", "__weight__")
+        )
+        if given is not None and weight is not None and given < weight:
+            pytest.fail(f"The test gave {given:g} of {weight:g}, and it is all or nothing.")
         ran_reference = self._ran_reference or ("_reference" in vars(self) and self._reference.uses)
         if self._job.audits and ran_reference and not self._student.uses:
             raise GraderError(

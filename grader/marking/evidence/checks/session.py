@@ -20,7 +20,6 @@ from grader.sandbox.parent import die_with_parent
 from grader.sandbox.pool import Sandbox
 
 _UNUSED_PLUGINS = ("cacheprovider", "doctest", "junitxml", "pastebin", "stepwise", "faulthandler")
-_RECURSION_LIMIT = 20_000  # A callback costs some tens of frames.
 
 
 def main() -> None:
@@ -51,7 +50,6 @@ def serve(job: CheckJob, course: Course, sandbox: Sandbox, outgoing: int, parent
                 str(specs),
                 *(str(each.parent) for each in files),
             ]
-            sys.setrecursionlimit(_RECURSION_LIMIT)
         plugin = Plugin(job, course, sandbox)
         if job.is_ordinary:
             stack.enter_context(plugin.modules.importable())

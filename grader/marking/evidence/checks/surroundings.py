@@ -1,4 +1,4 @@
-"""What a test changes around the code: the standard library's names, the random state, the working folder."""
+"""What a test changes around the code: the standard library's names, the environment, chance and files."""
 
 import contextlib
 import importlib
@@ -25,6 +25,8 @@ class Surroundings:
         self._modules["sys"], self._real["sys"] = vars(sys), {name: vars(sys)[name] for name in _OF_SYS}
         self._files = FileWatch(os.getcwd())
         self._state: Any = None
+        self._environment = dict(os.environ)
+        self._variables: dict[str, str] = {}  # Those that a test has set, as the worker has them.
         self._sent: Patches = {}
         self._lifted: list[Patches] = []
         self.has_taken_files = False
@@ -79,7 +81,18 @@ class Surroundings:
             self._state = _get_state()
         self._sent, files = patches, tuple(self._files.changes().items())
         listed = None if is_same else tuple((*key, value) for key, value in patches.items())
-        return None if is_same and not (state or files) else (listed, state, files)
+        variables = self._changed_variables()
+        return None if is_same and not (state or files or variables) else (listed, state, files, variables)
+
+    def _changed_variables(self) -> tuple[tuple[str, str | None], ...]:
+        """The grader's own environment stays out of the sandbox."""
+        was, environment = self._variables, self._real["os"]["environ"]
+        self._variables = now = {
+            name: text
+            for name, text in environment.items()
+            if text != self._environment.get(name) and not name.startswith("PYTEST_")
+        }
+        return tuple((name, now.get(name)) for name in was | now if was.get(name) != now.get(name))
 
 
 def _is_pytests(name: str, value: Any) -> bool:
