@@ -48,7 +48,8 @@ def code_digest() -> str:
 @cache
 def engine_stamp() -> str:
     """Changes with the grader's own code, with Python's version and with the installed packages."""
-    code = [(entry.name, entry.stat().st_size, entry.stat().st_mtime_ns) for entry in _own_files()]
+    # In whole seconds, as that is all that a Docker image keeps.
+    code = [(entry.name, entry.stat().st_size, int(entry.stat().st_mtime)) for entry in _own_files()]
     added = os.environ.get("PYTHONPATH", "").split(os.pathsep)
     installed = []
     for path in sys.path:

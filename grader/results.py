@@ -92,6 +92,22 @@ class SectionResult(Struct):
     code: dict[str, str] | UnsetType = UNSET  # The student's files, for pages that show them.
 
 
+class Step(Struct):
+    """One change that a person, or a deadline, made to a mark."""
+
+    what: str  # `section.problem`, `late` or `total`.
+    before: Marks | None
+    after: Marks
+    reason: str
+
+
+class Comment(Struct, omit_defaults=True):
+    text: str
+    problem: str = ""  # As `section.problem`.
+    file: str = ""  # As `section/file`, where `file` is in the section's `code`.
+    line: int = 0
+
+
 class Report(Struct, kw_only=True):
     format: int = FORMAT
     seed: int | None
@@ -106,6 +122,9 @@ class Report(Struct, kw_only=True):
     submission_hash: str
     notes: list[str] = []
     sections: list[SectionResult]
+    marked: Marks | UnsetType = UNSET  # In a class: the automatic total, if `steps` have changed it.
+    steps: list[Step] | UnsetType = UNSET
+    comments: list[Comment] | UnsetType = UNSET
 
 
 def summed_section(section: SectionResult) -> SectionResult:

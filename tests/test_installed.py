@@ -89,5 +89,26 @@ def test_gradescope_scripts_run_for_real(public):
     if os.geteuid() == 0:
         assert results({"life.py": spy}, MARKSHEET_WITHOUT="landlock")["score"] == 30
         assert results(java, MARKSHEET_WITHOUT="landlock")["score"] == 26
+
+    def fails_visibly(words, **variables):
+        done = subprocess.run(
+            ["bash", "run_autograder"],
+            cwd=public,
+            env=environment | variables,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 1 and words in done.stdout and not list((public / "results").iterdir())
+
+    # A Docker layer keeps times in whole seconds.
+    results({"life.py": LIFE})
+    cached = sorted((public / "source/cache").iterdir())
+    for path in public.glob("venv/lib/*/site-packages/grader/**/*.*"):
+        os.utime(path, (int(path.stat().st_mtime),) * 2)
+    assert results({"life.py": LIFE})["score"] == 30 and sorted((public / "source/cache").iterdir()) == cached
+    write(public / "submission", {"life.py": life_with("while True: pass")})
+    fails_visibly("more than 1 seconds", MARKSHEET_SECONDS="1")
+    write(public, {"source/course/reference/life.py": "raise ValueError"})
+    fails_visibly("did not finish")
     (public / "venv/bin/grade").unlink()
-    assert "did not finish" in results({"life.py": LIFE})["output"]
+    fails_visibly("did not finish")

@@ -12,10 +12,34 @@ set -euo pipefail
 source="$(cd "$(dirname "$0")" && pwd)"
 venv="$(dirname "$source")/venv"
 chmod 700 "$source"
-if ! python3 -m venv "$venv"; then
-    apt-get update
-    apt-get install -y python3-venv libseccomp2
-    python3 -m venv --clear "$venv"
+# The image's own python3 may be too old, and Gradescope's harness needs it left as it is.
+make_venv() {{
+    for python in python3 python3.{{15,14,13,12,11,10}}; do
+        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 10))' &&
+            "$python" -m venv --clear "$venv"; then
+            return
+        fi 2>/dev/null
+    done
+    false
+}}
+install_python() {{
+    if command -v apt-get >/dev/null; then
+        apt-get update && apt-get install -y libseccomp2 python3-pip
+        for package in python3-venv python3.{{12,11,10}}-venv; do
+            apt-get install -y "$package" && make_venv && return
+        done
+    elif command -v dnf >/dev/null; then
+        for package in python3.{{12,11}}; do
+            dnf install -y "$package" libseccomp && make_venv && return
+        done
+    fi
+    # Not under /root, as student code may run as another user.
+    python3 -m pip install --target "$source/uv" uv &&
+        UV_PYTHON_INSTALL_DIR="$venv-python" "$source/uv/bin/uv" venv --clear --seed --python 3.12 "$venv"
+}}
+if ! make_venv && ! install_python; then
+    echo "Marksheet needs Python 3.10 or later, and none could be installed. Choose a newer base image." >&2
+    exit 1
 fi
 {jdk}"$venv/bin/pip" install "$source/{wheel}"{packages}
 # Builds the key now, and fails the image if the reference does not get through.
@@ -40,15 +64,24 @@ results="$root/results"
 mkdir -p "$results"
 # Without Landlock, student code runs as the user nobody, and these modes keep it out.
 chmod 700 "$root/source" "$results"
-echo '{{"output": "The grader did not finish, so there is no mark yet. Please tell your instructor.",
- "output_format": "text", "tests": []}}' > "$results/results.json"
+rm -f "$results/results.json"
 
+# Gradescope stops a run at 10 minutes, and says nothing of why. If you allow it more, raise this too.
+seconds="${{MARKSHEET_SECONDS:-540}}"
 # The seed goes by the environment, since any user can read a command line.
 MARKSHEET_CACHE="$root/source/cache" MARKSHEET_SEED="$(cat "$root/source/seed")" \\
-    "$root/venv/bin/grade" check "$root/submission" --course "$root/source/course"{options} \\
-    --format gradescope > "$results/draft.json"
-[ -s "$results/draft.json" ] && mv "$results/draft.json" "$results/results.json"
+    timeout --kill-after=10 "$seconds" "$root/venv/bin/grade" check "$root/submission" \\
+    --course "$root/source/course"{options} --format gradescope > "$results/draft.json"
+status=$?
+if [ "$status" = 0 ] || {{ [ "$status" = 2 ] && [ -s "$results/draft.json" ]; }}; then
+    mv "$results/draft.json" "$results/results.json"
+    exit
+fi
+# With no results, Gradescope shows that the autograder failed. Results without a score might record a zero.
 rm -f "$results/draft.json"
+[ "$status" = 124 ] && echo "Marking took more than $seconds seconds."
+echo "The grader did not finish, so there is no mark yet."
+exit 1
 """
 
 

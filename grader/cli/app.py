@@ -14,6 +14,7 @@ from grader.errors import GraderError, InputError
 _COMMANDS = {
     "check": "check",
     "class": "cohort",
+    "total": "term",
     "verify": "authoring",
     "start": "authoring",
     "init": "authoring",
@@ -46,6 +47,10 @@ def grade() -> None:
 
 
 def run(arguments: list[str]) -> int:
+    # These names came after the first release, in which `grade review` marked a folder of that name.
+    is_a_path = arguments[:1] in (["total"], ["review"], ["merge"]) and os.path.exists(arguments[0])
+    if is_a_path and not any(os.path.isfile(os.path.join(each, "results.sqlite")) for each in arguments[1:]):
+        arguments = ["check", *arguments]
     if arguments and arguments[0] not in (*_COMMANDS, "-h", "--help", "--version"):
         arguments = ["check", *arguments]
     signal.signal(signal.SIGTERM, signal.default_int_handler)

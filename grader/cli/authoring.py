@@ -148,6 +148,9 @@ def export_command(
     if course.is_kit:
         raise InputError(f"{course.root} is a students' kit; export from the course that it was made from")
     if target == "student":
+        if options.is_seed_private():
+            seed = None
+            say("MARKSHEET_SEED is private, so the kit has the seed 0. To choose another, give --seed.")
         write = write_zip if out.suffix.lower() == ".zip" else write_new_folder
         write(out, kit_files(course, spec_ids, seed or 0))
         say(visible(f"Wrote the kit for {listed(spec_ids)} to {out}. It holds no reference."))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from grader import reports
 from grader.cli import options
@@ -70,7 +71,8 @@ def check_command(
 
                 say(refusal(str(error)))
             raise
-        show(report, form)
+        is_hidden = form != "json" and (cases or options.is_seed_private())
+        show(replace(report, seed=None) if is_hidden else report, form)
         return report
 
     if watch:

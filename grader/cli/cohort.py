@@ -12,16 +12,15 @@ import click
 from grader.cli import options
 from grader.cli.output import complain, say
 from grader.cohort import store
-from grader.cohort.intake import Intake
-from grader.cohort.lms.registry import read_roster
-from grader.cohort.memory import recall
+from grader.cohort.lms.registry import LAYOUTS, read_roster
 from grader.cohort.publish.outcome import as_json, as_text
-from grader.cohort.publish.publisher import OUTPUT_NAMES, Publisher
+from grader.cohort.publish.publisher import OUTPUT_NAMES
 from grader.cohort.publish.similarity import require_library
-from grader.cohort.run import ClassRun
-from grader.cohort.terms.adjust import read_adjustments
+from grader.cohort.run import ClassRun, Workers
+from grader.cohort.session import session
+from grader.cohort.terms.sheet import read_adjustments
 from grader.course.course import find_course
-from grader.errors import GraderError, InputError
+from grader.errors import InputError
 from grader.results import Level
 
 _FILE = click.Path(path_type=Path, dir_okay=False, exists=True)
@@ -42,9 +41,11 @@ _REFRESH_SECONDS = 0.1
 @options.specs
 @options.seed
 @options.feedback
-@click.option("--roster", type=_FILE, metavar="CSV", help="A list of students, or the LMS's gradebook sheet.")
+@click.option(
+    "--roster", type=_FILE, metavar="SHEET", help="A list of students, or the LMS's gradebook sheet."
+)
 @click.option("--column", metavar="TITLE", help="The gradebook column that the marks belong in.")
-@click.option("--adjust", type=_FILE, metavar="CSV", help="Manual marks, overrides and extensions.")
+@click.option("--adjust", type=_FILE, metavar="SHEET", help="Manual marks, overrides and extensions.")
 @click.option("--deadline", metavar="TIME", help='With its zone, such as "2026-03-04 23:59 Europe/London".')
 @click.option(
     "--late-penalty",
@@ -52,8 +53,24 @@ _REFRESH_SECONDS = 0.1
     metavar="PERCENT",
     help="Of the full marks, for each day begun.",
 )
+@click.option(
+    "--attempt",
+    type=click.Choice(["last", "on-time", "best"]),
+    help="Which of several is marked. Default: the last.",
+)
+@click.option(
+    "--layout", type=click.Choice(["auto", *LAYOUTS]), help="The download's, if it is not recognised."
+)
+@click.option(
+    "--out-of",
+    type=click.FloatRange(0, 1e6),
+    metavar="N",
+    help="Scale the marks in the import files. 0 lifts it.",
+)
 @click.option("--remark", is_flag=True, help="Mark everyone again, and list the marks that move.")
-@click.option("--similarity", is_flag=True, help="List similar submissions on the class page.")
+@click.option(
+    "--similarity/--no-similarity", default=None, help="List similar submissions on the class page."
+)
 @click.option(
     "--jobs",
     type=click.IntRange(1, 1024),
@@ -75,8 +92,11 @@ def class_command(
     adjust: Path | None,
     deadline: str | None,
     late_penalty: float | None,
+    attempt: str | None,
+    layout: str | None,
+    out_of: float | None,
     remark: bool,
-    similarity: bool,
+    similarity: bool | None,
     jobs: int | None,
     scheduler: str | None,
     form: str,
@@ -96,32 +116,28 @@ def class_command(
         "column": column,
         "deadline": deadline,
         "late_penalty": late_penalty,
+        "attempt": attempt,
+        "out_of": out_of,
+        "similarity": similarity,
     }
     given |= {"roster": roster and read_roster(roster), "adjust": adjust and read_adjustments(adjust)}
     given = {key: value for key, value in given.items() if value is not None}
     given |= {"assignment": assignment, "specs": specs} if assignment or specs else {}
+    given |= {"layout": None if layout == "auto" else layout} if layout else {}
     _claim(source, out, [path for path in (roster, adjust) if path], (out / store.FILE_NAME).exists())
-    with store.opened(out) as results, contextlib.ExitStack() as stack:
-        recalled = recall(results.settings(), given)
+    with session(course, source, out, given) as (results, recalled, intake, publisher):
         for warning in recalled.warnings:
             complain(f"warning: {warning}")
-        intake = Intake(course, source, out, recalled.settings, stack)
-        publisher = Publisher(intake, results, out)
-        publisher.summary.concerns += recalled.warnings
-        run = ClassRun(intake, results, publisher, remark)
-        if "landlock" not in run.isolation and not scheduler:
+        run = ClassRun(intake, results, publisher, intake.people if remark else ())
+        isolation = run.prepare()
+        if "landlock" not in isolation and not scheduler:
             complain(
                 "warning: this system gives no file isolation (Landlock), "
                 "so a submission could read the reference or other students' work"
             )
-        try:
-            with _progress(len(intake.students)) as advance:
-                run.mark(jobs, scheduler, advance)
-            publisher.finish(run.isolation, similarity)
-        except OSError as error:
-            raise GraderError(
-                f"{error.filename or out}: {error.strerror}; the same command resumes"
-            ) from None
+        with _progress(len(intake.students)) as advance:
+            run.mark(Workers(jobs, scheduler), advance)
+        publisher.finish(isolation)
     if form == "json":
         say(as_json(intake, publisher, run.marked))
     else:

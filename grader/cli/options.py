@@ -1,8 +1,28 @@
 """The options that several commands share."""
 
 from pathlib import Path
+from typing import Any
 
 import click
+
+
+class _Seed(click.IntRange):
+    """A private seed that was mistyped is still nearly the seed, so it is not repeated."""
+
+    def __init__(self) -> None:
+        super().__init__(-(2**63), 2**63 - 1)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return super().convert(value, param, ctx)
+        except click.BadParameter:
+            self.fail("it must be a whole number of up to 18 digits", param, ctx)
+
+
+def is_seed_private() -> bool:
+    """Whether this command's came from the environment."""
+    return click.get_current_context().get_parameter_source("seed") == click.core.ParameterSource.ENVIRONMENT
+
 
 course = click.option(
     "--course",
@@ -15,7 +35,7 @@ assignment = click.option("--assignment", metavar="ID", help="Only this assignme
 specs = click.option("--spec", "specs", multiple=True, metavar="ID", help="Only this spec; may be repeated.")
 seed = click.option(
     "--seed",
-    type=click.IntRange(-(2**63), 2**63 - 1),
+    type=_Seed(),
     metavar="N",
     envvar="MARKSHEET_SEED",
     help="The seed of the cases.",

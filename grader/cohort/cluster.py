@@ -1,10 +1,15 @@
 """Run a class's jobs on Dask. Each job carries the course and its cases, so no disk is shared."""
 
+import contextlib
+import logging
+import queue
 import threading
+import time
 from collections.abc import Generator, Iterator
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import msgspec
 
@@ -18,6 +23,8 @@ from grader.results import Report
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
+_ABSENCE_SECONDS = 20
+_NO_WORKER = "the scheduler at {} has lost its last worker; the same command resumes"
 _JOBS_PER_THREAD = 4
 _local = threading.local()
 
@@ -26,7 +33,7 @@ def share_out_on_cluster(
     address: str, course: Course, seed: int, keys: CourseKeys, jobs: Iterator[Job]
 ) -> Generator[tuple[Job, Report | GraderError], None, None]:
     try:
-        from distributed import Client, as_completed
+        from distributed import Client
     except ImportError:
         raise InputError(
             '--scheduler needs the extra "cluster": pip install "PATH/TO/marksheet[cluster]"'
@@ -35,6 +42,8 @@ def share_out_on_cluster(
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+    for name in ("distributed", "tornado", "asyncio"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)  # Their tracebacks would bury our message.
     with client:
         try:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
@@ -42,47 +51,60 @@ def share_out_on_cluster(
             raise InputError(
                 f"the scheduler at {address} has had no worker for {_WORKER_SECONDS} s"
             ) from None
-        packed_keys = msgspec.json.encode(keys)
-        running: dict[object, Job] = {}
-        stream = as_completed(loop=client.loop)
+        yield from _marked(client, address, _Parcel(course.files, msgspec.json.encode(keys), seed), jobs)
 
-        def top_up() -> None:
-            room = _JOBS_PER_THREAD * max(2, sum(client.nthreads().values())) - len(running)
-            for job in islice(jobs, max(room, 0)):
-                future = client.submit(
-                    _mark,
-                    cache.code_digest(),
-                    _Parcel(course.files, packed_keys, job),
-                    seed,
-                    pure=False,
-                    retries=2,
-                )
-                running[future] = job
-                stream.add(future)
 
-        top_up()
-        for future in stream:
-            job = running.pop(future)
-            try:
-                result = future.result()
-            except Exception as error:
-                if client.status != "running":
-                    raise GraderError(
-                        f"the scheduler at {address} was lost; the same command resumes"
-                    ) from None
-                result = GraderError(f"the cluster could not mark it: {error}")
-            yield job, result
-            top_up()
+def _marked(
+    client: Any, address: str, parcel: "_Parcel", jobs: Iterator[Job]
+) -> Iterator[tuple[Job, Report | GraderError]]:
+    """Dask would wait for ever for a worker or a scheduler that has gone, so they are watched."""
+    running: dict[object, Job] = {}
+    done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    last_staffed = time.monotonic()
+    while True:
+        threads = _threads(client, address)
+        last_staffed = time.monotonic() if threads else last_staffed
+        if time.monotonic() - last_staffed > _ABSENCE_SECONDS:
+            raise GraderError(_NO_WORKER.format(address))
+        for job in islice(jobs, max(_JOBS_PER_THREAD * max(2, threads) - len(running), 0)):
+            future = client.submit(_mark, cache.code_digest(), parcel.holding(job), pure=False, retries=2)
+            running[future] = job
+            future.add_done_callback(done.put)
+        if not running:
+            return
+        try:
+            future = done.get(timeout=1)
+        except queue.Empty:
+            continue
+        try:
+            result = future.result(timeout=_ABSENCE_SECONDS)
+        except Exception as error:
+            if not _threads(client, address):
+                raise GraderError(_NO_WORKER.format(address)) from None
+            result = GraderError(f"the cluster could not mark it: {error}")
+        yield running.pop(future), result
+
+
+def _threads(client: Any, address: str) -> int:
+    with contextlib.suppress(Exception):  # A lost connection shows as errors of many kinds.
+        if client.status == "running":
+            return sum(client.nthreads(callback_timeout=_CONNECT_SECONDS).values())
+    raise GraderError(f"the scheduler at {address} was lost; the same command resumes")
 
 
 class _Parcel:
-    """Opaque to Dask, which would otherwise look into dicts and tuples for tasks to run."""
+    """Opaque to Dask, which would otherwise look into dicts and tuples for tasks to run, and log the seed."""
 
-    def __init__(self, files: dict[str, bytes], keys: bytes, job: Job) -> None:
-        self.files, self.keys, self.job = files, keys, job
+    def __init__(self, files: dict[str, bytes], keys: bytes, seed: int, job: Job | None = None) -> None:
+        self.files, self.keys, self.seed, self.job = files, keys, seed, job
+
+    def holding(self, job: Job) -> "_Parcel":
+        return _Parcel(self.files, self.keys, self.seed, job)
 
 
-def _mark(code: str, parcel: _Parcel, seed: int) -> Report:
+def _mark(code: str, parcel: _Parcel) -> Report:
+    assert parcel.job
+    seed = parcel.seed
     if code != cache.code_digest():
         raise GraderError("a worker has another version of Marksheet than this run; install the same on all")
     if getattr(_local, "made_from", None) != (parcel.files, parcel.keys, seed):

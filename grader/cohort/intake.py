@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterator
-from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
 
@@ -10,14 +9,16 @@ from msgspec.structs import replace
 
 from grader.cohort.lms.registry import recognise, roster_of
 from grader.cohort.people.enrol import enrol
+from grader.cohort.people.handins import HandIn
 from grader.cohort.people.listing import list_download
-from grader.cohort.people.roster import Student
-from grader.cohort.store import Settings
-from grader.cohort.terms.adjust import Adjustments, AdjustmentSheet
+from grader.cohort.people.person import Person
+from grader.cohort.people.roster import Student, lasting_ids
+from grader.cohort.store import Asked, Rubric, Settings
+from grader.cohort.terms.final import Terms
 from grader.cohort.terms.late import late_rule
 from grader.course.course import Course
 from grader.course.selection import Selection, select
-from grader.display import listed
+from grader.display import listed, plural
 from grader.errors import GraderError, InputError
 from grader.grading.finding import find_work
 from grader.languages.registry import file_names
@@ -32,26 +33,35 @@ class Intake:
         self, course: Course, source: Path, out: Path, settings: Settings, stack: contextlib.ExitStack
     ) -> None:
         self.course = course
-        self.roster = roster = roster_of(settings.roster) if settings.roster else None
-        known_ids = {each for row in roster.rows for each in roster.ids(row)} if roster else set()
+        sheet, self.roster = settings.roster, None
+        known_ids = {row.get(at) for row in sheet.rows for at in range(len(sheet.header))} if sheet else set()
         items = list_download(source, stack, [out, course.root, *course.private_folders])
-        self.download = recognise(items, stack, source.is_file(), _work_names(course), known_ids)
+        names = _work_names(course)
+        self.download = recognise(items, stack, source.is_file(), names, known_ids, settings.layout)
         if not self.download.hand_ins:
             raise InputError(
                 f"{source} holds no submission; a class has a folder, file or zip for each student"
             )
-        self.students = enrol(self.download, roster)
+        if sheet:
+            self.roster = roster_of(sheet, [each.id for each in self.download.hand_ins])
+        self.students = enrol(self.download, self.roster)
         self.selection = self._select(source, out, settings)
-        self.settings = replace(settings, sections=tuple(self.selection.spec_ids))
+        places = {"course": _whole_path(course.root), "source": _whole_path(source)}
+        self.settings = replace(settings, sections=tuple(self.selection.spec_ids), **places)
         self.late_rule = late_rule(settings.deadline, settings.late_penalty)
-        self.mark_column = roster.mark_column(settings.column) if roster else None
-        self._adjustments: dict[str, Adjustments] = {}
-        if settings.adjust:
-            sheet = AdjustmentSheet(settings.adjust, course, self.selection, self.students, self.late_rule)
-            self._adjustments = sheet.by_student
-        timed = [each for each in self.students if each.hand_in and self.late_rule]
-        self._times = {each.id: self._read_time(each) for each in timed}
-        self.has_times = any(self._times.values())
+        if settings.attempt == "on-time" and not self.late_rule:
+            raise InputError("--attempt on-time needs --deadline")
+        self.mark_column = self.roster.mark_column(settings.column) if self.roster else None
+        self.people = {each.id: self._person(each) for each in self.students}
+        # A roster may give the time of a group's work on one member's row alone.
+        times = {each.group: each.time for each in self.people.values() if each.group and each.time}
+        for person in self.people.values():
+            person.time = person.time or times.get(person.group)
+        self.terms = Terms(settings, self._rubric(), list(self.people.values()))
+        stated = self.terms.sheet.by_student.values() if self.terms.sheet else ()
+        self.has_times = bool(self.late_rule) and (
+            any(each.time for each in self.people.values()) or any(each.submitted for each in stated)
+        )
 
     @property
     def name(self) -> str:
@@ -63,17 +73,41 @@ class Intake:
         assignment = self.course.assignments.get(self.settings.assignment or "")
         return (assignment.title if assignment else "") or listed(titles)
 
-    def adjustments(self, student: Student) -> Adjustments:
-        return self._adjustments.get(student.id, Adjustments())
+    def choose(self, student: Student, chosen: HandIn) -> None:
+        """Mark this attempt, and say so."""
+        attempts, person = attempts_of(student), self.people[student.id]
+        shown = {
+            each: f"{number}" + (f" ({each.time:%Y-%m-%d %H:%M})" if each.time else "")
+            for number, each in enumerate(attempts, 1)
+        }
+        others = listed([text for each, text in shown.items() if each is not chosen])
+        person.notes.append(f"Attempt {shown[chosen]} of {len(attempts)} was marked. Passed over: {others}.")
+        if not chosen.parts:
+            person.remarks.append(f"the latest of {plural(len(attempts), 'attempt')} holds no file")
+        student.hand_in, person.time = chosen, chosen.time or person.time
 
-    def time_of(self, student: Student) -> datetime | None:
-        """When the work came in, if there is a deadline to hold that against."""
-        return self._times.get(student.id)
+    def _person(self, student: Student) -> Person:
+        hand_in, roster, row, rule = student.hand_in, self.roster, student.row, self.late_rule
+        person = Person(
+            student.id, student.name, student.aliases, has_work=bool(hand_in), group=student.group
+        )
+        person.lasting_ids = lasting_ids(student, roster, self.download.layout)
+        person.notes = [f"This is the work of your group, {student.group}."] * bool(student.group)
+        person.remarks = [*student.remarks, *(hand_in.remarks if hand_in else ())]
+        if hand_in and rule:
+            person.time = hand_in.time or (roster.submitted(row) if roster and row else None)
+            person.own_deadline = roster.own_deadline(row, rule.deadline) if roster and row else None
+        return person
 
-    def _read_time(self, student: Student) -> datetime | None:
-        """By the instructor's word, else the download's, else the roster's."""
-        time = self.adjustments(student).submitted or (student.hand_in.time if student.hand_in else None)
-        return time or (self.roster.submitted(student.row) if self.roster and student.row else None)
+    def _rubric(self) -> Rubric:
+        problems = {
+            f"{key}.{name}": Asked(
+                each.marks, each.manual, {own.name: own.marks for own in each.criteria if each.manual}
+            )
+            for key in self.selection.spec_ids
+            for name, each in self.course.spec(key).problems.items()
+        }
+        return Rubric(self.title, self.selection.groups, problems, self.selection.marks(self.course))
 
     def _select(self, source: Path, out: Path, settings: Settings) -> Selection:
         """With nothing named, the first run takes each assignment of which anyone handed in a file."""
@@ -110,6 +144,17 @@ class Intake:
                     if isinstance(work, Work) or (work.needs_person and work.was_attempted):
                         unseen.remove(key)
                         yield key
+
+
+def attempts_of(student: Student) -> list[HandIn]:
+    """The first first."""
+    return [*student.hand_in.earlier, student.hand_in] if student.hand_in else []
+
+
+def _whole_path(path: Path) -> str | None:
+    """None if it cannot be stored as text."""
+    text = str(path.resolve())
+    return text if text.isprintable() else None
 
 
 def _work_names(course: Course) -> list[str]:

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from grader.cohort.lms.registry import read_roster
 from grader.cohort.store import Settings
-from grader.cohort.terms.adjust import read_adjustments
+from grader.cohort.terms.sheet import read_adjustments
 from grader.errors import InputError
 
 _SHEET_READERS = {"roster": read_roster, "adjust": read_adjustments}
-_OPTIONS = ("roster", "column", "adjust", "deadline", "late_penalty", "feedback")
+_OPTIONS = ("roster", "column", "adjust", "deadline", "late_penalty", "feedback", "layout", "out_of")
 
 
 class Recalled(NamedTuple):
@@ -28,6 +28,8 @@ def recall(stored: Settings, given: dict[str, Any]) -> Recalled:
         settings.seed = secrets.randbits(48)
     kept = {name: value for name in _OPTIONS if name not in given and (value := getattr(stored, name))}
     options = [f"--{name.replace('_', '-')} {getattr(value, 'name', value)}" for name, value in kept.items()]
+    options += [f"--attempt {stored.attempt}"] * (stored.attempt != "last" and "attempt" not in given)
+    options += ["--similarity"] * (stored.similarity and "similarity" not in given)
     warnings = []
     for name in sorted(kept.keys() & _SHEET_READERS.keys()):
         # Not read in silence: the file may by now belong to another assignment.

@@ -1,20 +1,22 @@
 """Mark those of a class whose results are not stored yet, and publish everyone's."""
 
 import contextlib
-from collections.abc import Callable, Iterator
-from functools import partial
+import math
+from collections.abc import Callable, Container, Iterator
+from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from grader import cache
 from grader.cohort.cluster import share_out_on_cluster
-from grader.cohort.intake import Intake
+from grader.cohort.intake import Intake, attempts_of
 from grader.cohort.jobs import Job, mark_job
+from grader.cohort.people.handins import HandIn
 from grader.cohort.people.roster import Student
 from grader.cohort.publish.publisher import Publisher
 from grader.cohort.store import Store
-from grader.cohort.terms.adjust import adjusted
 from grader.course.course import SCHEMA_PATH
 from grader.course.selection import Selection
 from grader.display import plural
@@ -33,44 +35,121 @@ _PROBE_MEMORY_BYTES = 1 << 28
 _FINGERPRINT_VERSION = "1.0.0"  # Never to change: stored marks would be silently replaced.
 
 
+class Workers(NamedTuple):
+    processes: int | None = None
+    scheduler: str | None = None
+
+
 class ClassRun:
-    def __init__(self, intake: Intake, store: Store, publisher: Publisher, marks_again: bool) -> None:
-        self._marks_again = marks_again
-        self._kept_from_other_code = 0
+    def __init__(
+        self, intake: Intake, store: Store, publisher: Publisher, marks_again: Container[str] = ()
+    ) -> None:
+        """`marks_again` are the students whose stored results are not to be kept."""
+        self._marks_again, self._kept_from_other_code = marks_again, 0
         self._intake, self._store, self._publisher = intake, store, publisher
         self._seed = intake.settings.seed or 0
         self._course, self._selection = intake.course, intake.selection
         self._marker = Marker(intake.course, self._seed)
         self._keys = store.keys(self._course, self._selection.spec_ids, self._seed)
-        self.isolation = self._prepare()
         self.marked = 0
 
-    def mark(self, processes: int | None, scheduler: str | None, on_done: Callable[[], None]) -> None:
+    def mark(self, workers: Workers, on_done: Callable[[], None]) -> None:
         self._store.save_settings(self._intake.settings)
+        self._choose_attempts(workers)
         students = {each.id: each for each in self._intake.students}
-        jobs = self._jobs(on_done)
-        if scheduler:
-            results = share_out_on_cluster(scheduler, self._course, self._seed, self._keys, jobs)
-        else:
-            results = share_out(self._course, self._seed, mark_job, jobs, processes, self._keys)
-        with contextlib.closing(results):
-            for job, result in results:
-                report = self._voided(job.student, result) if isinstance(result, GraderError) else result
-                report.course = self._course.title
-                if self._marks_again and (before := self._store.report(job.student)):
-                    self._publisher.note_remarking(job.student, before, report)
-                # A grader error is kept under no fingerprint, so the next run tries again.
-                self._store.save_report(job.student, "" if report.score is None else job.fingerprint, report)
-                self.marked += 1
-                self._publish(students[job.student], report)
-                on_done()
+        for job, report in self._results(self._jobs(on_done), workers):
+            if job.student in self._marks_again and (before := self._store.report(job.student)):
+                self._publisher.note_remarking(job.student, before, report)
+            self._save(job, report)
+            self._publish(students[job.student], report)
+            on_done()
         if count := self._kept_from_other_code:
             self._publisher.summary.concerns.append(
                 f"{plural(count, 'submission')} kept the marks that another version of Marksheet gave; "
                 "--remark marks all again and lists each mark that moved"
             )
 
-    def _prepare(self) -> list[str]:
+    def mark_one(self, student: Student) -> Report:
+        """Stored, and not published."""
+        self._choose_attempts(None)
+        assert student.hand_in
+        bundle = student.hand_in.read()
+        job = Job(student.id, self._fingerprints(bundle)[0], bundle, self._selection)
+        ((_, report),) = self._results(iter([job]), Workers(processes=1))
+        self._save(job, report)
+        return report
+
+    def publish_stored(self) -> None:
+        """Mark nothing. Work that has come in since the last run has no mark."""
+        self._choose_attempts(None)
+        known = {each.id: each for each in self._store.people()}
+        for student in self._intake.students:
+            report = (
+                self._store.report(student.id)
+                if student.hand_in
+                else self._empty(student.id, self._selection)
+            )
+            if student.id in known:
+                self._intake.people[student.id].doubt = known[student.id].doubt
+            self._publish(
+                student, report or self._voided(student.id, GraderError("not marked yet; run grade class"))
+            )
+
+    def _save(self, job: Job, report: Report) -> None:
+        # A grader error is kept under no fingerprint, so the next run tries again.
+        self._store.save_report(job.student, "" if report.score is None else job.fingerprint, report)
+        self.marked += 1
+
+    def _results(self, jobs: Iterator[Job], workers: Workers) -> Iterator[tuple[Job, Report]]:
+        if workers.scheduler:
+            results = share_out_on_cluster(workers.scheduler, self._course, self._seed, self._keys, jobs)
+        else:
+            results = share_out(self._course, self._seed, mark_job, jobs, workers.processes, self._keys)
+        with contextlib.closing(results):
+            for job, result in results:
+                report = self._voided(job.student, result) if isinstance(result, GraderError) else result
+                report.course = self._course.title
+                yield job, report
+
+    def _choose_attempts(self, workers: Workers | None) -> None:
+        """Without workers, an attempt that has not been marked is not chosen as the best."""
+        intake, policy = self._intake, self._intake.settings.attempt
+        repeaters = [each for each in intake.students if each.hand_in and each.hand_in.earlier]
+        if policy == "best" and workers:
+            jobs = (
+                self._attempt_job(student, each) for student in repeaters for each in attempts_of(student)
+            )
+            wanted = (
+                job
+                for job in jobs
+                if job.student in self._marks_again or not self._store.attempt(job.fingerprint)
+            )
+            for job, report in self._results(wanted, workers):
+                if report.score is None:
+                    raise GraderError(
+                        f"an attempt of {job.student} met a grader error, "
+                        f"so the best is not known; the same command resumes"
+                    )
+                self._store.save_attempt(job.fingerprint, report)
+        for student in repeaters:
+            intake.choose(student, max(reversed(attempts_of(student)), key=partial(self._worth, student)))
+
+    def _attempt_job(self, student: Student, attempt: HandIn) -> Job:
+        bundle = attempt.read()
+        return Job(student.id, self._fingerprints(bundle)[0], bundle, self._selection)
+
+    def _worth(self, student: Student, attempt: HandIn) -> float:
+        """Of equals, the latest is marked."""
+        intake, person = self._intake, self._intake.people[student.id]
+        terms, own = intake.terms, self._publisher.adjustments(person)
+        days = terms.rule.days_late(attempt.time, own.extension) if terms.rule else 0
+        if intake.settings.attempt != "best":
+            return intake.settings.attempt == "on-time" and not days and bool(attempt.parts)
+        report = self._store.attempt(self._attempt_job(student, attempt).fingerprint)
+        share = min(100, terms.rule.percent_per_day * days) / 100 if terms.rule else 0
+        return round((report.score or 0) - report.max * share, 2) if report else -math.inf
+
+    def prepare(self) -> list[str]:
         """Build and keep the keys that the class lacks, and learn which protections this machine has."""
         probe = Program(
             language=PYTHON.name, name="", main="", sources={}, seconds=1, memory=_PROBE_MEMORY_BYTES
@@ -89,34 +168,49 @@ class ClassRun:
         self._store.save_keys(self._course, self._seed, self._keys)
         return marker.sandbox.isolation
 
+    def _fingerprints(self, bundle: Bundle) -> list[str]:
+        """Today's first."""
+        work = bundle.digest()
+        return [
+            cache.digest((_FINGERPRINT_VERSION, each, self._seed, self._selection), work)
+            for each in self._hashes
+        ]
+
+    @cached_property
+    def _hashes(self) -> list[str]:
+        # The first release counted the editors' schema, which has since been rewritten.
+        first = Path(__file__).with_name("first_schema.json").read_bytes()
+        schemas = (b"", first, self._course.files.get(SCHEMA_PATH, b""))
+        return list(dict.fromkeys(self._course.hash_for(self._selection.spec_ids, each) for each in schemas))
+
     def _jobs(self, on_done: Callable[[], None]) -> Iterator[Job]:
         """Those who need marking. The others are published on the way."""
-        selection = self._selection
-        # The first release counted the editors' schema, which has since been rewritten.
-        schemas = (
-            b"",
-            Path(__file__).with_name("first_schema.json").read_bytes(),
-            self._course.files.get(SCHEMA_PATH, b""),
-        )
-        hashes = dict.fromkeys(self._course.hash_for(selection.spec_ids, schema) for schema in schemas)
-        settings = [(_FINGERPRINT_VERSION, each, self._seed, selection) for each in hashes]
         for student in self._intake.students:
             try:
                 bundle = student.hand_in.read() if student.hand_in else None
             except (Unreachable, GraderError) as error:
                 self._publish(student, self._voided(student.id, error))
             else:
-                work = bundle and bundle.digest()
-                fingerprint, *older = (cache.digest(setting, work) for setting in settings)
-                reports = (self._store.report(student.id, each) for each in (fingerprint, *older))
-                stored = None if self._marks_again else next(filter(None, reports), None)
-                if stored and not self._store.is_marked_by_this_code(student.id):
-                    self._kept_from_other_code += 1
+                self._intake.people[student.id].doubt = bundle.unreadable_archive() if bundle else ""
+                stored = (
+                    self._stored(student.id, bundle) if bundle else self._empty(student.id, self._selection)
+                )
                 if bundle and not stored:
-                    yield Job(student.id, fingerprint, bundle, selection)
+                    yield Job(student.id, self._fingerprints(bundle)[0], bundle, self._selection)
                     continue
-                self._publish(student, stored or self._empty(student.id, selection))
+                assert stored
+                self._publish(student, stored)
             on_done()
+
+    def _stored(self, student: str, bundle: Bundle) -> Report | None:
+        if student in self._marks_again:
+            return None
+        fingerprints = self._fingerprints(bundle)
+        if stored := next(filter(None, (self._store.report(student, each) for each in fingerprints)), None):
+            self._kept_from_other_code += not self._store.is_marked_by_this_code(student)
+        elif stored := self._store.attempt(fingerprints[0]):
+            self._save(Job(student, fingerprints[0], bundle, self._selection), stored)
+        return stored
 
     def _empty(self, student: str, selection: Selection) -> Report:
         return self._marker.mark(Bundle(student), selection)
@@ -130,10 +224,9 @@ class ClassRun:
         return summed(replace(report, sections=list(map(summed_section, report.sections))))
 
     def _publish(self, student: Student, marked: Report) -> None:
-        intake, own = self._intake, self._intake.adjustments(student)
+        own = self._publisher.adjustments(self._intake.people[student.id])
         # An override may be for the choice that the grader found no file for.
-        unmarked = {spec_id for spec_id, _ in own.problems} - {section.id for section in marked.sections}
-        for spec_id in sorted(unmarked):
+        spoken_of = {name.partition(".")[0] for name in own.problems} & set(self._selection.spec_ids)
+        for spec_id in sorted(spoken_of - {section.id for section in marked.sections}):
             marked.sections += self._empty(student.id, Selection(((spec_id,),))).sections
-        report = adjusted(marked, self._selection, own, intake.late_rule, intake.time_of(student))
-        self._publisher.add(student, report, has_marks=bool(student.hand_in or own.total or own.problems))
+        self._publisher.add(student, marked, own)

@@ -4,13 +4,14 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.cohort.workbooks import worksheets
 from grader.display import one_line
 from grader.errors import InputError
 from grader.text import decode_text
@@ -19,6 +20,10 @@ MAX_BYTES = 32 << 20
 MAX_ROWS = 100_000
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 20
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_MARKDOWN = re.compile(
+    r"(?m)^[ \t]*(?:(?:```+|~~~+)\w*|\|?(?: *:?-{3,}:? *\|)+(?: *:?-{3,}:?)?)[ \t]*$"
+)  # A fence or a rule.
 _KEPT_AS_TEXT = re.compile(r'^="(.*)"$|^\'(?=[\d=+@-])')  # The two ways to keep 0071 as text in Excel.
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
@@ -56,6 +61,14 @@ class Sheet(Struct):
                 return keys.index(name)
         return None
 
+    def column_holding(self, ids: Container[str]) -> tuple[int, int]:
+        """The column with most of these in it, and how many it has."""
+        counts = [
+            len({row.get(at) for row in self.rows if row.get(at).casefold() in ids})
+            for at in range(len(self.header))
+        ]
+        return counts.index(max(counts)), max(counts)
+
     def fail(self, row: Row, message: str) -> NoReturn:
         raise InputError(f"{self.name}, line {row.line}: {message}")
 
@@ -65,7 +78,7 @@ def heading_key(heading: str) -> str:
 
 
 def read_sheet(path: Path, headings: Sequence[str]) -> Sheet:
-    """The header is the first row that holds one of `headings`."""
+    """The header is the first row that holds most of `headings`, or else the first of the fullest."""
     with path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
@@ -74,27 +87,38 @@ def read_sheet(path: Path, headings: Sequence[str]) -> Sheet:
 
 
 def parse_sheet(name: str, data: bytes, headings: Sequence[str]) -> Sheet:
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError(f"{name} is a workbook; save it as CSV")
-    text = decode_text(data).replace("\0", "")
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{name} is a workbook of the old kind, or has a password; save it as .xlsx or CSV")
+    if not data.startswith(b"PK\x03\x04"):
+        return _from_text(name, decode_text(data).replace("\0", ""), headings, data[:2] in _UTF16_MARKS)
+    filled = [rows for rows in worksheets(name, data, MAX_ROWS) if any(map(any, rows))]
+    wanted = set(map(heading_key, headings))
+    headed = [
+        rows
+        for rows in filled
+        if any(heading_key(cell) in wanted for row in rows[:_TITLE_ROWS] for cell in row)
+    ]
+    if len(headed) > 1:
+        raise InputError(f"{name} has {len(headed)} sheets that could be meant; hide or remove all but one")
+    return _from_text(name, csv_text(next(iter(headed or filled), []), quote_all=True), headings, False)
+
+
+def _from_text(name: str, text: str, headings: Sequence[str], is_utf16: bool) -> Sheet:
     if text.count("\n") > 10 * MAX_ROWS:
         raise InputError(f"{name} has more than the limit of {MAX_ROWS:,} rows")
-    wanted = set(map(heading_key, headings))
+    text, wanted = _MARKDOWN.sub("", text), set(map(heading_key, headings))
     found = []
     for delimiter in _DELIMITERS:
-        top = _rows(name, text, delimiter, _TITLE_ROWS)
-        for at, row in enumerate(top):
-            if hits := sum(heading_key(cell) in wanted for cell in row.cells):
-                found.append(((hits, sum(map(bool, row.cells)), -at), delimiter, at))
+        for at, row in enumerate(_rows(name, text, delimiter, _TITLE_ROWS)):
+            hits = sum(heading_key(cell) in wanted for cell in row.cells)
+            found.append(((hits, sum(map(bool, row.cells)), -at), delimiter, at))
     if not found:
         raise InputError(f"{name}: no header row was found; one column must be headed {headings[0]}")
     _, delimiter, at = max(found, key=lambda each: each[0])
     header, *rows = _rows(name, text, delimiter, None)[at:]
     if len(rows) > MAX_ROWS:
         raise InputError(f"{name} has more than the limit of {MAX_ROWS:,} rows")
-    sheet = Sheet(
-        name, [cell.strip() for cell in header.cells], [], delimiter, data[:2] in (b"\xff\xfe", b"\xfe\xff")
-    )
+    sheet = Sheet(name, [cell.strip() for cell in header.cells], [], delimiter, is_utf16)
     for row in rows:
         if any(cell.strip() for cell in row.cells[len(header.cells) :]):
             sheet.fail(

@@ -6,36 +6,49 @@ import sqlite3
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
+import filelock
 import msgspec
 
 from grader import cache
+from grader.cohort import journal
+from grader.cohort.people.person import Person
 from grader.cohort.sheets import Sheet
 from grader.course.course import Course
 from grader.errors import GraderError, InputError
 from grader.oracle.key import CourseKeys, ProblemKey
-from grader.results import Level, Report
+from grader.results import Level, Marks, Report
 
+T = TypeVar("T")
 FILE_NAME = "results.sqlite"
-FORMAT = 1
-_TABLES = f"""
-BEGIN;
-CREATE TABLE settings (json TEXT NOT NULL);
-CREATE TABLE results (student TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, report TEXT NOT NULL);
-CREATE TABLE published (student TEXT PRIMARY KEY, file TEXT NOT NULL, total TEXT NOT NULL);
-CREATE TABLE times (student TEXT, time TEXT, work TEXT NOT NULL, PRIMARY KEY (student, time));
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
-# Which code marked each result. Results stored before this table was added have no row in it.
-_MARKERS = "CREATE TABLE IF NOT EXISTS markers (student TEXT PRIMARY KEY, code TEXT NOT NULL);"
-_KEYS = """
-CREATE TABLE IF NOT EXISTS keys (
-    setting TEXT, spec TEXT, problem TEXT, format INTEGER NOT NULL, json TEXT NOT NULL,
-    PRIMARY KEY (spec, problem)
-);
-"""
+FORMAT = 2
+_KEY_FORMAT = 1
+_BUSY_SECONDS = 20
+# Each brings a database from one version to the next.
+_MIGRATIONS = (
+    """
+    CREATE TABLE settings (json TEXT NOT NULL);
+    CREATE TABLE results (student TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, report TEXT NOT NULL);
+    CREATE TABLE published (student TEXT PRIMARY KEY, file TEXT NOT NULL, total TEXT NOT NULL);
+    CREATE TABLE times (student TEXT, time TEXT, work TEXT NOT NULL, PRIMARY KEY (student, time));
+    """,
+    # Some folders of version 1 have the first two. A result with no row in `markers` is of the first release.
+    """
+    CREATE TABLE IF NOT EXISTS markers (student TEXT PRIMARY KEY, code TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS keys (
+        setting TEXT, spec TEXT, problem TEXT, format INTEGER NOT NULL, json TEXT NOT NULL,
+        PRIMARY KEY (spec, problem)
+    );
+    CREATE TABLE attempts (fingerprint TEXT PRIMARY KEY, report TEXT NOT NULL);
+    CREATE TABLE people (student TEXT PRIMARY KEY, json TEXT NOT NULL);
+    CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT NOT NULL);
+    """
+    + journal.TABLES,
+)
+_CAUSES = re.compile(
+    r"^(database is locked|database or disk is full|disk I/O error|.* readonly database|unable to open.*)$"
+)
 _FIRST_BETWEEN = r"right only with the reference's (.*); with yours it fails"
 
 
@@ -53,11 +66,75 @@ class Settings(msgspec.Struct, kw_only=True, omit_defaults=True):
     deadline: str | None = None
     late_penalty: float | None = None
     column: str | None = None
+    layout: str | None = None
+    attempt: Literal["last", "on-time", "best"] = "last"
+    out_of: float | None = None
+    similarity: bool = False
+    course: str | None = None  # These two are whole paths.
+    source: str | None = None
+
+
+class Asked(msgspec.Struct, omit_defaults=True):
+    """What one problem is marked out of."""
+
+    marks: Marks
+    is_manual: bool = False
+    criteria: dict[str, Marks] = {}  # Of a manual problem.
+
+
+class Rubric(msgspec.Struct):
+    title: str
+    groups: tuple[tuple[str, ...], ...]  # As a `Selection` has them.
+    problems: dict[str, Asked]  # By `section.problem`.
+    most: Marks
 
 
 class Store:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
+        self.journal = journal.Journal(connection)
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        """No one else writes meanwhile, and an exception undoes it all."""
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    def fact(self, name: str, kind: type[T]) -> T | None:
+        row = self._db.execute("SELECT json FROM facts WHERE name = ?", [name]).fetchone()
+        return msgspec.json.decode(row[0], type=kind) if row else None
+
+    def save_fact(self, name: str, value: object) -> None:
+        with self._db:
+            self._db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", [name, _text(value)])
+
+    def people(self) -> list[Person]:
+        """As of the last run that finished. Empty for a folder of version 1."""
+        rows = self._db.execute("SELECT json FROM people ORDER BY student")
+        return [msgspec.json.decode(text, type=Person) for (text,) in rows]
+
+    def save_people(self, people: list[Person]) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM people")
+            self._db.executemany(
+                "INSERT INTO people VALUES (?, ?)", [(each.id, _text(each)) for each in people]
+            )
+
+    def marked_students(self) -> list[str]:
+        return [student for (student,) in self._db.execute("SELECT student FROM results ORDER BY student")]
+
+    def results_version(self) -> int:
+        """Changes whenever a report is stored."""
+        return self.fact("results", int) or 0
+
+    def attempt(self, fingerprint: str) -> Report | None:
+        row = self._db.execute("SELECT report FROM attempts WHERE fingerprint = ?", [fingerprint]).fetchone()
+        return msgspec.json.decode(row[0], type=Report) if row else None
+
+    def save_attempt(self, fingerprint: str, report: Report) -> None:
+        with self._db:
+            self._db.execute("INSERT OR REPLACE INTO attempts VALUES (?, ?)", [fingerprint, _text(report)])
 
     def settings(self) -> Settings:
         row = self._db.execute("SELECT json FROM settings").fetchone()
@@ -78,6 +155,9 @@ class Store:
             row = [student, fingerprint, msgspec.json.encode(report).decode()]
             self._db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", row)
             self._db.execute("INSERT OR REPLACE INTO markers VALUES (?, ?)", [student, cache.code_digest()])
+            self._db.execute(
+                "INSERT OR REPLACE INTO facts VALUES ('results', ?)", [str(self.results_version() + 1)]
+            )
 
     def is_marked_by_this_code(self, student: str) -> bool:
         query = "SELECT 1 FROM markers WHERE student = ? AND code = ?"
@@ -87,7 +167,7 @@ class Store:
         """The cases that the class was marked on, while the sections' files and the seed are the same."""
         query = "SELECT problem, json FROM keys WHERE spec = ? AND setting = ? AND format = ?"
         rows = {
-            each: self._db.execute(query, [each, _setting(course, each, seed), FORMAT]).fetchall()
+            each: self._db.execute(query, [each, _setting(course, each, seed), _KEY_FORMAT]).fetchall()
             for each in spec_ids
         }
         return {
@@ -100,7 +180,7 @@ class Store:
             for spec_id, problems in keys.items():
                 setting = _setting(course, spec_id, seed)
                 rows = [
-                    (setting, spec_id, name, FORMAT, msgspec.json.encode(key).decode())
+                    (setting, spec_id, name, _KEY_FORMAT, msgspec.json.encode(key).decode())
                     for name, key in problems.items()
                 ]
                 self._db.executemany("INSERT OR REPLACE INTO keys VALUES (?, ?, ?, ?, ?)", rows)
@@ -114,6 +194,12 @@ class Store:
             self._db.execute("SELECT work FROM times WHERE student = ? AND time = ?", key).fetchone()[0]
         )
 
+    def last_time(self, student: str) -> datetime | None:
+        row = self._db.execute(
+            "SELECT time FROM times WHERE student = ? ORDER BY rowid DESC", [student]
+        ).fetchone()
+        return datetime.fromisoformat(row[0]) if row else None
+
     def published(self) -> dict[str, tuple[str, str]]:
         """Each student's file name and total, as of the last run that finished."""
         return {
@@ -126,14 +212,16 @@ class Store:
             self._db.executemany("INSERT INTO published VALUES (?, ?, ?)", rows)
 
 
+def _text(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
 def _setting(course: Course, spec_id: str, seed: int) -> str:
     return cache.digest(course.hash_for([spec_id]), str(seed))
 
 
 def kept_cases(folder: Path, course: Course) -> tuple[int, CourseKeys]:
     """A class's seed and cases, for an appeal."""
-    if not (folder / FILE_NAME).is_file():
-        raise InputError(f"{folder} is not the output of grade class: it has no {FILE_NAME}")
     with opened(folder) as store:
         settings = store.settings()
         seed, sections = settings.seed or 0, [each for each in settings.sections if each in course.spec_ids]
@@ -152,35 +240,54 @@ def _migrated(report: Report) -> Report:
 
 
 @contextlib.contextmanager
-def opened(folder: Path) -> Iterator[Store]:
-    """The database's own lock keeps a second run out, and ends with the process however that ends."""
+def sole_use(folder: Path) -> Iterator[None]:
+    """For a run, which rewrites the folder's files. The lock ends with the process, however that ends."""
+    try:
+        with filelock.FileLock(folder / ".lock", timeout=0.3):
+            yield
+    except filelock.Timeout:
+        raise InputError(
+            f"another run is already using {folder}; wait for it, or choose another --out"
+        ) from None
+
+
+@contextlib.contextmanager
+def opened(folder: Path, creates: bool = False, is_durable: bool = False) -> Iterator[Store]:
+    """A durable change outlives a cut in the power, and not only a kill."""
     path = folder / FILE_NAME
+    if not path.is_file() and not creates:
+        raise InputError(f"{folder} is not the output of grade class: it has no {FILE_NAME}")
     try:
         if not path.exists():
             path.touch(mode=0o600)  # It holds the private seed.
-        with contextlib.closing(sqlite3.connect(path, timeout=0.3)) as db:
-            db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
-            version = db.execute("PRAGMA user_version").fetchone()[0]
-            if version > FORMAT:
-                raise InputError(
-                    f"{path} was written by a newer Marksheet (format {version}); install that one"
-                )
-            db.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                + (_TABLES if version == 0 else "")
-                + _MARKERS
-                + _KEYS
-            )
+        with contextlib.closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as db:
+            db.execute(f"PRAGMA synchronous = {'FULL' if is_durable else 'NORMAL'}")
+            if _version(db, path) < FORMAT:
+                _migrate(db, path)
             yield Store(db)
-    except sqlite3.OperationalError as error:
-        if "locked" in str(error):
-            raise InputError(
-                f"another run is already using {folder}; wait for it, or choose another --out"
+    except (sqlite3.DatabaseError, msgspec.MsgspecError, UnicodeError) as error:
+        # The library's own words may quote a row, and with it the private seed.
+        cause = _CAUSES.search(str(error)) if isinstance(error, sqlite3.OperationalError) else None
+        if cause:
+            raise GraderError(
+                f"{path} cannot be written ({cause[0]}); the same command resumes once it can"
             ) from None
-        raise GraderError(
-            f"{path} cannot be written ({error}); the same command resumes once it can"
-        ) from None
-    except (sqlite3.DatabaseError, msgspec.MsgspecError) as error:
         raise InputError(
-            f"{path} is damaged or is not Marksheet's ({error}); choose another --out to start afresh"
+            f"{path} is damaged or is not Marksheet's; choose another --out to start afresh"
         ) from None
+
+
+def _version(db: sqlite3.Connection, path: Path) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT:
+        raise InputError(f"{path} was written by a newer Marksheet (format {version}); install that one")
+    return version
+
+
+def _migrate(db: sqlite3.Connection, path: Path) -> None:
+    db.execute("PRAGMA journal_mode = WAL")
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        for statement in "".join(_MIGRATIONS[_version(db, path) :]).split(";"):
+            db.execute(statement)
+        db.execute(f"PRAGMA user_version = {FORMAT}")

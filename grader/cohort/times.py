@@ -2,28 +2,37 @@
 
 import re
 from datetime import datetime, timedelta, timezone, tzinfo
-from zoneinfo import ZoneInfo
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_CLOCK = re.compile(r"(?:T|\s|^)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.?m\.?)?", re.IGNORECASE)
+_CLOCK = re.compile(
+    r"(?:(?<=\d)T|\s|^)(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,]\d+)?)?|(?=\s*[ap]\.?m\b))\s*(?:([ap])\.?m\b\.?)?",
+    re.IGNORECASE,
+)
+_NAMED_ZONE = re.compile(r"[\s\[(]*((?<![A-Za-z])[A-Za-z][\w+/-]*)[\])]?\s*$")
 _ADVICE = "write it like 2026-03-04 23:59"
 
 
 def parse_time(text: str) -> datetime:
     """A date alone means the end of that day. The result has a zone only if the text names one."""
-    clock = _CLOCK.search(text)
-    date, zone = (text[: clock.start()], text[clock.end() :]) if clock else (text, "")
+    named = _NAMED_ZONE.search(text)
+    place = _named_zone(named[1]) if named else None
+    rest = text[: named.start()] if named and place else text
+    clock = _CLOCK.search(rest)
+    date, offset = (rest[: clock.start()], rest[clock.end() :]) if clock else (rest, "")
     hour, minute, second = (int(part or 0) for part in clock.groups()[:3]) if clock else (23, 59, 59)
     if clock and clock[4]:
         hour = hour % 12 + 12 * (clock[4].lower() == "p")
-    year, month, day = _date(date.strip(" ,"), text)
-    place = _zone(zone.strip(" []"))
+    year, month, day = _date(re.sub(r"\s+at$", "", date.strip(" ,")), text)
+    stated = _zone(offset.strip(" ,[]()"))
     try:
         if not 1990 <= year <= 2200:
             raise ValueError
-        return datetime(year, month, day, hour, minute, second, tzinfo=place)
+        moment = datetime(year, month, day, hour, minute, second, tzinfo=stated or place)
     except ValueError:
         raise ValueError(f'"{text}" is not a real date and time; {_ADVICE}') from None
+    return moment.astimezone(place) if stated and place else moment
 
 
 def _date(text: str, whole: str) -> tuple[int, int, int]:
@@ -36,6 +45,8 @@ def _date(text: str, whole: str) -> tuple[int, int, int]:
         if second > 12:
             return year, first, second
         raise ValueError(f'"{whole}" could be day/month or month/day; {_ADVICE}')
+    if zone := re.search(r"[A-Za-z]+/\S+", text):
+        raise ValueError(f'"{zone[0]}" is not a time zone; write one like +01:00 or Europe/London')
     months = [
         _MONTHS.index(word[:3]) + 1 for word in re.findall(r"[a-z]+", text.lower()) if word[:3] in _MONTHS
     ]
@@ -50,7 +61,16 @@ def _zone(text: str) -> tzinfo | None:
         return timezone.utc if text else None
     if (found := re.fullmatch(r"(?:UTC|GMT)?([-+])(\d\d?):?([0-5]\d)?", text)) and int(found[2]) < 24:
         return timezone(int(f"{found[1]}1") * timedelta(hours=int(found[2]), minutes=int(found[3] or 0)))
-    try:
-        return ZoneInfo(text)
-    except (KeyError, ValueError, OSError):
-        raise ValueError(f'"{text}" is not a time zone; write one like +01:00 or Europe/London') from None
+    raise ValueError(f'"{text}" is not a time zone; write one like +01:00 or Europe/London')
+
+
+def _named_zone(text: str) -> tzinfo | None:
+    if text.upper() in ("AM", "PM", "M", "Z"):  # The list of zones is slow to make.
+        return None
+    name = _zone_names().get(text.lower())
+    return ZoneInfo(name) if name else None
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones()}

@@ -62,10 +62,8 @@ def _check_signatures(document: Document, problem: Problem, where: Where) -> Non
         document.fail((*where, "signature"), "a whole program has no signature; remove one of the two keys")
     if problem.program and problem.mistakes:
         document.fail((*where, "mistakes"), "a whole program cannot have known mistakes; remove them")
-    if problem.manual and (problem.criteria or problem.checks or problem.generator):
-        document.fail(
-            (*where, "manual"), "a manual problem has no criteria, checks or generator; remove them"
-        )
+    if problem.manual and any(each.checks or each.generator for each, _ in evidence_of(problem, where)):
+        document.fail((*where, "manual"), "a manual problem has no checks or generator; remove them")
 
 
 def _check_marks(document: Document, problem: Problem, where: Where) -> None:

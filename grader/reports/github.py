@@ -1,5 +1,6 @@
 """GitHub Actions: annotations on the student's lines, and the step summary."""
 
+import json
 import os
 import posixpath
 
@@ -30,7 +31,18 @@ def render(report: Report) -> str:
     if len(errors) > _MAX_ANNOTATIONS:
         marks += f"; {len(errors) - _MAX_ANNOTATIONS} more problems are in the summary"
     notice = _command("notice", {"title": f"Total {out_of(report)}"}, marks)
-    return "\n".join([*errors[:_MAX_ANNOTATIONS], notice])
+    return "\n".join([*errors[:_MAX_ANNOTATIONS], *_for_classroom(report), notice])
+
+
+def _for_classroom(report: Report) -> list[str]:
+    """GitHub Classroom reads its points from these two. A total that is not known gives none."""
+    if report.score is None:
+        return []
+    points = json.dumps({"totalPoints": report.score, "maxPoints": report.max}, separators=(",", ":"))
+    return [
+        _command("notice", {"title": "Autograding complete"}, f"Points {report.score}/{report.max}"),
+        _command("notice", {"title": "Autograding report"}, points),
+    ]
 
 
 def append_summary(report: Report) -> None:

@@ -28,5 +28,6 @@ def render(report: Report) -> str:
         group.set("tests", str(len(group.findall(".//testcase"))))
         for name, tag in _COUNTS.items():
             group.set(name, str(len(group.findall(f".//{tag}"))))
+    del suites.attrib["skipped"]  # pytest's schema has it only on a suite.
     indent(suites)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + str(tostring(suites, "us-ascii"), "ascii")

@@ -1,6 +1,6 @@
 """Phrases that every format shares."""
 
-from grader.results import ProblemResult, Report, SectionResult, total
+from grader.results import ProblemResult, Report, SectionResult, Step, total
 
 Scored = Report | SectionResult | ProblemResult
 
@@ -44,6 +44,11 @@ def section_notes(section: SectionResult) -> list[str]:
         *section.notes,
         *([f"Also asked for, without marks: {', '.join(extras)}"] if extras else []),
     ]
+
+
+def step_text(step: Step) -> str:
+    change = f"{step.after}" if step.before is None else f"{step.before} → {step.after}"
+    return f"{step.what}: {change}" + (f" ({step.reason})" if step.reason else "")
 
 
 def provenance(report: Report) -> str:

@@ -12,12 +12,13 @@ from functools import partial
 from typing import IO
 
 from grader.errors import GraderError
+from grader.submission.deflate64 import DEFLATE64, open_deflate64
 from grader.submission.entries import FileEntry, Refused, Unreachable
+from grader.submission.zip_names import member_names
 
 MAX_INDEX_BYTES = 16 << 20
 MAX_INNER_ZIP_RATIO = 20
 _ALWAYS_ALLOWED_BYTES = 16 << 20
-_UTF8_FLAG = 0x800
 _PLAIN_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
@@ -50,7 +51,7 @@ def opened_zip(entry: FileEntry) -> Iterator[zipfile.ZipFile]:
     with contextlib.ExitStack() as stack:
         try:
             file = stack.enter_context(entry.open())
-            if isinstance(file, zipfile.ZipExtFile):
+            if isinstance(file, zipfile.ZipExtFile) or not file.seekable():
                 file = _copy_of(file, entry, stack)
             bounded = _BoundedReads(file)
             archive = stack.enter_context(zipfile.ZipFile(bounded))
@@ -63,9 +64,8 @@ def opened_zip(entry: FileEntry) -> Iterator[zipfile.ZipFile]:
         yield archive
 
 
-def _copy_of(member: zipfile.ZipExtFile, entry: FileEntry, stack: contextlib.ExitStack) -> IO[bytes]:
-    packed_size = member._compress_left  # type: ignore[attr-defined]
-    if entry.size > max(_ALWAYS_ALLOWED_BYTES, packed_size * MAX_INNER_ZIP_RATIO):
+def _copy_of(member: IO[bytes], entry: FileEntry, stack: contextlib.ExitStack) -> IO[bytes]:
+    if entry.size > max(_ALWAYS_ALLOWED_BYTES, entry.packed_size * MAX_INNER_ZIP_RATIO):
         raise Refused(f"a zip inside it unpacks to more than {MAX_INNER_ZIP_RATIO} times its size")
     copy = stack.enter_context(tempfile.SpooledTemporaryFile(_ALWAYS_ALLOWED_BYTES))  # noqa: SIM115
     try:
@@ -78,18 +78,18 @@ def _copy_of(member: zipfile.ZipExtFile, entry: FileEntry, stack: contextlib.Exi
 
 
 def zip_entries(archive: zipfile.ZipFile) -> Iterator[FileEntry]:
-    for member in archive.infolist():
-        name = member_name(member)
+    for member, name in zip(archive.infolist(), member_names(archive.infolist()), strict=True):
         if name.endswith("/"):
             yield FileEntry(name, 0, None, is_folder=True)
         else:
             is_link = stat.S_ISLNK(member.external_attr >> 16)
-            yield FileEntry(
-                name, member.file_size, None if is_link else partial(_open_member, archive, member)
-            )
+            opening = None if is_link else partial(_open_member, archive, member)
+            yield FileEntry(name, member.file_size, opening, packed_size=member.compress_size)
 
 
 def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    if member.compress_type == DEFLATE64:
+        return open_deflate64(archive, member)
     file = archive.open(member)
     if member.compress_type not in _PLAIN_METHODS:
         # zipfile lets each read of bzip2 or LZMA expand without bound, so feed it a little at a time.
@@ -107,12 +107,3 @@ class _Trickle(io.RawIOBase):
         while len(data) < size and (more := self._file.read(16)):
             data += more
         return bytes(data)
-
-
-def member_name(member: zipfile.ZipInfo) -> str:
-    """macOS writes UTF-8 without saying so, and old PowerShell writes backslashes."""
-    name = member.filename
-    if not member.flag_bits & _UTF8_FLAG:
-        with contextlib.suppress(UnicodeError):
-            name = name.encode("cp437").decode()
-    return name.replace("\\", "/")

@@ -4,6 +4,8 @@ from msgspec import Struct
 
 from grader import cache
 
+_OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zipx")
+
 
 class Bundle(Struct):
     name: str
@@ -21,6 +23,16 @@ class Bundle(Struct):
     def left_out(self) -> dict[str, str]:
         """Each file that code might have needed and will not find, with the reason."""
         return {path: why for path, why in sorted((self.unread | self.oversized).items()) if why}
+
+    def unreadable_archive(self) -> str:
+        """Why work may be here that cannot be seen. Empty if there is no such doubt."""
+        for path in self.handed_in():
+            why, is_packed = self.unread.get(path), ".zip" in path.lower()
+            if path.lower().endswith(_OTHER_ARCHIVES):
+                return f"{path} is an archive that cannot be opened"
+            if why and is_packed and why.startswith(("cannot be read", "is damaged")):
+                return f"{path} {why}"
+        return self.refusal and f"it was not read, as {self.refusal}"
 
     def handed_in(self) -> list[str]:
         return [self.only] if self.only else sorted([*self.files, *self.unread])

@@ -38,6 +38,7 @@ class FileEntry(NamedTuple):
     inside: Callable[[], Iterable["FileEntry"]] = (
         tuple  # Of a hidden folder, which is read only if it is needed.
     )
+    packed_size: int = 0  # In a zip.
 
 
 def opener(path: str | Path) -> Callable[[], IO[bytes]]:

@@ -28,6 +28,20 @@ def is_mentioned(path: str, code: str) -> bool:
     return any(each in code for each in (name, *parts, *endings))
 
 
+def with_first_names(files: dict[str, bytes], code: str) -> dict[str, bytes]:
+    """An LMS numbers a file that it has seen before. It gets its name back if the code uses that."""
+    restored, words = dict(files), set(re.findall(r"\w+", code))
+    for path in sorted(files, key=lambda path: (len(path), path), reverse=True):  # The latest first.
+        folder, slash, name = path.rpartition("/")
+        stem, dot, ending = name.partition(".")
+        while name not in code and (shorter := COPY_MARK.sub("", stem)) != stem and not stem.isidentifier():
+            stem, first = shorter, f"{shorter}{dot}{ending}"
+            if first in code or stem in words:
+                restored.setdefault(folder + slash + first, files[path])
+                break
+    return restored
+
+
 def find_extra(bundle: Bundle, patterns: list[str], module: str, others: list[str]) -> str | None:
     """A file that must be handed in but is not run. One named for another section does not count."""
     matching = [

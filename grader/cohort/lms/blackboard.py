@@ -2,17 +2,16 @@
 
 import contextlib
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from itertools import takewhile
 
 from grader.cohort.lms.gradebook import Gradebook
-from grader.cohort.lms.system import System, misfits
+from grader.cohort.lms.system import Clues, System, misfits
 from grader.cohort.people.handins import Download, HandIn
 from grader.cohort.people.listing import Item
 from grader.cohort.people.roster import Roster
 from grader.cohort.sheets import Sheet, as_text, csv_text
-from grader.display import plural
 from grader.text import decode_text
 
 _ENTRY = re.compile(r"(.+?)_attempt_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
@@ -20,9 +19,9 @@ _RECEIPT_BYTES = 1 << 20
 _ASSIGNMENT = r"\|\d+$"
 
 
-def read_download(items: list[Item], known_ids: Container[str]) -> Download | None:
+def read_download(items: list[Item], clues: Clues) -> Download | None:
     matches = {item.name: found for item in items if (found := _ENTRY.fullmatch(item.name))}
-    if (ignored := misfits(items, matches)) is None:
+    if (ignored := misfits(items, matches, clues)) is None:
         return None
     attempts: dict[str, dict[str, list[Item]]] = {}
     for item in items:
@@ -33,35 +32,30 @@ def read_download(items: list[Item], known_ids: Container[str]) -> Download | No
     title = "".join(f"{words[0]}_" for words in takewhile(lambda words: len(set(words)) == 1, columns))
     hand_ins, unnamed = [], []
     for prefix, by_time in attempts.items():
-        latest = max(by_time)
-        receipt = "".join(
-            decode_text(item.read(_RECEIPT_BYTES)) for item in by_time[latest] if not matches[item.name][3]
-        )
-        hand_in = HandIn(prefix, time=_time(latest))
-        if (who := re.match(r"[^:\n]*: *(.*) \(([^()\n]+)\) *\n", receipt)) and prefix.endswith(f"_{who[2]}"):
-            hand_in.name, hand_in.id, title = who[1], who[2], prefix.removesuffix(who[2])
-        else:
+        *earlier, hand_in = (_attempt(prefix, stamp, by_time[stamp], matches) for stamp in sorted(by_time))
+        hand_in.earlier = earlier
+        if hand_in.id == prefix:
             unnamed.append(hand_in)
-        originals = {
-            entry: name for name, entry in re.findall(r"\n\t[^:\n]*: (.+)\n\t[^:\n]*: (.+)", receipt)
-        }
-        hand_in.parts = [
-            (item, str(originals.get(item.name, file)))
-            for item in by_time[latest]
-            if (file := matches[item.name][3])
-        ]
-        if len(by_time) > 1 and not hand_in.parts:
-            hand_in.remarks.append(f"the latest of {plural(len(by_time), 'attempt')} holds no file")
+        else:
+            title = prefix.removesuffix(hand_in.id)
         hand_ins.append(hand_in)
     for hand_in in unnamed:
         hand_in.id = hand_in.id.removeprefix(title)
     return Download("blackboard", hand_ins, ignored)
 
 
-def _time(stamp: str) -> datetime | None:
+def _attempt(prefix: str, stamp: str, items: list[Item], matches: dict[str, re.Match[str]]) -> HandIn:
+    receipt = "".join(decode_text(item.read(_RECEIPT_BYTES)) for item in items if not matches[item.name][3])
+    hand_in = HandIn(prefix)
     with contextlib.suppress(ValueError):
-        return datetime.strptime(stamp, "%Y-%m-%d-%H-%M-%S")
-    return None
+        hand_in.time = datetime.strptime(stamp, "%Y-%m-%d-%H-%M-%S")
+    if (who := re.match(r"[^:\n]*: *(.*) \(([^()\n]+)\) *\n", receipt)) and prefix.endswith(f"_{who[2]}"):
+        hand_in.name, hand_in.id = who[1], who[2]
+    originals = {entry: name for name, entry in re.findall(r"\n\t[^:\n]*: (.+)\n\t[^:\n]*: (.+)", receipt)}
+    hand_in.parts = [
+        (item, str(originals.get(item.name, file))) for item in items if (file := matches[item.name][3])
+    ]
+    return hand_in
 
 
 class BlackboardRoster(Roster):
@@ -102,5 +96,9 @@ def import_files(book: Gradebook) -> dict[str, bytes]:
 
 
 BLACKBOARD = System(
-    read_download, BlackboardRoster, import_files, file_names=("blackboard.csv", "blackboard.xls")
+    "blackboard",
+    read_download,
+    BlackboardRoster,
+    import_files,
+    file_names=("blackboard.csv", "blackboard.xls"),
 )

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 
 from grader.cohort.lms.gradebook import Gradebook
-from grader.cohort.lms.system import System, misfits
+from grader.cohort.lms.system import Clues, System, misfits
 from grader.cohort.people.handins import Download, HandIn
 from grader.cohort.people.listing import Item
 from grader.cohort.people.roster import Roster, Student
@@ -17,12 +17,14 @@ _PERSON = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
 _ASSIGNMENT = r" \(\d+\)$"
 
 
-def read_download(items: list[Item], known_ids: Container[str]) -> Download | None:
+def read_download(items: list[Item], clues: Clues) -> Download | None:
     files = [item for item in items if item.file]
     readings = {item.name: list(_IDS.finditer(item.name)) for item in files}
     anonymous = {item.name: found for item in files if (found := _ANONYMOUS.fullmatch(item.name))}
     if (
-        ignored := misfits(items, {name for name, found in readings.items() if found} | anonymous.keys())
+        ignored := misfits(
+            items, {name for name, found in readings.items() if found} | anonymous.keys(), clues
+        )
     ) is None:
         return None
     # Names and files may hold numbers too, but the ids of one download are much alike in length.
@@ -33,7 +35,7 @@ def read_download(items: list[Item], known_ids: Container[str]) -> Download | No
         user, attachment = len(found[2]), len(found[3] or "")
         return (
             bool(found[1]),
-            found[2] in known_ids,
+            found[2] in clues.known_ids,
             attachment in file_lengths,
             user in user_lengths,
             user >= 3,
@@ -48,14 +50,14 @@ def read_download(items: list[Item], known_ids: Container[str]) -> Download | No
             name, late, student, file = item.name[: best.start()], best[1], best[2], best[4] or best[5]
         else:
             continue
-        hand_in = by_id.setdefault(student, HandIn(student, name))
-        if hand_in.name != name or (student.isdigit() and not hidden and student.startswith("0")):
+        hand_in = by_id.setdefault(student, HandIn(student, name, is_anonymous=bool(hidden)))
+        if hand_in.name != name or (student.startswith("0") and not hidden and not clues.is_certain):
             return None  # Names that merely hold numbers, such as dates.
         hand_in.parts.append((item, file))
         hand_in.is_late |= bool(late)
     # Canvas numbers a repeated name. Where most are repeats, these are several people's files.
     names = [(student, file) for student, each in by_id.items() for _, file in each.parts]
-    if 2 * len(set(names)) <= len(names):
+    if 2 * len(set(names)) <= len(names) and not clues.is_certain:
         return None
     return Download("canvas", list(by_id.values()), ignored, has_own_numbers=True)
 
@@ -75,6 +77,9 @@ class CanvasRoster(Roster):
 
     def own_column(self) -> int | None:
         return self.sheet.column(["id"])
+
+    def lasting_ids(self, row: Row) -> list[str]:
+        return [f"canvas:{self.cell(row, 'id')}", *super().lasting_ids(row)]
 
     def is_heading(self, row: Row) -> bool:
         """Canvas puts Points Possible, and the posting policy, below its header."""
@@ -102,10 +107,10 @@ def _person(book: Gradebook, student: Student) -> list[str]:
     name = as_text(student.name)
     if roster := book.own_roster("canvas"):
         return [name, *(as_text(roster.cell(student.row, each)) for each in _PERSON[1:])]
-    if book.download.layout == "canvas":
+    if book.download.layout == "canvas" and not (student.hand_in and student.hand_in.is_anonymous):
         return [name, as_text(student.id), "", "", ""]
     number = book.outside_id(student, "student id", "id number")
     return [name, "", number, book.outside_id(student, "username", "login"), ""]
 
 
-CANVAS = System(read_download, CanvasRoster, import_files, file_names=("canvas.csv",))
+CANVAS = System("canvas", read_download, CanvasRoster, import_files, file_names=("canvas.csv",))

@@ -1,15 +1,18 @@
 """The marks that are fit to import. One that is not known is left out."""
 
+import math
 import re
+from fractions import Fraction
 from typing import NamedTuple
 
 from grader.cohort.people.handins import Download
 from grader.cohort.people.roster import Roster, Student
 from grader.cohort.sheets import as_text
 from grader.display import listed, plural
-from grader.results import Marks
+from grader.results import Marks, total
 
 _EXCUSED = "EX"
+_TEAM = re.compile(r"(?i)(?<![^\W\d])(team|group|gruppe|groupe|grupo|équipe|equipo|pair)(?![^\W\d])")
 
 
 class Total(NamedTuple):
@@ -26,12 +29,23 @@ class Gradebook:
         roster: Roster | None,
         column: int | None,
         title: str,
+        out_of: float | None = None,
     ) -> None:
+        if out_of:
+            everyone = [
+                Total(student, None if score is None else scaled(score, most, out_of))
+                for student, score in everyone
+            ]
+            most = total([out_of])
         self.everyone, self.most, self.download, self.roster = everyone, most, download, roster
         self.column, self.title = column, title
         known = [each for each in everyone if each.score is not None and (each.student.row or not roster)]
         self._excused = [each.student.id for each in known if self._existing(each).upper() == _EXCUSED]
         self.marked = [each for each in known if self._existing(each).upper() != _EXCUSED]
+
+    def may_be_a_team(self, student: Student) -> bool:
+        """Only a roster can say. A team's id would be taken for someone else's."""
+        return self.download.has_teams and not self.roster and _TEAM.search(student.name) is not None
 
     def own_roster(self, kind: str) -> Roster | None:
         return self.roster if self.roster and self.roster.kind == kind else None
@@ -52,6 +66,11 @@ class Gradebook:
 
     def warnings(self) -> list[str]:
         roster = self.roster
+        if teams := [each.student.id for each in self.everyone if self.may_be_a_team(each.student)]:
+            return [
+                f"{listed(teams)} may be teams, so are in no import file; "
+                f"give the grading worksheet as --roster"
+            ]
         if not roster or roster.kind == "plain":
             return []
         if self.column is None:
@@ -64,7 +83,8 @@ class Gradebook:
         if stated not in (None, self.most):
             warnings.append(
                 f'"{heading}" is out of {stated:g} in the LMS, '
-                f"and these marks are out of {self.most}; they are not scaled"
+                f"and these marks are out of {self.most}; "
+                f"they are not scaled, unless you give --out-of {stated:g}"
             )
         if others := sum(_number(self._existing(each)) not in (None, each.score) for each in self.marked):
             warnings.append(
@@ -76,6 +96,12 @@ class Gradebook:
 
     def _existing(self, total: Total) -> str:
         return total.student.row.get(self.column) if total.student.row else ""
+
+
+def scaled(score: Marks, most: Marks, out_of: float) -> Marks:
+    """To two decimals, with a half rounded up."""
+    exact = Fraction(str(score)) * Fraction(str(out_of)) / Fraction(str(most or 1))
+    return total([math.floor(100 * exact + Fraction(1, 2)) / 100])
 
 
 def _number(text: str) -> float | None:

@@ -1,13 +1,13 @@
 """Gradescope's "Export Submissions"."""
 
 import contextlib
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from datetime import datetime, timezone
 from typing import Any
 
 import yaml
 
-from grader.cohort.lms.system import System
+from grader.cohort.lms.system import Clues, System
 from grader.cohort.people.handins import Download, HandIn
 from grader.cohort.people.listing import Item
 from grader.cohort.times import parse_time
@@ -19,7 +19,7 @@ _UNWANTED = (":results", ":history")
 _MAX_DEPTH = 100
 
 
-def read_download(items: list[Item], known_ids: Container[str]) -> Download | None:
+def read_download(items: list[Item], clues: Clues) -> Download | None:
     metadata = next((item.file for item in items if item.name == _METADATA), None)
     if not metadata or not metadata.open:
         return None
@@ -35,7 +35,10 @@ def read_download(items: list[Item], known_ids: Container[str]) -> Download | No
     submissions = [item for item in items if item.name in records or not item.file]
     hand_ins = [each for item in submissions for each in _hand_ins(item, records.get(item.name))]
     _separate_namesakes(hand_ins)
-    latest = {each.id: each for each in sorted(hand_ins, key=_moment)}
+    latest: dict[str, HandIn] = {}
+    for each in sorted(hand_ins, key=_moment):
+        each.earlier = [*before.earlier, before] if (before := latest.get(each.id)) else []
+        latest[each.id] = each
     ignored = [
         item.name for item in items if item.file and item.name not in records and item.name != _METADATA
     ]
@@ -97,4 +100,4 @@ def _value(event: Any, events: Iterator[Any], anchors: dict[str, Any], depth: in
     return value
 
 
-GRADESCOPE = System(read_download)
+GRADESCOPE = System("gradescope", read_download)

@@ -1,22 +1,27 @@
 """Moodle: "Download all submissions", the grading worksheet, and feedback files."""
 
 import re
-from collections.abc import Container, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cached_property
 
 from grader.cohort.lms.gradebook import Gradebook
-from grader.cohort.lms.system import System, misfits
+from grader.cohort.lms.system import Clues, System, misfits
 from grader.cohort.people.handins import Download, HandIn
 from grader.cohort.people.listing import Item
 from grader.cohort.people.roster import EMAIL_HEADINGS, Roster
 from grader.cohort.sheets import Row, Sheet, as_text, csv_text
+from grader.cohort.times import parse_time
 from grader.errors import InputError
+from grader.submission.naming import letters
 
 _ENTRY = re.compile(r"(.*?)(?:_(\d+))?_assignsubmission_([a-z]+)(?:_(.*))?")
 
 
-def read_download(items: list[Item], known_ids: Container[str]) -> Download | None:
+def read_download(items: list[Item], clues: Clues) -> Download | None:
     matches = {item.name: found for item in items if (found := _ENTRY.fullmatch(item.name))}
-    if (ignored := misfits(items, matches)) is None:
+    if (ignored := misfits(items, matches, clues)) is None:
         return None
     by_id: dict[str, HandIn] = {}
     for item in items:
@@ -55,6 +60,31 @@ class MoodleRoster(Roster):
             raise InputError(f"{self.sheet.name} has no column Grade; name its translation with --column")
         return column
 
+    def could_be_anyone(self, name: str) -> bool:
+        """Under blind marking a person is "Participant", and anything else is a team."""
+        return not self.rows or letters(name) in ("", letters(re.sub(r"\d", "", self.rows[0].get(0))))
+
+    def own_deadline(self, row: Row, deadline: datetime) -> datetime | None:
+        """The date that most rows have is the assignment's, and a later `--deadline` is meant to relax it."""
+        extension = re.search(
+            r"(?i)extension granted until:? *(.+?\d{4}.*?\d:\d\d(?: *[ap]m)?)", self.cell(row, "status")
+        )
+        if not (text := extension[1] if extension else self.cell(row, "due date").strip("-")):
+            return None
+        try:
+            own = (moment := parse_time(text)).replace(tzinfo=moment.tzinfo or deadline.tzinfo)
+        except ValueError as error:
+            self.sheet.fail(row, str(error))
+        return (
+            own
+            if own > deadline or (own < deadline and not extension and text != self._usual_due_date)
+            else None
+        )
+
+    @cached_property
+    def _usual_due_date(self) -> str:
+        return Counter(self.cell(row, "due date") for row in self.rows).most_common(1)[0][0]
+
     def points(self, column: int) -> list[str]:
         return [self.cell(row, "maximum grade") for row in self.rows[:1]]
 
@@ -66,7 +96,7 @@ def import_files(book: Gradebook) -> dict[str, bytes]:
     elif book.download.layout == "moodle":
         rows = [["Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)"]]
         for student, score in book.marked:
-            if student.hand_in and student.id.isdigit():
+            if student.hand_in and student.id.isdigit() and not book.may_be_a_team(student):
                 rows.append([f"Participant {student.id}", as_text(student.name), score, book.most, "-"])
     else:
         headings = ("username", "id number", "sis login id", *EMAIL_HEADINGS)
@@ -76,14 +106,23 @@ def import_files(book: Gradebook) -> dict[str, bytes]:
 
 
 def _worksheet(book: Gradebook, roster: Roster) -> list[Sequence[object]]:
-    """Moodle imports comments too, so a column that a spreadsheet could run is left out, not altered."""
+    """Without the comments, which may be stale, and without any column that a spreadsheet could run."""
     header = roster.sheet.header
     scores = {student.row.line: str(score) for student, score in book.marked if student.row}
     rows = [(row.cells + [""] * len(header))[: len(header)] for row in roster.rows]
     for row, cells in zip(roster.rows, rows, strict=True):
         cells[book.column or 0] = scores.get(row.line, "")
     safe = [n for n in range(len(header)) if all(as_text(row[n]) == row[n] or row[n] == "-" for row in rows)]
-    return [[cells[n] for n in safe] for cells in (header, *rows)]
+    comments = roster.sheet.column(["feedback comments"])
+    holds_dates = all(re.fullmatch(r"-|.*\d{4}.*\d[:.]\d\d.{0,6}", row[-1]) for row in rows)
+    if (
+        comments is None
+        and not roster.sheet.has("grade")
+        and not holds_dates
+        and book.column != len(header) - 1
+    ):
+        comments = len(header) - 1  # In every language they come last.
+    return [[cells[n] for n in safe if n != comments] for cells in (header, *rows)]
 
 
 def feedback(book: Gradebook) -> dict[str, str] | None:
@@ -93,10 +132,24 @@ def feedback(book: Gradebook) -> dict[str, str] | None:
     members = {}
     for student, _ in book.everyone:
         participant = (worksheet.id_in(student.row, 0) if student.row else "") if worksheet else student.id
-        if student.hand_in and participant.isdigit():
+        if student.hand_in and participant.isdigit() and not book.may_be_a_team(student):
             name = re.sub(r"[\W_]+", " ", student.name).strip()[:60] or "Participant"
             members[f"{name}_{participant}_assignsubmission_file_/feedback.html"] = student.id
     return members
 
 
-MOODLE = System(read_download, MoodleRoster, import_files, feedback, ("moodle.csv",), "moodle-feedback.zip")
+_ADVICE = (
+    'In Moodle, upload moodle.csv with "Allow updating records that have been modified '
+    'more recently in Moodle" '
+    "ticked, or it may skip students. The file has no comments, so those typed in Moodle stay."
+)
+MOODLE = System(
+    "moodle",
+    read_download,
+    MoodleRoster,
+    import_files,
+    feedback,
+    ("moodle.csv",),
+    "moodle-feedback.zip",
+    _ADVICE,
+)

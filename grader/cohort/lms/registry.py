@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Collection, Container
 from pathlib import Path
 
 from grader.cohort.lms.blackboard import BLACKBOARD
@@ -10,27 +10,27 @@ from grader.cohort.lms.canvas import CANVAS
 from grader.cohort.lms.folders import by_folders
 from grader.cohort.lms.gradescope import GRADESCOPE
 from grader.cohort.lms.moodle import MOODLE
-from grader.cohort.lms.system import is_paperwork
+from grader.cohort.lms.system import Clues, is_paperwork
 from grader.cohort.people.handins import Download
 from grader.cohort.people.listing import Item, list_zip
-from grader.cohort.people.roster import EMAIL_HEADINGS, ID_HEADINGS, OUTSIDE_HEADINGS, Roster
+from grader.cohort.people.roster import EMAIL_HEADINGS, ID_HEADINGS, NAME_HEADINGS, OUTSIDE_HEADINGS, Roster
 from grader.cohort.sheets import Sheet, read_sheet
 from grader.errors import InputError
 from grader.languages.registry import is_code
 
 SYSTEMS = (CANVAS, MOODLE, BLACKBOARD, GRADESCOPE)  # Downloads get plainer to recognise from left to right.
+LAYOUTS = ("folders", *(each.name for each in SYSTEMS))
 _MAX_WRAPPERS = 4
 
 
 def read_roster(path: Path) -> Sheet:
     own = (heading for each in SYSTEMS if each.roster for heading in each.roster.id_headings)
-    return read_sheet(path, (*ID_HEADINGS, *OUTSIDE_HEADINGS, *EMAIL_HEADINGS, *own))
+    return read_sheet(path, (*ID_HEADINGS, *OUTSIDE_HEADINGS, *EMAIL_HEADINGS, *NAME_HEADINGS, *own))
 
 
-def roster_of(sheet: Sheet) -> Roster:
-    return next((each.roster for each in SYSTEMS if each.roster and each.roster.recognises(sheet)), Roster)(
-        sheet
-    )
+def roster_of(sheet: Sheet, wanted: Collection[str] = ()) -> Roster:
+    kind = next((each.roster for each in SYSTEMS if each.roster and each.roster.recognises(sheet)), Roster)
+    return kind(sheet, wanted)
 
 
 def recognise(
@@ -39,17 +39,20 @@ def recognise(
     is_zip: bool,
     modules: list[str],
     known_ids: Container[str],
+    layout: str | None = None,
 ) -> Download:
     """`known_ids` are a roster's, and settle which number in an ambiguous name is the student's."""
+    systems = [each for each in reversed(SYSTEMS) if layout in (None, each.name)]
+    clues = Clues(known_ids, is_certain=layout is not None)
     inner = items
     for _ in range(_MAX_WRAPPERS):
-        if found := next(
-            filter(None, (each.read_download(inner, known_ids) for each in reversed(SYSTEMS))), None
-        ):
+        if found := next(filter(None, (each.read_download(inner, clues) for each in systems)), None):
             return found
         if len(wrappers := [item for item in inner if not is_paperwork(item)]) != 1:
             break
         inner = _inside(wrappers[0], stack)
+    if layout and systems:
+        raise InputError(f"no name in the download fits {layout}'s layout; is --layout right?")
     wrappers = [item for item in items if not is_paperwork(item)]
     inner = _inside(wrappers[0], stack) if len(wrappers) == 1 else []
     if _is_class(inner, modules, is_zip):

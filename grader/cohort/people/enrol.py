@@ -1,19 +1,19 @@
 """Match hand-ins to a roster's rows. No match is better than a wrong one."""
 
-import re
 from collections import Counter
 
+from grader.cohort.people.groups import Groups
 from grader.cohort.people.handins import Download
+from grader.cohort.people.names import could_be, is_same, rotations, words_of
 from grader.cohort.people.roster import Roster, Student
 from grader.cohort.sheets import Row
-
-_FEWEST_SHARED_LETTERS = 4
+from grader.display import visible
 
 
 def enrol(download: Download, roster: Roster | None) -> list[Student]:
     """Everyone who handed in or is on the roster. A hand-in keeps its own id."""
     students = [
-        Student(each.id, each.name, each, aliases=[each.email] if each.email else [])
+        Student(each.id, each.name, each, aliases=[*filter(None, [each.email]), visible(each.id)])
         for each in download.hand_ins
     ]
     return _Matcher(roster, download, students).everyone() if roster else students
@@ -27,15 +27,38 @@ class _Matcher:
 
     def everyone(self) -> list[Student]:
         roster = self._roster
+        groups = Groups(roster, self._download)
+        self._students = [each for each in self._students if not groups.claims(each)]
         for column in sorted(roster.usable_columns(self._download), key=self._hits, reverse=True):
             self._match_ids(column)
         if self._has_foreign_numbers():
             self._match_names()
         self._notice_dropped_zeros()
-        return self._students + self._absentees()
+        self._refuse_crossed_rows()
+        return groups.shared_out(self._students + self._absentees())
+
+    def _refuse_crossed_rows(self) -> None:
+        """A sheet that was sorted by one column alone would give everyone another's mark."""
+        named = {key: each for each in self._students if each.hand_in for key in rotations(each.hand_in.name)}
+        for student in self._students:
+            own = student.hand_in.name if student.hand_in else ""
+            if own and student.row and not self._download.has_teams and not could_be(own, student.name):
+                other = next((named[key] for key in rotations(student.name) if key in named), None)
+                if other and not is_same(own, student.name):
+                    message = (
+                        f"{student.id} is {own} in the download, "
+                        f"and {student.name} is {other.id}; correct the row"
+                    )
+                    self._roster.sheet.fail(student.row, message)
+                student.remarks.append(
+                    f'the download calls this "{own}"; if that is a group, give the roster a group column'
+                )
 
     def _has_foreign_numbers(self) -> bool:
         return self._download.has_own_numbers and self._download.layout != self._roster.kind
+
+    def _is_anonymous(self) -> bool:
+        return any(each.is_anonymous for each in self._download.hand_ins)
 
     def _link(self, student: Student, row: Row) -> None:
         student.row, student.name = self._free.pop(row.line), self._roster.name(row) or student.name
@@ -49,23 +72,27 @@ class _Matcher:
         roster, free = self._roster, self._free
         # A number may be a team's, or happen to be someone's student number.
         must_agree = self._download.has_teams or self._has_foreign_numbers()
-        for spelled in (str, str.casefold):
+        for spelled in (str, str.casefold)[: 1 if self._is_anonymous() else 2]:
             index = _unique({line: {spelled(roster.id_in(row, column))} for line, row in free.items()})
             for student in (each for each in self._students if not each.row):
                 lines = (index.get(spelled(key), 0) for key in (student.id, *student.aliases))
                 row = next((free[line] for line in lines if line in free), None)
-                if row and (not must_agree or _could_be(student.name, roster.name(row))):
+                if not row:
+                    continue
+                name = roster.name(row)
+                is_plausible = could_be(student.name, name) and (name or roster.could_be_anyone(student.name))
+                if is_plausible or not must_agree:
                     self._link(student, row)
                     self._matched_on[column] += 1
 
     def _match_names(self) -> None:
         names = {line: self._roster.name(row) for line, row in self._free.items()}
-        listed = {line: _rotations(name) for line, name in names.items()}
-        claimed = {number: _rotations(each.name) for number, each in enumerate(self._students)}
+        listed = {line: rotations(name) for line, name in names.items()}
+        claimed = {number: rotations(each.name) for number, each in enumerate(self._students)}
         index = _unique(listed)
         pairs = {number: index[key] for key, number in _unique(claimed).items() if key in index}
         in_order = {
-            n: line for n, line in pairs.items() if _words(self._students[n].name) == _words(names[line])
+            n: line for n, line in pairs.items() if words_of(self._students[n].name) == words_of(names[line])
         }
         if self._download.keeps_name_order and 2 * len(in_order) > len(pairs):
             pairs = in_order  # Both lists keep one order of names, so James Thomas is not Thomas James.
@@ -97,24 +124,6 @@ class _Matcher:
             taken.add(absent)
             self._link(absentees[-1], row)
         return absentees
-
-
-def _words(name: str) -> list[str]:
-    """The given names first, if a comma says which they are."""
-    family, _, given = re.sub(r"['’-]", "", name.casefold()).partition(",")
-    return re.findall(r"\w+", f"{given} {family}")
-
-
-def _rotations(name: str) -> set[str]:
-    """Canvas runs the family name and the given names together, so every rotation counts."""
-    words = _words(name)
-    return {"".join(words[at:] + words[:at]) for at in range(len(words))}
-
-
-def _could_be(handed_in: str, listed: str) -> bool:
-    letters, words = re.sub(r"[\W_]", "", handed_in.casefold()), re.findall(r"[^\W_]+", listed.casefold())
-    shared = sum(len(word) for word in words if word in letters and (len(word) > 1 or not word.isascii()))
-    return not words or shared >= min(_FEWEST_SHARED_LETTERS, len(letters)) or letters == "".join(words)
 
 
 def _unique(keys_by_owner: dict[int, set[str]]) -> dict[str, int]:

@@ -10,7 +10,7 @@ from grader.submission.entries import Refused
 from grader.submission.reader import read_entries
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class HandIn:
     id: str
     name: str = ""
@@ -19,6 +19,8 @@ class HandIn:
     time: datetime | None = None  # Without a zone, it is in the deadline's.
     is_late: bool = False  # By the LMS's word.
     remarks: list[str] = field(default_factory=list)  # For the instructor.
+    earlier: list["HandIn"] = field(default_factory=list)  # Other attempts, the first first.
+    is_anonymous: bool = False  # Its id means nothing to the gradebook.
 
     def read(self) -> Bundle:
         try:

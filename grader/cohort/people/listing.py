@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.display import one_line
+from grader.display import readable
 from grader.errors import InputError
+from grader.languages.registry import is_code
 from grader.submission.archive import Unreadable, opened_zip, zip_entries
 from grader.submission.entries import FileEntry, is_litter, opener
 from grader.submission.folder import folder_entries
@@ -36,7 +37,7 @@ class Item(NamedTuple):
 
 
 def _clean(name: str) -> str:
-    return one_line(unicodedata.normalize("NFC", name), 1000)
+    return readable(unicodedata.normalize("NFC", name)[:1000]).replace("\n", "\\n")
 
 
 def list_download(source: Path, stack: contextlib.ExitStack, leave_out: list[Path]) -> list[Item]:
@@ -58,7 +59,9 @@ def _list_folder(folder: Path, leave_out: set[str]) -> list[Item]:
     items = []
     top = os.path.realpath(folder)
     for child in sorted(os.scandir(top), key=lambda child: child.name):
-        if is_litter(child.name) or child.path in leave_out:
+        if child.path in leave_out or (
+            is_litter(child.name) and not _may_be_work(child.name, _names_in(child))
+        ):
             continue
         name, path = _clean(from_disk(child.name)), Path(child.path)
         if child.is_dir(follow_symlinks=False):
@@ -71,21 +74,33 @@ def _list_folder(folder: Path, leave_out: set[str]) -> list[Item]:
     return items
 
 
+def _names_in(child: os.DirEntry[str]) -> list[str]:
+    with contextlib.suppress(OSError):
+        return os.listdir(child.path) if child.is_dir(follow_symlinks=False) else []
+    return []
+
+
+def _may_be_work(name: str, inside: list[str]) -> bool:
+    """Of a folder with a tool's name. A student may be called venv."""
+    if name.lower() == "venv":
+        return bool(inside) and not {"pyvenv.cfg", "lib", "Lib", "bin", "Scripts"} & set(inside)
+    return name.startswith(".") and name != ".ipynb_checkpoints" and any(map(is_code, inside))
+
+
 def _grouped(entries: list[FileEntry]) -> list[Item]:
     items = []
     folders: dict[str, list[FileEntry]] = {}
     for entry in entries:
         top, _, rest = entry.path.lstrip("/").removeprefix("./").partition("/")
-        if is_litter(top):
-            continue
         if rest or entry.is_folder:
             folders.setdefault(top, []).append(entry._replace(path=rest))
-        else:
+        elif not is_litter(top):
             items.append(Item(_clean(top), entry))
     items += [
         Item(_clean(top), None, partial(_grouped, inside), inside.copy)
         for top, inside in folders.items()
         if not all(entry.is_folder for entry in inside)
+        and (not is_litter(top) or _may_be_work(top, [entry.path.partition("/")[0] for entry in inside]))
     ]
     return sorted(items, key=lambda item: item.name)
 

@@ -1,6 +1,7 @@
 """Who is in the class, by a plain CSV or an LMS's own sheet."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import ClassVar
@@ -23,8 +24,28 @@ ID_HEADINGS = (
     "login",
     "student",
 )
-_GIVEN_NAME, _FAMILY_NAME = ("first name", "given name"), ("last name", "surname", "family name")
-_FULL_NAME = ("name", "full name", "student name", "student")
+_GIVEN_NAME = ("first name", "given name", "forename", "vorname", "prénom", "voornaam")
+_FAMILY_NAME = ("last name", "surname", "family name", "nachname", "nom de famille", "nom", "achternaam")
+_FULL_NAME = (
+    "name",
+    "full name",
+    "student name",
+    "vollständiger name",
+    "nom complet",
+    "nombre completo",
+    "student",
+)
+GROUP_HEADINGS = ("group", "group name", "team", "team name", "gruppe", "groupe", "grupo")
+_LASTING = (
+    "student id",
+    "student number",
+    "sid",
+    "id number",
+    "username",
+    "login",
+    "sis user id",
+    "sis login id",
+)
 NAME_HEADINGS = (*_GIVEN_NAME, *_FAMILY_NAME, *_FULL_NAME)
 OUTSIDE_HEADINGS = ("identifier", "sis user id", "sis login id")
 EMAIL_HEADINGS = ("email", "email address")
@@ -38,6 +59,8 @@ class Student:
     row: Row | None = None
     aliases: list[str] = field(default_factory=list)
     unmatched: str = "not on the roster"  # Why there is no row.
+    group: str = ""  # If the work is a group's.
+    remarks: list[str] = field(default_factory=list)  # For the instructor.
 
 
 class Roster:
@@ -48,12 +71,14 @@ class Roster:
     id_headings: ClassVar[tuple[str, ...]] = ()  # Any further headings by which its header row is known.
     assignment_heading: ClassVar[str] = ""  # A pattern for the columns that hold marks.
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Sheet, wanted: Collection[str] = ()) -> None:
+        """`wanted` are the ids in the download. A column that holds them is found, whatever its heading."""
         self.sheet = sheet
         own = [self.own_column()]
         others = [sheet.column([name]) for name in (*ID_HEADINGS[:-1], *OUTSIDE_HEADINGS, *EMAIL_HEADINGS)]
         student = [sheet.column(["student"])] if self.kind == "plain" else []
         self.id_columns = [column for column in dict.fromkeys(own + others + student) if column is not None]
+        self._add_column_holding({each.casefold() for each in wanted})
         self.rows = [row for row in sheet.rows if not self.is_heading(row)]
         seen: dict[str, Row] = {}
         for row in self.rows:
@@ -61,6 +86,25 @@ class Roster:
                 sheet.fail(row, f"the row has no {sheet.header[self.id_columns[0]]}")
             if (first := seen.setdefault(ids[0].casefold(), row)) is not row:
                 sheet.fail(row, f"{ids[0]} is on line {first.line} too; list each student once")
+
+    def _add_column_holding(self, wanted: set[str]) -> None:
+        sheet = self.sheet
+        column, hits = sheet.column_holding(wanted)
+        cells = [row.get(column) for row in sheet.rows if row.get(column)]
+        if sheet.header[column].casefold() in wanted and not self.id_columns:
+            raise InputError(f"{sheet.name}: no header row was found; put one above the students")
+        is_distinct = len(set(cells)) == len(cells) and column != sheet.column(GROUP_HEADINGS)
+        if (
+            hits
+            and is_distinct
+            and 2 * hits >= min(len(wanted), len(cells))
+            and column not in self.id_columns
+        ):
+            self.id_columns.append(column)
+        if not self.id_columns:
+            raise InputError(
+                f"{sheet.name}: no column holds the ids of this class; head that column {ID_HEADINGS[0]}"
+            )
 
     @classmethod
     def recognises(cls, sheet: Sheet) -> bool:
@@ -110,9 +154,25 @@ class Roster:
         return row.get(self.sheet.column(headings)) if row else ""
 
     def name(self, row: Row) -> str:
-        parts = [self.cell(row, *_GIVEN_NAME), self.cell(row, *_FAMILY_NAME)]
-        column = self.sheet.column(_FULL_NAME)
-        return " ".join(filter(None, parts)) or (row.get(column) if column not in self.id_columns[:1] else "")
+        return name_in(self.sheet, row, self.id_columns[0])
+
+    def group(self, row: Row) -> str:
+        return self.cell(row, *GROUP_HEADINGS)
+
+    def lasting_ids(self, row: Row) -> list[str]:
+        """Those that mean the same student in another assignment, each with its kind."""
+        ids = [f"id:{self.cell(row, name)}" for name in _LASTING] + [
+            f"email:{self.cell(row, *EMAIL_HEADINGS)}"
+        ]
+        return [each.casefold() for each in ids if not each.endswith(":")]
+
+    def own_deadline(self, row: Row, deadline: datetime) -> datetime | None:
+        """Where the sheet gives this student another."""
+        return None
+
+    def could_be_anyone(self, name: str) -> bool:
+        """For a row with no name: whether a hand-in of this name may be one person's."""
+        return True
 
     def submitted(self, row: Row) -> datetime | None:
         text = self.cell(row, "submitted", "last modified (submission)")
@@ -123,9 +183,34 @@ class Roster:
 
     def usable_columns(self, download: Download) -> list[int]:
         """The columns in which a download's ids can be looked for."""
+        if any(each.is_anonymous for each in download.hand_ins):
+            return [at for at, heading in enumerate(self.sheet.header) if "anon" in heading.lower()]
         if download.layout == self.kind:
             return self.id_columns[:1]
         if self.kind != "plain" and download.has_own_numbers:
             return []
         is_borrowed = self.has_own_numbers and download.layout != "folders"
         return self.id_columns[1:] if is_borrowed else self.id_columns
+
+
+def name_in(sheet: Sheet, row: Row, id_column: int | None) -> str:
+    parts = [row.get(sheet.column(headings)) for headings in (_GIVEN_NAME, _FAMILY_NAME)]
+    column = sheet.column(_FULL_NAME)
+    return " ".join(filter(None, parts)) or (row.get(column) if column != id_column else "")
+
+
+def lasting_ids(student: Student, roster: Roster | None, layout: str) -> list[str]:
+    """Moodle's participant ids, and Canvas's anonymous ones, belong to one assignment."""
+    ids, hand_in = roster.lasting_ids(student.row) if roster and student.row else [], student.hand_in
+    is_lasting = (
+        layout != "moodle"
+        and not (hand_in and hand_in.is_anonymous)
+        and not (roster and roster.kind == "moodle" and not hand_in)
+    )
+    if is_lasting and (hand_in or layout != "canvas") and not (student.group and layout == "canvas"):
+        kind = "canvas" if layout == "canvas" else "email" if "@" in student.id else "id"
+        ids.append(f"{kind}:{student.id}".casefold())
+    ids += [f"email:{hand_in.email}".casefold()] if hand_in and hand_in.email else []
+    if not ids and roster and roster.kind == "plain" and student.row:
+        ids.append(f"id:{roster.ids(student.row)[0]}".casefold())
+    return list(dict.fromkeys(ids))

@@ -1,48 +1,107 @@
 """What an instructor should look at before the marks go out."""
 
+from msgspec import UNSET
+
 from grader.cohort.intake import Intake
+from grader.cohort.journal import Entries
+from grader.cohort.people.person import Person
 from grader.cohort.people.roster import Student
+from grader.cohort.terms.adjustments import Adjustments
+from grader.cohort.terms.by_hand import by_hand, is_about_earlier_work
+from grader.cohort.terms.final import Terms
 from grader.display import listed
 from grader.reports.wording import problems_of
-from grader.results import Report
+from grader.results import Report, SectionResult
+
+AWAITS = "awaits a manual mark for "
+_MISHAPS = {
+    "time": "a hang",
+    "sleep": "a hang",
+    "crash": "a crash",
+    "memory": "out of memory",
+    "exit": "an exit",
+}
+_MISHAPS |= {"output": "a flood of output", "closed": "a crash", "garbled": "a crash"}
 
 
-def student_concerns(intake: Intake, student: Student, report: Report) -> list[str]:
-    if not student.hand_in:
-        return ["no submission"]
-    problems = problems_of(report)
-    concerns = []
-    if intake.roster and not student.row:
-        concerns.append(f"{student.unmatched}, so in no import file")
-    concerns += student.hand_in.remarks
+def remarks_on(intake: Intake, student: Student, own: Adjustments) -> list[str]:
+    """Those that only the download and the roster show."""
+    hand_in, person = student.hand_in, intake.people[student.id]
+    if not hand_in:
+        return []
+    remarks = []
+    if hand_in.is_anonymous and not student.row:
+        remarks.append("anonymous, so in no import file; give the roster a column of anonymous ids")
+    elif intake.roster and not student.row:
+        remarks.append(f"{student.unmatched}, so in no import file")
+    rule, time = intake.late_rule, intake.terms.time_of(person, own)
+    advice = "so no penalty was taken; give `submitted` in --adjust"
+    if not (rule and time):
+        if hand_in.is_late:
+            remarks.append(f"the LMS says late but not by how much, {advice}")
+        elif intake.has_times:
+            remarks.append(f"the time of hand-in is not known, {advice}")
+    elif own.extension is None and not rule.days_late(time, None):
+        remarks += ["the LMS says late, but the time of hand-in is not"] * hand_in.is_late
+    elif (
+        own.extension is None
+        and intake.roster
+        and "extension" in intake.roster.cell(student.row, "status").lower()
+    ):
+        remarks.append("penalised, though the LMS shows an extension; give it in --adjust")
+    return remarks
+
+
+def student_concerns(person: Person, report: Report, terms: Terms, entries: Entries) -> list[str]:
+    if not person.has_work:
+        return ["no submission", *person.remarks]
+    problems, concerns = problems_of(report), list(person.remarks)
     concerns += dict.fromkeys(f"grader error: {each.error}" for each in problems if each.error)
-    concerns += [note for section in report.sections if not section.file for note in section.notes[:1]]
+    unfound = [section for section in report.sections if not section.file]
+    concerns += [f"{person.doubt}; look inside it, and give the marks by hand"] * bool(
+        person.doubt and unfound and report.pending
+    )
+    concerns += [note for section in unfound for note in section.notes[:1]]
+    concerns += [f"{each.file} is empty" for each in report.sections if is_empty(each)]
+    concerns += _mishaps(report)
     concerns += [f"{each.id} is {each.note}" for each in problems if each.between]
+    if is_about_earlier_work(entries, report.submission_hash):
+        concerns.append("a mark or a comment from the desk is on work that has changed since")
+    row = terms.sheet.by_student.get(person.id) if terms.sheet else None
+    if both := sorted(row.problems.keys() & by_hand(entries, {}).problems.keys()) if row else []:
+        concerns.append(f"the desk and --adjust both mark {listed(both)}; the desk's mark stands")
     if waiting := [each.id for each in problems if each.status == "manual" and report.score is None]:
-        concerns.append(f"awaits a manual mark for {listed(waiting)}")
-    concerns += _doubts_about_lateness(intake, student, student.hand_in.is_late)
+        concerns.append(f"{AWAITS}{listed(waiting)}")
     if report.score == 0:
         concerns.append("a total of 0")
     return concerns
 
 
-def _doubts_about_lateness(intake: Intake, student: Student, lms_says_late: bool) -> list[str]:
-    rule, time, extension = intake.late_rule, intake.time_of(student), intake.adjustments(student).extension
-    if not (rule and time):
-        advice = "so no penalty was taken; give `submitted` in --adjust"
-        if lms_says_late:
-            return [f"the LMS says late but not by how much, {advice}"]
-        return [f"the time of hand-in is not known, {advice}"] if intake.has_times else []
-    if extension is not None:
-        return []
-    if not rule.days_late(time, None):
-        return ["the LMS says late, but the time of hand-in is not"] if lms_says_late else []
-    has_extension = intake.roster and "extension" in intake.roster.cell(student.row, "status").lower()
-    return ["penalised, though the LMS shows an extension; give it in --adjust"] if has_extension else []
+def is_empty(section: SectionResult) -> bool:
+    """Whether its file holds nothing but comments."""
+    lines = (line.strip() for source in (section.code or {}).values() for line in source.split("\n"))
+    return (
+        bool(section.file)
+        and section.code is not UNSET
+        and all(not line or line.startswith(("#", "//")) for line in lines)
+    )
+
+
+def _mishaps(report: Report) -> list[str]:
+    found: dict[str, dict[str, None]] = {}
+    for problem in problems_of(report):
+        for failure in problem.failures() if problem.score != problem.max else ():
+            if failure.kind in _MISHAPS:
+                found.setdefault(_MISHAPS[failure.kind], {})[problem.id] = None
+    return [f"{what} in {listed(list(problems))}" for what, problems in found.items()]
 
 
 def class_concerns(intake: Intake) -> list[str]:
     concerns = [f"{name} was not taken for a submission" for name in intake.download.ignored]
+    unknown = intake.terms.sheet.unknown_columns() if intake.terms.sheet else []
+    concerns += [
+        f'the column "{heading}" of the adjustments is not known, and was not used' for heading in unknown
+    ]
     if intake.late_rule and not intake.has_times:
         concerns.append("no hand-in carries a time, so none has a late penalty; give `submitted` in a sheet")
     if intake.settings.seed == 0:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from grader.cohort.intake import Intake
 from grader.cohort.publish.publisher import Publisher, Remarking
-from grader.display import plural, visible
+from grader.display import plural, readable
 from grader.reports.json import ascii_json
 
 _MOST_LISTED = 20
@@ -15,19 +15,28 @@ def as_text(intake: Intake, publisher: Publisher, marked: int, kept: list[str], 
     scores = summary.scores()
     mean = f" Mean {sum(scores) / len(scores):.1f}." if scores else ""
     concerns = [
-        f"{line.student.id}: {'; '.join(line.concerns)}"
+        f"{line.person.id}: {'; '.join(line.concerns)}"
         for line in summary.lines
-        if line.concerns and line.student.hand_in
+        if line.concerns and line.person.has_work
     ]
     lines = [
         f"{plural(handed_in, 'submission')} ({intake.download.layout}), "
         f"for {intake.name} of {intake.course.title}, out of {summary.max}.",
-        f"Marked {marked}; {handed_in - marked} unchanged.{mean}",
+        f"Marked {marked}; {sum(each.has_work for each in intake.people.values()) - marked} unchanged.{mean}",
         *_list("Remembered from an earlier run", kept),
         *_list(
             "Marks that moved", [f"{who}: {before} -> {now}" for who, before, now in publisher.moved], None
         ),
         *_list("Problems marked differently", list(map(_remarking, sorted(publisher.remarked))), None),
+        *_list(
+            "Several attempts",
+            [
+                f"{each.id}: {note}"
+                for each in intake.people.values()
+                for note in each.notes
+                if note.startswith("Attempt")
+            ],
+        ),
         *_list("No submission", [f"{s.id} {s.name}".strip() for s in intake.students if not s.hand_in]),
         *_list("Needs a look", summary.concerns + concerns),
         "",
@@ -35,7 +44,7 @@ def as_text(intake: Intake, publisher: Publisher, marked: int, kept: list[str], 
     ]
     if intake.roster and intake.mark_column is not None:
         lines.append(f'The import fills the column "{intake.roster.sheet.header[intake.mark_column]}".')
-    return visible("\n".join(lines))
+    return readable("\n".join(lines + publisher.advice))
 
 
 def _remarking(change: Remarking) -> str:
@@ -54,7 +63,7 @@ def _list(heading: str, items: list[str], most: int | None = _MOST_LISTED) -> li
 def as_json(intake: Intake, publisher: Publisher, marked: int) -> str:
     summary = publisher.summary
     students = [
-        {"student": line.student.id, "score": line.score, "status": line.status, "concerns": line.concerns}
+        {"student": line.person.id, "score": line.score, "status": line.status, "concerns": line.concerns}
         for line in summary.lines
     ]
     figures = {"format": 1, "seed": intake.settings.seed, "max": summary.max, "marked": marked}

@@ -3,18 +3,16 @@
 import statistics
 from urllib.parse import quote
 
-from grader.cohort.publish.similarity import Pair
+from grader.cohort.publish.similarity import Match
 from grader.cohort.publish.summary import Summary
 from grader.reports.html import pages
 
-_MOST_MISTAKES = 15
 
-
-def class_page(summary: Summary, title: str, provenance: str, pairs: list[Pair] | None) -> bytes:
+def class_page(summary: Summary, title: str, provenance: str, matches: list[Match] | None) -> bytes:
     scores = summary.scores()
-    figures = {"Students": len(summary.lines), "With a total": len(scores)}
+    figures: dict[str, object] = {"Students": len(summary.lines), "With a total": len(scores)}
     averages = {"Mean": statistics.fmean(scores), "Median": statistics.median(scores)} if scores else {}
-    return (
+    page = (
         pages()
         .get_template("class.html")
         .render(
@@ -23,11 +21,11 @@ def class_page(summary: Summary, title: str, provenance: str, pairs: list[Pair] 
             provenance=provenance,
             figures=figures
             | {name: f"{round(value, 1):g} / {summary.max}" for name, value in averages.items()},
-            mistakes=summary.mistakes()[:_MOST_MISTAKES],
             links={
-                line.student.id: f"students/{quote(line.file)}.html" for line in summary.lines if line.shown
+                line.person.id: f"students/{quote(line.file)}.html" for line in summary.lines if line.shown
             },
-            pairs=pairs,
+            names={line.person.id: line.person.name for line in summary.lines},
+            matches=matches,
         )
-        .encode()
     )
+    return page.encode()

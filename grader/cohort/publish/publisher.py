@@ -1,20 +1,23 @@
 """Fill a class's output folder: each student's pages as they come, then the class's own files."""
 
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from grader.cohort.intake import Intake
+from grader.cohort.journal import CLASS
 from grader.cohort.lms.gradebook import Gradebook, Total
 from grader.cohort.lms.registry import SYSTEMS
+from grader.cohort.people.person import Person
 from grader.cohort.people.roster import Student
-from grader.cohort.publish import files
-from grader.cohort.publish.concerns import class_concerns, student_concerns
+from grader.cohort.publish import blank_sheet, files
+from grader.cohort.publish.concerns import class_concerns, remarks_on, student_concerns
 from grader.cohort.publish.page import class_page
-from grader.cohort.publish.similarity import Pair, similar_pairs
+from grader.cohort.publish.similarity import similar_work
 from grader.cohort.publish.summary import Summary, grades_csv
 from grader.cohort.store import Store
-from grader.languages.registry import PYTHON, language_of, languages_of
+from grader.cohort.terms.adjustments import Adjustments
 from grader.reports.wording import marked_against
 from grader.results import Marks, Report
 from grader.text import on_disk
@@ -40,13 +43,11 @@ class Publisher:
     def __init__(self, intake: Intake, store: Store, out: Path) -> None:
         self._intake, self._store, self._out, self._pages = intake, store, out, out / "students"
         self._names = files.file_names(intake.students)
-        course, selection = intake.course, intake.selection
-        columns = {
-            f"{key}.{name}": problem.marks
-            for key in selection.spec_ids
-            for name, problem in course.spec(key).problems.items()
-        }
-        self.summary = Summary(columns, selection.marks(course))
+        rubric = intake.terms.rubric
+        self.summary = Summary({name: each.marks for name, each in rubric.problems.items()}, rubric.most)
+        self._version = store.journal.length()  # Before the entries, so that a later change is never missed.
+        self._entries = store.journal.everyones()
+        self.advice: list[str] = []
         self.written: list[str] = []
         self.moved: list[Move] = []
         self.remarked: list[Remarking] = []
@@ -66,36 +67,51 @@ class Publisher:
             Remarking(student, key, old.get(key), new[key]) for key in new if old.get(key) != new[key]
         ]
 
-    def add(self, student: Student, report: Report, has_marks: bool) -> None:
-        intake, name = self._intake, self._names[student.id]
-        if has_marks:
+    def adjustments(self, person: Person) -> Adjustments:
+        return self._intake.terms.adjustments(
+            person, self._entries.get(person.id, {}), self._entries.get(CLASS, {})
+        )
+
+    def add(self, student: Student, marked: Report, own: Adjustments) -> None:
+        intake, name, person = self._intake, self._names[student.id], self._intake.people[student.id]
+        report = intake.terms.final(marked, person, own)
+        if student.hand_in or own.gives_marks():
             level = intake.settings.feedback or intake.course.settings.feedback
             files.write_student(self._pages, name, student, report, level)
         else:
             report.score = None
-        concerns = student_concerns(intake, student, report)
-        time, work = intake.time_of(student), report.submission_hash
+        person.remarks += remarks_on(intake, student, own)
+        time, work = intake.terms.time_of(person, own), report.submission_hash
         if (
             time
             and report.sections[0].score is not None
             and self._store.first_work_at(student.id, time, work) != work
         ):
-            concerns.append("the work has changed and its time of hand-in has not; is it a later attempt?")
-        self.summary.add(student, name, report, concerns)
+            person.remarks.append(
+                "the work has changed and its time of hand-in has not; is it a later attempt?"
+            )
+        concerns = student_concerns(person, report, intake.terms, self._entries.get(student.id, {}))
+        self.summary.add(person, name, report, concerns)
 
-    def finish(self, isolation: list[str], similarity: bool) -> None:
+    def finish(self, isolation: list[str] | None) -> None:
         intake, summary, out = self._intake, self.summary, self._out
         summary.finish()
-        totals = [Total(line.student, line.score) for line in summary.lines]
+        students, out_of = {each.id: each for each in intake.students}, intake.settings.out_of
+        totals = [Total(students[line.person.id], line.score) for line in summary.lines]
         title = intake.settings.column or intake.name
-        book = Gradebook(totals, summary.max, intake.download, intake.roster, intake.mark_column, title)
+        book = Gradebook(
+            totals, summary.max, intake.download, intake.roster, intake.mark_column, title, out_of
+        )
         summary.concerns += class_concerns(intake) + book.warnings()
         provenance = marked_against(intake.course.title, intake.settings.seed, isolation)
         contents = {
             "index.html": class_page(
-                summary, intake.title, provenance, self._similar() if similarity else None
+                summary,
+                intake.title,
+                provenance,
+                similar_work(intake, self._store) if intake.settings.similarity else None,
             ),
-            "grades.csv": grades_csv(summary),
+            "grades.csv": grades_csv(summary, out_of),
             **{name: data for system in SYSTEMS for name, data in system.import_files(book).items()},
         }
         for name, data in contents.items():
@@ -108,31 +124,21 @@ class Publisher:
                 }
                 files.write_zip_of(out / system.feedback_name, pages)
                 self.written.append(system.feedback_name)
+            is_its_class = system.name in (intake.download.layout, intake.roster and intake.roster.kind)
+            if system.advice and is_its_class and set(system.file_names) & set(self.written):
+                self.advice.append(system.advice)
+        if blank_sheet.write_blank_sheet(out, summary, intake.terms, self._store):
+            self.advice.append(
+                f"For the marks by hand, run grade review {out}, "
+                f"or fill in {out / blank_sheet.NAME} and give it as --adjust."
+            )
         for name in set(_IMPORT_NAMES) - set(self.written):
             (out / name).unlink(missing_ok=True)
         self._record()
 
-    def _similar(self) -> list[Pair]:
-        intake = self._intake
-        students = [each.id for each in intake.students if each.hand_in]
-        pairs = []
-        for key in intake.selection.spec_ids:
-            for language in languages_of(intake.course, key):
-                given = language.template(key, intake.course.spec(key))
-                pairs += similar_pairs(
-                    key, language, given, students, partial(self._source_of, key, language.name)
-                )
-        return pairs
-
-    def _source_of(self, spec_id: str, language: str, student: str) -> str:
-        report = self._store.report(student)
-        code = next((each.code for each in report.sections if each.id == spec_id), None) if report else None
-        is_written_in_it = code and (language_of(next(iter(code))) or PYTHON.name) == language
-        return "\n".join(code.values()) if code and is_written_in_it else ""
-
     def _record(self) -> None:
         """Note whose totals moved since the last run, and remove the pages of those who have left."""
-        now = {line.student.id: (line.file, line.standing) for line in self.summary.lines if line.shown}
+        now = {line.person.id: (line.file, line.standing) for line in self.summary.lines if line.shown}
         current = {file for file, _ in now.values()}
         for student, (file, before) in self._store.published().items():
             shown = now[student][1] if student in now else "no submission"
@@ -141,3 +147,10 @@ class Publisher:
             if file not in current:
                 files.remove_student(self._pages, file)
         self._store.save_published([(student, *entry) for student, entry in now.items()])
+        lines = self.summary.lines
+        self._store.save_people(
+            [replace(line.person, score=line.score, status=line.status) for line in lines]
+        )
+        self._store.save_fact("rubric", self._intake.terms.rubric)
+        self._store.save_fact("concerns", self.summary.concerns)
+        self._store.save_fact("published", [self._version, self._store.results_version()])

@@ -2,30 +2,40 @@
 
 import io
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import combinations
 from typing import Any, NamedTuple
 
+from grader.cohort.intake import Intake
+from grader.cohort.store import Store
 from grader.errors import InputError
 from grader.languages.language import Language
+from grader.languages.registry import PYTHON, file_names, language_of, languages_of
 
 _NOISE_CHARACTERS = 25
 _LEAST_SHARE = 0.7
 _FEWEST_PRINTS = 40
-_MOST_PAIRS = 50
+_MOST_COMPARED = 200  # Pairs that are not the same throughout.
 _MOST_OWNERS = 12  # A fragment that more students have is an idiom, and no evidence.
+_MOST_SHOWN = 3
 _MAX_SOURCE = 100_000
+Files = dict[str, str]
 
 
-class Side(NamedTuple):
-    student: str
-    pieces: list[tuple[str, bool]]  # The source, and whether each stretch is shared.
+class SourceLine(NamedTuple):
+    number: int  # 0 for the heading that names a file.
+    text: str
+    is_shared: bool
 
 
-class Pair(NamedTuple):
+class Match(NamedTuple):
+    """Two or more students, each of whom is like at least one of the others."""
+
     section: str
-    share: float
-    sides: tuple[Side, Side]
+    share: float  # The highest between any two.
+    students: list[str]
+    sides: dict[str, list[SourceLine]]  # The code of a few.
 
 
 def require_library() -> None:
@@ -37,52 +47,119 @@ def require_library() -> None:
         ) from None
 
 
-def similar_pairs(
-    section: str, language: Language, template: str, students: list[str], source_of: Callable[[str], str]
-) -> list[Pair]:
-    from copydetect import CodeFingerprint, compare_files
-
-    def fingerprint(source: str, discounted: Any = None) -> Any:
-        text = io.StringIO(source[:_MAX_SOURCE])
-        return CodeFingerprint(
-            language.file_name("work"), _NOISE_CHARACTERS, 1, discounted, language=language.name, fp=text
-        )
-
-    given = list(fingerprint(template).hashes)
-    owners: dict[int, list[int]] = {}
-    sizes: list[int] = []
-    twins: dict[int, int] = {}
-    candidates: Counter[tuple[int, int]] = Counter()
-    for number, student in enumerate(students):
-        prints = frozenset(map(int, fingerprint(source_of(student), given).hashes))
-        sizes.append(len(prints))
-        if len(prints) < _FEWEST_PRINTS:
-            continue
-        if (first := twins.setdefault(hash(prints), number)) != number:  # However many there are of these.
-            candidates[first, number] = len(prints)
-            continue
-        for each in prints:
-            if len(holders := owners.setdefault(each, [])) <= _MOST_OWNERS:
-                holders.append(number)
-    for group, count in Counter(tuple(each) for each in owners.values() if len(each) <= _MOST_OWNERS).items():
-        candidates.update(dict.fromkeys(combinations(group, 2), count))
-    likeliest = sorted(candidates, key=lambda pair: -candidates[pair] / min(sizes[pair[0]], sizes[pair[1]]))
-    pairs = []
-    for numbers in likeliest[: 4 * _MOST_PAIRS]:
-        names = [students[number] for number in numbers]
-        files = [fingerprint(source_of(name), given) for name in names]
-        _, shares, slices = compare_files(*files)
-        if max(shares) >= _LEAST_SHARE:
-            first_side, second_side = (
-                Side(n, _pieces(f.raw_code, s)) for n, f, s in zip(names, files, slices, strict=True)
+def similar_work(intake: Intake, store: Store) -> list[Match]:
+    """A group's work is compared once."""
+    course = intake.course
+    found: list[Match] = []
+    owners = {
+        each.hand_in.parts[0][0].name if each.hand_in.parts else each.id: each.id
+        for each in reversed(intake.students)
+        if each.hand_in
+    }
+    for key in intake.selection.spec_ids:
+        others = [each for each in course.spec_ids if each != key]
+        foreign = {*map(PYTHON.file_name, others), *course.spec(key).files}
+        foreign |= set(file_names(course, [each for each in others if each in intake.selection.spec_ids]))
+        for language in languages_of(course, key):
+            finder = _Finder(
+                language,
+                language.template(key, course.spec(key)),
+                partial(_files_of, store, key, language, foreign),
             )
-            pairs.append(Pair(section, min(1.0, float(max(shares))), (first_side, second_side)))
-    return sorted(pairs, key=lambda pair: -pair.share)[:_MOST_PAIRS]
+            found += finder.matches(key, sorted(owners.values()))
+    return sorted(found, key=lambda each: (-each.share, -len(each.students)))
 
 
-def _pieces(source: str, slices: Any) -> list[tuple[str, bool]]:
-    pieces, done = [], 0
-    for start, end in zip(*slices, strict=True):
-        pieces += [(source[done:start], False), (source[max(start, done) : end], True)]
-        done = max(done, end)
-    return [*pieces, (source[done:], False)]
+def _files_of(store: Store, spec_id: str, language: Language, foreign: set[str], student: str) -> Files:
+    """Without the files of other sections, and those that were given."""
+    report = store.report(student)
+    code = next((each.code for each in report.sections if each.id == spec_id), None) if report else None
+    if not code or (language_of(main := next(iter(code))) or PYTHON.name) != language.name:
+        return {}
+    return {
+        name: text for name, text in code.items() if name == main or name.rpartition("/")[2] not in foreign
+    }
+
+
+class _Finder:
+    def __init__(self, language: Language, template: str, files_of: Callable[[str], Files]) -> None:
+        self._language, self._files_of = language, files_of
+        self._given: Any = None
+        self._given = list(self._fingerprint(template).hashes)
+
+    def matches(self, section: str, students: list[str]) -> Iterator[Match]:
+        groups: dict[str, set[str]] = {}
+        pairs = sorted(self._pairs(students), key=lambda pair: -pair[0])
+        for _, first, second in pairs:
+            larger, smaller = sorted(
+                (groups.setdefault(each, {each}) for each in (first, second)), key=len, reverse=True
+            )
+            larger |= smaller
+            groups |= dict.fromkeys(smaller, larger)
+        closest: dict[int, list[tuple[float, str, str]]] = {}
+        for pair in pairs:
+            closest.setdefault(id(groups[pair[1]]), []).append(pair)
+        for own in closest.values():
+            sides: dict[str, list[SourceLine]] = {}
+            for _, *names in own[: _MOST_SHOWN - 1]:
+                sides = {**dict(zip(names, self._compared(*names)[1], strict=True)), **sides}
+            yield Match(
+                section, own[0][0], sorted(groups[own[0][1]]), dict(sorted(sides.items())[:_MOST_SHOWN])
+            )
+
+    def _pairs(self, students: list[str]) -> Iterator[tuple[float, str, str]]:
+        owners: dict[int, list[str]] = {}
+        sizes: dict[str, int] = {}
+        twins: dict[int, str] = {}
+        for student in students:
+            prints = frozenset(map(int, self._fingerprint(self._source(student)).hashes))
+            sizes[student] = len(prints)
+            if len(prints) < _FEWEST_PRINTS:
+                continue
+            if (
+                first := twins.setdefault(hash(prints), student)
+            ) != student:  # However many there are of these.
+                yield 1.0, first, student
+                continue
+            for each in prints:
+                if len(holders := owners.setdefault(each, [])) <= _MOST_OWNERS:
+                    holders.append(student)
+        shared: Counter[tuple[str, str]] = Counter()
+        for group, count in Counter(
+            tuple(each) for each in owners.values() if len(each) <= _MOST_OWNERS
+        ).items():
+            shared.update(dict.fromkeys(combinations(group, 2), count))
+        for pair in sorted(shared, key=lambda pair: -shared[pair] / min(map(sizes.__getitem__, pair)))[
+            :_MOST_COMPARED
+        ]:
+            if (share := self._compared(*pair)[0]) >= _LEAST_SHARE:
+                yield share, *pair
+
+    def _compared(self, *students: str) -> tuple[float, list[list[SourceLine]]]:
+        from copydetect import compare_files
+
+        _, shares, slices = compare_files(*(self._fingerprint(self._source(each)) for each in students))
+        sides = [list(_lines(self._files_of(name), own)) for name, own in zip(students, slices, strict=True)]
+        return min(1.0, float(max(shares))), sides
+
+    def _source(self, student: str) -> str:
+        return "\n".join(self._files_of(student).values())
+
+    def _fingerprint(self, source: str) -> Any:
+        from copydetect import CodeFingerprint
+
+        name, text = self._language.file_name("work"), io.StringIO(source[:_MAX_SOURCE])
+        return CodeFingerprint(name, _NOISE_CHARACTERS, 1, self._given, language=self._language.name, fp=text)
+
+
+def _lines(files: Files, slices: Any) -> Iterator[SourceLine]:
+    stretches, at = list(zip(*slices, strict=True)), 0
+    for name, source in files.items():
+        yield SourceLine(0, name, False)
+        for number, line in enumerate(source.split("\n"), 1):
+            if at < _MAX_SOURCE:
+                is_shared = bool(line.strip()) and any(
+                    start < at + len(line) and end > at for start, end in stretches
+                )
+                yield SourceLine(number, line.expandtabs(4), is_shared)
+            at += len(line) + 1

@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from grader.cohort.people.roster import Student
+from msgspec import UNSET
+
+from grader.cohort.lms.gradebook import scaled
+from grader.cohort.people.person import Person
+from grader.cohort.publish.concerns import is_empty
 from grader.cohort.sheets import as_text, csv_text
 from grader.display import listed
 from grader.reports.wording import has_grader_error, score_text
-from grader.results import Failure, Marks, Report, total
+from grader.results import Failure, Marks, Report, Step, total
 
 _NEARLY_ALL = 0.9
 _SMALLEST_CLASS = 5
@@ -17,7 +21,7 @@ _MANY_STUDENTS, _MANY_SHARE = 3, 0.1
 
 
 class Line(NamedTuple):
-    student: Student
+    person: Person
     file: str
     score: Marks | None
     shown: str  # The total as every page shows it.
@@ -26,6 +30,8 @@ class Line(NamedTuple):
     adjustment: Marks
     marks: dict[str, Marks | str]  # By column; a word where there is no number yet.
     concerns: list[str]
+    marked: Marks | None  # The automatic total, if `steps` changed it.
+    steps: list[Step]
 
 
 @dataclass
@@ -34,6 +40,10 @@ class Tally:
     students: int = 0
     full: int = 0
     sum: float = 0
+
+    @property
+    def lost(self) -> int:
+        return self.students - self.full
 
     def add(self, score: Marks) -> None:
         self.students += 1
@@ -56,9 +66,10 @@ class Summary:
         self.problems = {name: Tally(marks) for name, marks in columns.items()}
         self.criteria: dict[str, dict[str, Tally]] = {name: {} for name in columns}
         self._disagreements: dict[tuple[str, str, str], list[str]] = {}  # By problem, kind of input and way.
+        self.empty: dict[str, list[str]] = {}  # By section, those whose file holds no code.
         self._mistakes: dict[tuple[str, str], Mistake] = {}
 
-    def add(self, student: Student, file: str, report: Report, concerns: list[str]) -> None:
+    def add(self, student: Person, file: str, report: Report, concerns: list[str]) -> None:
         marks: dict[str, Marks | str] = {}
         for section in report.sections:
             for problem in section.problems:
@@ -70,18 +81,21 @@ class Summary:
                         self.criteria[name].setdefault(criterion.name, Tally(criterion.max)).add(
                             criterion.score
                         )
-                    for failure in problem.failures()[:1] if problem.score < problem.max else ():
+                    is_mistake = problem.score < problem.max and not is_empty(section)
+                    for failure in problem.failures()[:1] if is_mistake else ():
                         self._add_mistake(name, failure, student.id)
-        is_absent = not student.hand_in and report.score is None
+            if is_empty(section):
+                self.empty.setdefault(section.id, []).append(student.id)
+        is_absent = not student.has_work and report.score is None
         status = "no submission" if is_absent else "marked" if report.score is not None else "pending"
         status = "grader_error" if status == "pending" and has_grader_error(report) else status
         shown = "" if is_absent else score_text(report)
         won = total(section.score or 0 for section in report.sections if section.counted)
         standing = f"{won} so far" if status == "pending" else shown
-        marks = marks if student.hand_in else {}
-        self.lines.append(
-            Line(student, file, report.score, shown, standing, status, report.adjustment, marks, concerns)
-        )
+        marks = marks if student.has_work else {}
+        marked = None if report.marked is UNSET else report.marked
+        changes = (report.adjustment, marks, concerns, marked, report.steps or [])
+        self.lines.append(Line(student, file, report.score, shown, standing, status, *changes))
 
     def _add_mistake(self, problem: str, failure: Failure, student: str) -> None:
         mistake = self._mistakes.setdefault((problem, failure.pattern), Mistake(problem, failure))
@@ -94,7 +108,7 @@ class Summary:
         )
 
     def finish(self) -> None:
-        self.lines.sort(key=lambda line: line.student.id)
+        self.lines.sort(key=lambda line: line.person.id)
         for (problem, kind, _), students in sorted(self._disagreements.items()):
             if len(students) >= max(_MANY_STUDENTS, _MANY_SHARE * self.problems[problem].students):
                 self.concerns.append(
@@ -119,6 +133,13 @@ class Summary:
             key=lambda each: (-len(each.students), each.problem, each.example.pattern),
         )
 
+    def losses(self) -> list[tuple[str, str, Tally]]:
+        """Each problem and criterion that anyone lost, with those that most lost first."""
+        found = [
+            (problem, name, tally) for problem, own in self.criteria.items() for name, tally in own.items()
+        ]
+        return sorted((each for each in found if each[2].lost), key=lambda each: -each[2].lost)
+
     def scores(self) -> list[Marks]:
         return sorted(line.score for line in self.lines if line.score is not None)
 
@@ -131,13 +152,24 @@ class Summary:
         ]
 
 
-def grades_csv(summary: Summary) -> bytes:
+def grades_csv(summary: Summary, out_of: float | None) -> bytes:
     rows: list[Sequence[object]] = [
-        ["student", "name", "score", "max", "status", "adjustment", *summary.columns]
+        [
+            "student",
+            "name",
+            "score",
+            "max",
+            "status",
+            "adjustment",
+            *summary.columns,
+            *["scaled"] * bool(out_of),
+        ]
     ]
     for line in summary.lines:
-        who = [as_text(line.student.id), as_text(line.student.name)]
+        who = [as_text(line.person.id), as_text(line.person.name)]
         marks = [line.marks.get(name, "") for name in summary.columns]
         score = "" if line.score is None else line.score
+        if out_of:
+            marks.append("" if line.score is None else scaled(line.score, summary.max, out_of))
         rows.append([*who, score, summary.max, line.status, line.adjustment, *marks])
     return csv_text(rows).encode("utf-8-sig")

@@ -1,9 +1,11 @@
 """Deadlines, and what missing one costs. Seconds never count, as nobody is shown them."""
 
 import math
+import re
 from datetime import datetime, timedelta, timezone
 from typing import NamedTuple
 
+from grader.cohort.sheets import parse_number
 from grader.cohort.times import parse_time
 from grader.errors import InputError
 
@@ -16,25 +18,36 @@ class LateRule(NamedTuple):
 
     def due(self, extension: Extension) -> datetime:
         if isinstance(extension, datetime):
-            return self._located(extension)
+            return self.located(extension)
         return self.deadline + (extension or timedelta())
 
     def days_late(self, time: datetime | None, extension: Extension) -> int:
-        """Each day begun counts."""
+        """Each day begun counts. The one on which the clocks go back has 25 hours."""
         if not time:
             return 0
-        lateness = _minute(self._located(time)) - _minute(self.due(extension))
-        return max(0, math.ceil(lateness / timedelta(days=1)))
+        due, handed_in = self.due(extension).astimezone(self.deadline.tzinfo), _minute(self.located(time))
+        days = max(0, (handed_in - _minute(due)).days - 1)
+        while handed_in > _minute(
+            due + timedelta(days=days)
+        ):  # Within one zone, a sum goes by the wall clock.
+            days += 1
+        return days
 
     def shown(self, moment: datetime) -> str:
-        return f"{self._located(moment).astimezone(self.deadline.tzinfo):%Y-%m-%d %H:%M %Z}"
+        return f"{self.located(moment).astimezone(self.deadline.tzinfo):%Y-%m-%d %H:%M %Z}"
 
-    def _located(self, moment: datetime) -> datetime:
+    def located(self, moment: datetime) -> datetime:
         return moment if moment.tzinfo else moment.replace(tzinfo=self.deadline.tzinfo)
 
 
 def _minute(moment: datetime) -> datetime:
     return moment.astimezone(timezone.utc).replace(second=0, microsecond=0)
+
+
+def parse_extension(text: str) -> Extension:
+    """A number of days, or a new deadline."""
+    days = re.fullmatch(r"\+?(\d{1,3}(?:[.,]\d+)?) *(?:d|days?)?", text, re.IGNORECASE)
+    return timedelta(days=parse_number(days[1])) if days else parse_time(text)
 
 
 def late_rule(deadline: str | None, percent: float | None) -> LateRule | None:

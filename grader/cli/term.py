@@ -1,0 +1,98 @@
+"""`grade total`: add up a term's assignments."""
+
+import math
+from pathlib import Path
+
+import click
+
+from grader.cli.output import say
+from grader.cohort import store, term
+from grader.cohort.lms.registry import SYSTEMS, read_roster, roster_of
+from grader.cohort.publish.files import write_whole
+from grader.display import listed, plural, readable
+from grader.errors import InputError
+
+_NAMES = (term.SHEET_NAME, *(name for each in SYSTEMS for name in each.file_names))
+
+
+@click.command("total")
+@click.argument("folders", metavar="RESULTS...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(path_type=Path, file_okay=False),
+    metavar="DIR",
+    help="Where the sheets go.",
+)
+@click.option("--weights", metavar="N,N,...", help="One for each folder. Default: its full marks.")
+@click.option(
+    "--drop-lowest",
+    "drop",
+    type=click.IntRange(0),
+    default=0,
+    metavar="N",
+    help="Leave out each student's N lowest.",
+)
+@click.option("--out-of", type=click.FloatRange(0.01, 1e6), default=100, show_default=True, metavar="N")
+@click.option(
+    "--roster",
+    type=click.Path(path_type=Path, dir_okay=False, exists=True),
+    metavar="SHEET",
+    help="The LMS's gradebook sheet.",
+)
+@click.option("--column", metavar="TITLE", help="The gradebook column that the totals belong in.")
+def total_command(
+    folders: tuple[Path, ...],
+    out: Path,
+    weights: str | None,
+    drop: int,
+    out_of: float,
+    roster: Path | None,
+    column: str | None,
+) -> None:
+    """Add up the output folders of grade class, for a term."""
+    if drop >= len(folders) or len({each.resolve() for each in folders}) < len(folders):
+        raise InputError("name each folder once, and more of them than --drop-lowest")
+    assignments = list(map(term.read_assignment, folders))
+    records = term.matched(assignments)
+    stated = _weights(weights, len(folders)) if weights else [each.most or 1 for each in assignments]
+    term.add_up(records, assignments, stated, drop, out_of)
+    gradebook = roster_of(read_roster(roster), [each.id() for each in records]) if roster else None
+    files, warnings = term.import_files(records, gradebook, column, out_of)
+    _write(out, {term.SHEET_NAME: term.term_sheet(records, assignments, out_of), **files}, roster)
+    for at, each in enumerate(assignments):
+        absent = [record.id() for record in records if at not in record.people]
+        warnings += [f"{each.name} does not know {listed(absent)}, who get 0 for it"] * bool(absent)
+        warnings += [
+            f"{each.name} has work at the desk that is not published, and so not counted"
+        ] * each.is_stale
+    pending = [each.id() for each in records if each.score is None]
+    warnings += [f"pending, so in no import file: {listed(pending)}"] * bool(pending)
+    heading = (
+        f"{plural(len(records), 'student')} and {plural(len(folders), 'assignment')}, out of {out_of:g}."
+    )
+    ending = f"Wrote {listed([term.SHEET_NAME, *files])} in {out}."
+    say(readable("\n".join([heading, *(f"  {each}" for each in warnings), ending])))
+
+
+def _weights(text: str, count: int) -> list[float]:
+    try:
+        weights = [float(each.strip().removesuffix("%")) for each in text.split(",")]
+    except ValueError:
+        weights = []
+    if len(weights) != count or not all(0 < each < math.inf for each in weights):
+        raise InputError(f"--weights needs {plural(count, 'number')} above 0, with commas between them")
+    return weights
+
+
+def _write(out: Path, files: dict[str, bytes], roster: Path | None) -> None:
+    is_ours = (out / term.SHEET_NAME).exists() and not (out / store.FILE_NAME).exists()
+    for path in (out / name for name in _NAMES):
+        if path.exists() and (not is_ours or (roster and path.samefile(roster))):
+            raise InputError(f"{path} would be overwritten; move it, or choose another --out")
+    out.mkdir(parents=True, exist_ok=True)
+    for name in _NAMES:
+        if name in files:
+            write_whole(out / name, files[name])
+        else:
+            (out / name).unlink(missing_ok=True)

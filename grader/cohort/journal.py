@@ -1,0 +1,152 @@
+"""All that markers have said at the desk: values under keys, and every change that was ever made to one."""
+
+import sqlite3
+import uuid
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timezone
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec.json import decode
+
+TABLES = """
+CREATE TABLE changes (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, batch TEXT NOT NULL, time TEXT NOT NULL,
+    who TEXT NOT NULL, student TEXT NOT NULL, key TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL,
+    work TEXT NOT NULL
+);
+CREATE INDEX changes_by_student ON changes (student);
+CREATE INDEX changes_by_batch ON changes (batch);
+CREATE TABLE entries (student TEXT, key TEXT, change TEXT NOT NULL, PRIMARY KEY (student, key));
+CREATE TABLE conflicts (
+    student TEXT, key TEXT, ours TEXT NOT NULL, theirs TEXT NOT NULL, PRIMARY KEY (student, key)
+);
+"""
+CLASS = ""  # In place of a student, for what concerns them all.
+_COLUMNS = "c.id, c.batch, c.time, c.who, c.student, c.key, c.old, c.new, c.work"
+Key = tuple[str, ...]  # Its first part is its kind, as terms/by_hand.py lists them.
+
+
+class Change(NamedTuple):
+    id: str
+    batch: str  # Changes that were made as one are undone as one.
+    time: str
+    who: str
+    student: str
+    key: Key
+    old: Any
+    new: Any  # None where the value was taken away.
+    work: str  # The hash of what the student had handed in then.
+
+
+class Edit(NamedTuple):
+    student: str
+    key: Key
+    value: Any
+    seen: str  # The change that gave the value which the marker was looking at; empty if there was none.
+    work: str = ""
+
+
+class Stale(Exception):
+    """Someone else has changed it since."""
+
+    def __init__(self, change: Change) -> None:
+        self.change = change
+
+
+Entries = dict[Key, Change]  # The last change of each.
+
+
+class Journal:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def entries(self, student: str) -> Entries:
+        return {each.key: each for each in self._current("WHERE e.student = ?", [student])}
+
+    def everyones(self) -> dict[str, Entries]:
+        found: dict[str, Entries] = {}
+        for change in self._current("", []):
+            found.setdefault(change.student, {})[change.key] = change
+        return found
+
+    def history(self, student: str) -> list[Change]:
+        return self._changes("WHERE c.student = ? ORDER BY c.time DESC, c.number DESC", [student])
+
+    def batch(self, name: str) -> list[Change]:
+        return self._changes("WHERE c.batch = ? ORDER BY c.number", [name])
+
+    def length(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(number), 0) FROM changes").fetchone()[0])
+
+    def record(self, who: str, edits: Sequence[Edit]) -> str:
+        """Within the caller's transaction. Gives the batch."""
+        batch, now = uuid.uuid4().hex, datetime.now(timezone.utc).isoformat(timespec="milliseconds")
+        for edit in edits:
+            last = self._last(edit.student, edit.key)
+            if last and last.id != edit.seen:
+                raise Stale(last)
+            change = Change(
+                uuid.uuid4().hex,
+                batch,
+                now,
+                who,
+                edit.student,
+                edit.key,
+                last and last.new,
+                edit.value,
+                edit.work,
+            )
+            self._append([change])
+            self._make_current(change)
+        return batch
+
+    def merge(self, other: "Journal") -> int:
+        """Take in another copy's changes. Where both have changed a value, ours stands, in conflict."""
+        theirs = other._changes("ORDER BY c.number", [])
+        known, shared = {each.id for each in self._changes("", [])}, {each.id for each in theirs}
+        self._append(each for each in theirs if each.id not in known)
+        for change in (each for each in other._current("", []) if each.id not in known):
+            ours = self._last(change.student, change.key)
+            if not ours or ours.id in shared:
+                self._make_current(change)
+            elif ours.new != change.new:
+                row = [change.student, _text(change.key), ours.id, change.id]
+                self._db.execute("INSERT OR REPLACE INTO conflicts VALUES (?, ?, ?, ?)", row)
+        return len(shared - known)
+
+    def conflicts(self, student: str | None = None) -> list[tuple[Change, Change]]:
+        """Ours and theirs. One ends when its value is saved again."""
+        rows = self._db.execute(
+            "SELECT ours, theirs FROM conflicts WHERE student = coalesce(?, student)", [student]
+        )
+        return [(self._change(ours), self._change(theirs)) for ours, theirs in rows.fetchall()]
+
+    def _change(self, name: str) -> Change:
+        return self._changes("WHERE c.id = ?", [name])[0]
+
+    def _last(self, student: str, key: Key) -> Change | None:
+        return next(iter(self._current("WHERE e.student = ? AND e.key = ?", [student, _text(key)])), None)
+
+    def _append(self, changes: Iterable[Change]) -> None:
+        rows = [(*each[:5], _text(each.key), _text(each.old), _text(each.new), each.work) for each in changes]
+        self._db.executemany("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def _make_current(self, change: Change) -> None:
+        place = [change.student, _text(change.key)]
+        self._db.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", [*place, change.id])
+        self._db.execute("DELETE FROM conflicts WHERE student = ? AND key = ?", place)
+
+    def _current(self, clause: str, values: list[str]) -> list[Change]:
+        return self._changes(f"JOIN entries e ON e.change = c.id {clause} ORDER BY e.student, e.key", values)
+
+    def _changes(self, clause: str, values: list[str]) -> list[Change]:
+        rows = self._db.execute(f"SELECT {_COLUMNS} FROM changes c {clause}", values)
+        return [
+            Change(name, batch, time, who, student, tuple(decode(key)), decode(old), decode(new), work)
+            for name, batch, time, who, student, key, old, new, work in rows
+        ]
+
+
+def _text(value: Any) -> str:
+    return msgspec.json.encode(value).decode()

@@ -1,0 +1,54 @@
+"""Give a group's work to all of its members."""
+
+from collections import Counter
+
+from grader.cohort.people.handins import Download, HandIn
+from grader.cohort.people.roster import Roster, Student
+from grader.display import listed
+from grader.submission.naming import letters
+
+
+class Groups:
+    def __init__(self, roster: Roster, download: Download) -> None:
+        self._roster, self._layout = roster, download.layout
+        names = {roster.group(row) for row in roster.rows} - {""}
+        alike = Counter(map(letters, names))
+        self._names = {letters(name): name for name in names if alike[letters(name)] == 1}
+        self._people = {letters(roster.name(row)) for row in roster.rows}
+        self._ids = {each.casefold() for row in roster.rows for each in roster.ids(row)}
+        claimed = Counter(self._group_of(each) for each in download.hand_ins)
+        self._work = {
+            name: each for each in download.hand_ins if (name := self._group_of(each)) and claimed[name] == 1
+        }
+
+    def claims(self, student: Student) -> bool:
+        """Whether a hand-in bears a group's name, and so is no one student's."""
+        return any(student.hand_in is each for each in self._work.values())
+
+    def shared_out(self, students: list[Student]) -> list[Student]:
+        members: dict[str, list[Student]] = {}
+        for student in students:
+            if student.row and (name := self._roster.group(student.row)):
+                members.setdefault(name, []).append(student)
+        senders = {name: [each for each in own if each.hand_in] for name, own in members.items()}
+        # In a class or a tutorial group, many hand in. In a team, one does.
+        counts = [len(each) or 1 for name, each in senders.items() if each or name in self._work]
+        are_teams = 2 * counts.count(1) > len(counts)
+        for name, own in members.items():
+            work = self._work.get(name) or (
+                senders[name][0].hand_in if are_teams and len(senders[name]) == 1 else None
+            )
+            for student in own:
+                if work and student.hand_in in (None, work):
+                    student.hand_in, student.group = work, name if own[1:] or name in self._work else ""
+                elif not student.hand_in and are_teams and senders[name]:
+                    student.remarks.append(
+                        f"{listed([each.id for each in senders[name]])} of {name} "
+                        f"each handed in; none was shared"
+                    )
+        return students
+
+    def _group_of(self, hand_in: HandIn) -> str:
+        is_by_folder = self._layout == "folders" and hand_in.id.casefold() not in self._ids
+        key = letters(hand_in.id if is_by_folder else hand_in.name)
+        return self._names.get(key, "") if key not in self._people else ""

@@ -1,0 +1,44 @@
+"""The instructor's word on one student, from a sheet or from the desk."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from grader.cohort.terms.late import Extension
+from grader.results import Comment, Marks
+
+
+class Override(NamedTuple):
+    mark: Marks
+    reason: str
+
+
+@dataclass
+class Adjustments:
+    """Problems are named `section.problem`."""
+
+    problems: dict[str, Override] = field(default_factory=dict)
+    criteria: dict[str, dict[str, Marks]] = field(default_factory=dict)  # Of manual problems.
+    items: dict[str, list[Override]] = field(default_factory=dict)  # Each adds to the mark beneath it.
+    comments: list[Comment] = field(default_factory=list)
+    total: Override | None = None
+    extension: Extension = None
+    extension_reason: str = ""
+    submitted: datetime | None = None
+
+    def over(self, lower: "Adjustments") -> "Adjustments":
+        """Where both speak of one thing, this one stands."""
+        extended = self if self.extension is not None else lower
+        return Adjustments(
+            lower.problems | self.problems,
+            lower.criteria | self.criteria,
+            lower.items | self.items,
+            lower.comments + self.comments,
+            self.total or lower.total,
+            extended.extension,
+            extended.extension_reason,
+            self.submitted or lower.submitted,
+        )
+
+    def gives_marks(self) -> bool:
+        return bool(self.total or self.problems or self.criteria or self.items)

@@ -1,0 +1,186 @@
+"""From a stored report to a student's final one. The stored report is never changed."""
+
+from datetime import datetime
+
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from grader.cohort.journal import Entries
+from grader.cohort.people.person import Person
+from grader.cohort.store import Asked, Rubric, Settings
+from grader.cohort.terms.adjustments import Adjustments, Override
+from grader.cohort.terms.by_hand import by_hand
+from grader.cohort.terms.late import Extension, LateRule, late_rule
+from grader.cohort.terms.sheet import EVERYONE, AdjustmentSheet
+from grader.display import plural
+from grader.reports.notes import Note
+from grader.results import (
+    CriterionResult,
+    Marks,
+    ProblemResult,
+    Report,
+    SectionResult,
+    Status,
+    Step,
+    count_best,
+    summed,
+    summed_section,
+    total,
+)
+
+
+class Terms:
+    """The desk speaks over a student's own row in the sheet, and that over `*` and the LMS."""
+
+    def __init__(self, settings: Settings, rubric: Rubric, people: list[Person]) -> None:
+        self.rubric, self.rule = rubric, late_rule(settings.deadline, settings.late_penalty)
+        self.sheet = AdjustmentSheet(settings.adjust, rubric, people, self.rule) if settings.adjust else None
+
+    def adjustments(self, person: Person, own: Entries, shared: Entries) -> Adjustments:
+        rows, desk = self.sheet.by_student if self.sheet else {}, by_hand(own, shared)
+        for_all = rows.get(EVERYONE, Adjustments()) if person.has_work else Adjustments()
+        found = desk.over(rows.get(person.id, Adjustments()))
+        if self.rule and person.own_deadline:
+            found.extension, found.extension_reason = _with_own_deadline(
+                self.rule, person.own_deadline, found, for_all
+            )
+        found = found.over(for_all)
+        for problem, marks in desk.criteria.items():
+            asked = self.rubric.problems.get(problem)
+            if asked and problem not in desk.problems and marks.keys() >= asked.criteria.keys():
+                found.problems.pop(problem, None)
+        return found
+
+    def time_of(self, person: Person, own: Adjustments) -> datetime | None:
+        """When the work came in, if there is a deadline to hold that against."""
+        return (own.submitted or person.time) if self.rule and person.has_work else None
+
+    def final(self, report: Report, person: Person, own: Adjustments) -> Report:
+        steps: list[Step] = []
+        marked = _counted(
+            replace(report, sections=[_in_doubt(each, person.doubt) for each in report.sections]), self.rubric
+        )
+        sections = [self._section(each, own, steps) for each in marked.sections]
+        result = _counted(
+            replace(marked, sections=sections, notes=[*report.notes, *person.notes]), self.rubric
+        )
+        earned = result.score
+        penalty = _late_penalty(result, own, self.rule, self.time_of(person, own)) if self.rule else None
+        if own.total:
+            result.notes.append(f"Your instructor set the total to {own.total.mark}: {own.total.reason}")
+            steps.append(Step("total", None if result.pending else earned, own.total.mark, own.total.reason))
+            result.score, result.pending = own.total.mark, 0
+        elif result.pending:
+            result.score = None
+        elif earned is not None and penalty:
+            result.score = max(total([earned, -penalty.mark]), 0)
+            steps.append(Step("late", earned, result.score, penalty.reason))
+        if earned is not None and result.score is not None:
+            result.adjustment = total([result.score, -earned])
+        result.marked = marked.score if steps and marked.score is not None else UNSET
+        result.steps, result.comments = steps or UNSET, own.comments or UNSET
+        return result
+
+    def _section(self, section: SectionResult, own: Adjustments, steps: list[Step]) -> SectionResult:
+        problems = []
+        for marked in section.problems:
+            name = f"{section.id}.{marked.id}"
+            result, reason = _problem(marked, self.rubric.problems.get(name, Asked(marked.max)), name, own)
+            if result.score is not None and (result.score != marked.score or name in own.problems):
+                steps.append(Step(name, marked.score, result.score, reason))
+            problems.append(result)
+        return summed_section(replace(section, problems=problems))
+
+
+def _counted(report: Report, rubric: Rubric) -> Report:
+    for group in rubric.groups:
+        if choices := [section for section in report.sections if section.id in group]:
+            count_best(choices)
+    return summed(report)
+
+
+def _in_doubt(section: SectionResult, doubt: str) -> SectionResult:
+    """Work that may lie in an archive which cannot be read is left to a person."""
+    if not doubt or section.file:
+        return replace(section)
+    words = Note.MANUAL().words()
+    problems = [
+        ProblemResult(each.id, None, each.max, "manual", words, each.max, words)
+        if each.status == "missing"
+        else each
+        for each in section.problems
+    ]
+    return summed_section(replace(section, problems=problems))
+
+
+def beneath_items(marked: ProblemResult, asked: Asked, name: str, own: Adjustments) -> Marks | None:
+    """What a problem's items add to. On a manual one, deductions count from full marks, credits from 0."""
+    criteria, items = own.criteria.get(name, {}), own.items.get(name, [])
+    if name in own.problems:
+        return own.problems[name].mark
+    if asked.criteria and marked.status == "manual":
+        return (
+            total(criteria[key] for key in asked.criteria)
+            if criteria.keys() >= asked.criteria.keys()
+            else None
+        )
+    if marked.status == "manual" and any(each.mark for each in items):
+        return marked.max if any(each.mark < 0 for each in items) else 0
+    return marked.score
+
+
+def _problem(marked: ProblemResult, asked: Asked, name: str, own: Adjustments) -> tuple[ProblemResult, str]:
+    """With the reasons for what has changed."""
+    override, items = own.problems.get(name), own.items.get(name, [])
+    base = beneath_items(marked, asked, name, own)
+    if base is None or not (override or items or marked.score is None):
+        return marked, ""
+    mark = min(max(total([base, *(each.mark for each in items)]), 0), marked.max)
+    reasons = [override.reason if override else "", *(_worded(each) for each in items)]
+    reason = "; ".join(filter(None, reasons))
+    if mark == marked.score and not override:
+        note = f"Your instructor says: {reason}"
+    else:
+        was = "" if marked.score is None else f" in place of {marked.score}"
+        note = f"Your instructor gave {mark}{was}" + (f": {reason}" if reason else ".")
+    given = {} if override else own.criteria.get(name, {})
+    criteria = [
+        CriterionResult(key, given[key], most, _status(given[key], most))
+        for key, most in asked.criteria.items()
+        if key in given
+    ]
+    result = replace(marked, score=mark, status=_status(mark, marked.max), pending=0, error="", note=note)
+    return replace(result, criteria=criteria or marked.criteria).with_feedback(), reason
+
+
+def _worded(item: Override) -> str:
+    return f"{item.reason} ({item.mark:+g})" if item.mark else item.reason
+
+
+def _status(mark: Marks, most: Marks) -> Status:
+    return "passed" if mark >= most else "partial" if mark else "failed"
+
+
+def _with_own_deadline(
+    rule: LateRule, own: datetime, row: Adjustments, for_all: Adjustments
+) -> tuple[Extension, str]:
+    """A student's further days count from it, and an extension for all never shortens it."""
+    if row.extension is not None:
+        return rule._replace(deadline=own).due(row.extension), row.extension_reason
+    if for_all.extension is not None and rule.due(for_all.extension) > own:
+        return for_all.extension, for_all.extension_reason
+    return own, ""
+
+
+def _late_penalty(report: Report, own: Adjustments, rule: LateRule, time: datetime | None) -> Override | None:
+    if own.extension is not None:
+        reason, due = f": {own.extension_reason}" if own.extension_reason else ".", rule.due(own.extension)
+        report.notes.append(
+            f"Your deadline was {'extended to ' * (due > rule.deadline)}{rule.shown(due)}{reason}"
+        )
+    if not time or not (days := rule.days_late(time, own.extension)):
+        return None
+    penalty = total([report.max * min(100, rule.percent_per_day * days) / 100])
+    cost = f": {penalty} marks off, at {rule.percent_per_day:g}% a day" if penalty and not own.total else ""
+    report.notes.append(f"Handed in at {rule.shown(time)}, {plural(days, 'day')} late{cost}.")
+    return Override(penalty, f"{plural(days, 'day')} late") if penalty else None

@@ -1,0 +1,158 @@
+"""Read a sheet of adjustments. Every row is checked before anything is marked."""
+
+import re
+from pathlib import Path
+
+from grader.cohort.people.names import is_same, rotations
+from grader.cohort.people.person import Person
+from grader.cohort.people.roster import EMAIL_HEADINGS, ID_HEADINGS, NAME_HEADINGS, name_in
+from grader.cohort.sheets import Row, Sheet, heading_key, parse_number, read_sheet
+from grader.cohort.store import Rubric
+from grader.cohort.terms.adjustments import Adjustments, Override
+from grader.cohort.terms.late import LateRule, parse_extension
+from grader.cohort.times import parse_time
+from grader.display import listed
+from grader.errors import InputError
+from grader.names import nearest, suggest
+from grader.results import Comment, total
+
+EVERYONE = "*"
+COLUMNS = {
+    "student": ("student", *ID_HEADINGS[:-1], "email"),
+    "problem": ("problem", "question", "exercise"),
+    "mark": ("mark", "marks", "score", "override"),
+    "reason": ("reason", "comment", "note"),
+    "extension": ("extension", "deadline"),
+    "submitted": ("submitted",),
+}
+_FOR_THE_EYE = (*NAME_HEADINGS, *EMAIL_HEADINGS, *ID_HEADINGS, "out of")
+
+
+def read_adjustments(path: Path) -> Sheet:
+    return read_sheet(path, [name for names in COLUMNS.values() for name in names])
+
+
+class AdjustmentSheet:
+    def __init__(self, sheet: Sheet, rubric: Rubric, people: list[Person], rule: LateRule | None) -> None:
+        self._sheet, self._rubric, self._rule = sheet, rubric, rule
+        self._people = {each.id: each for each in people}
+        self._named = {key: each for each in people for key in rotations(each.name)}
+        self._ids: dict[str, set[str]] = {}
+        for person in people:
+            for alias in person.aliases:
+                self._ids.setdefault(alias.casefold(), set()).add(person.id)
+        self._ids |= {person.id.casefold(): {person.id} for person in people}
+        self._ids |= {person.id: {person.id} for person in people}
+        self._columns = {key: sheet.column(names) for key, names in COLUMNS.items()}
+        self._check_header()
+        self.by_student: dict[str, Adjustments] = {}  # With EVERYONE among them.
+        self.rows: list[dict[str, str]] = []  # In our own headings, with each student's own id.
+        for row in sheet.rows:
+            try:
+                self._add(row)
+            except ValueError as error:
+                sheet.fail(row, str(error))
+
+    def unknown_columns(self) -> list[str]:
+        """Those that hold something, and are not read."""
+        sheet, known = self._sheet, set(map(heading_key, _FOR_THE_EYE))
+        return [
+            heading
+            for column, heading in enumerate(sheet.header)
+            if column not in self._columns.values()
+            and heading_key(heading) not in known
+            and any(row.get(column) for row in sheet.rows)
+        ]
+
+    def _check_header(self) -> None:
+        sheet, columns = self._sheet, self._columns
+        if columns["student"] is None:
+            column, hits = sheet.column_holding({*self._ids, EVERYONE})
+            if not hits or column in columns.values():
+                raise InputError(f"{sheet.name}: one column must be headed student")
+            columns["student"] = column
+        for key in ("mark", "extension"):
+            if len(rivals := [name for name in COLUMNS[key] if sheet.column([name]) is not None]) > 1:
+                raise InputError(f"{sheet.name}: the columns {listed(rivals)} mean the same; keep one")
+        for column, heading in enumerate(sheet.header):
+            close = nearest(heading, COLUMNS, cutoff=0.8)
+            if close and column not in columns.values() and columns[close] is None:
+                raise InputError(f'{sheet.name}: unknown column "{heading}"; did you mean "{close}"?')
+        unknown = [each for each in self.unknown_columns() if heading_key(each) not in COLUMNS["reason"]]
+        if unknown and columns["mark"] is not None and columns["problem"] is None:
+            raise InputError(  # It may name problems, whose marks must not be taken for totals.
+                f'{sheet.name}: unknown column "{unknown[0]}"; head it "problem" if it names problems, '
+                "or remove it if each mark is a final total"
+            )
+
+    def _add(self, row: Row) -> None:
+        cells = {key: row.get(column) for key, column in self._columns.items()}
+        reasons = (row.get(self._sheet.column([name])) for name in COLUMNS["reason"])
+        reason = cells["reason"] = " ".join(" ".join(reasons).split())
+        student = self._student(cells["student"], name_in(self._sheet, row, self._columns["student"]))
+        own = self.by_student.setdefault(student, Adjustments())
+        if not any(text for key, text in cells.items() if key != "student"):
+            raise ValueError("the row has no mark, comment, extension or submitted time")
+        problem = self._problem(cells["problem"])
+        if student == EVERYONE and (cells["submitted"] or (cells["mark"] and not problem)):
+            raise ValueError(
+                f"{EVERYONE} can set a problem's mark or an extension, but not a total or a time"
+            )
+        if cells["mark"]:
+            self._add_mark(own, problem, parse_number(cells["mark"]), reason)
+        elif reason and not cells["extension"]:
+            own.comments.append(Comment(reason, problem))
+        for key in ("extension", "submitted"):
+            if cells[key] and getattr(own, key) is not None:
+                raise ValueError(f"{cells['student']} has a second {key}; keep one")
+        if cells["extension"]:
+            if not self._rule:
+                raise ValueError("an extension needs --deadline")
+            own.extension, own.extension_reason = parse_extension(cells["extension"]), reason
+        if cells["submitted"]:
+            own.submitted = parse_time(cells["submitted"])
+        self.rows.append(cells | {"student": student, "problem": problem})
+
+    def _student(self, name: str, stated: str) -> str:
+        if name == EVERYONE:
+            return name
+        found = self._ids.get(name) or self._ids.get(name.casefold(), set())
+        if len(found) > 1:
+            raise ValueError(f'"{name}" could be {listed(sorted(found), "or")}')
+        if not found:
+            padded = next((each for each in self._ids if name and each.lstrip("0") == name), None)
+            close = padded or nearest(name, self._ids, cutoff=0.8)
+            raise ValueError(
+                f'"{name}" matches nobody in the class' + (f'; did you mean "{close}"?' if close else "")
+            )
+        person = self._people[next(iter(found))]
+        other = next((self._named[key] for key in rotations(stated) if key in self._named), None)
+        if other and not is_same(stated, person.name):
+            raise ValueError(
+                f"{name} is {person.name or 'someone else'}, and {stated} is {other.id}; correct the row"
+            )
+        return person.id
+
+    def _problem(self, text: str) -> str:
+        """Empty for the total."""
+        wanted, names = re.sub(r"[/: ]+", ".", text).casefold(), self._rubric.problems
+        found = [name for name in names if wanted in (name.casefold(), name.partition(".")[2].casefold())]
+        if not found and wanted not in ("", "total"):
+            known = [*(name.partition(".")[2] for name in names), "total"]
+            raise ValueError(f'there is no problem "{text}"; {suggest(text, known)}')
+        if len(found) > 1:
+            raise ValueError(f"say which {text} is meant: {listed(found, 'or')}")
+        return next(iter(found), "")
+
+    def _add_mark(self, own: Adjustments, problem: str, mark: float, reason: str) -> None:
+        asked = self._rubric.problems.get(problem)
+        if not 0 <= mark <= (most := asked.marks if asked else self._rubric.most):
+            raise ValueError(f"the mark {mark:g} is outside 0 to {most}")
+        if not reason and not (asked and asked.is_manual):
+            raise ValueError("an override needs a reason, which the student will see")
+        if problem in own.problems or (own.total and not problem):
+            raise ValueError(f"this student has a second mark for {problem or 'the total'}; keep one")
+        if problem:
+            own.problems[problem] = Override(total([mark]), reason)
+        else:
+            own.total = Override(total([mark]), reason)
