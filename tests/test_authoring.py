@@ -222,7 +222,8 @@ def kit(tmp_path_factory):
 @pytest.mark.slow
 def test_kit_holds_no_reference_or_mistake(kit):
     everything = "\n".join(path.read_text() for path in kit.rglob("*") if path.is_file())
-    given = "\n".join(path.read_text() for path in (ROOT / "student_template").iterdir() if path.is_file())
+    public = [ROOT / f"specs/{name}_checks.py" for name in ("moba", "game_play", "tanks")]
+    given = "\n".join(path.read_text() for path in [*ROOT.glob("student_template/*.*"), *public])
     secrets = [
         *ROOT.glob("reference/*.py"),
         *(path for path in ROOT.glob("specs/*.py") if path.name != "tanks_game.py"),
@@ -232,7 +233,7 @@ def test_kit_holds_no_reference_or_mistake(kit):
     assert [line for line in lines if len(line) > 25 and line in everything and line not in given] == []
     assert "mistakes" not in everything and "equivalent" not in everything
     assert {path.name for path in kit.rglob("*.py")} == {
-        path.name for path in ROOT.glob("student_template/*.py")
+        path.name for path in [*ROOT.glob("student_template/*.py"), *public]
     }
 
 
@@ -254,7 +255,7 @@ def test_real_mark_lies_within_the_kits_range(kit, sample):
     checked, real = mark(path, cwd=kit), mark(path)
     for name, problem in checked.problems.items():
         assert problem["score"] <= real.problems[name]["score"] <= problem["score"] + problem["pending"]
-    assert (checked.json["pending"] == 0) == (sample.partition("/")[2].startswith("life"))
+    assert (checked.json["pending"] == 0) == (sample.partition("/")[2].startswith(("life", "moba")))
 
 
 def pytest_in(folder, *arguments):

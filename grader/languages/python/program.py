@@ -39,7 +39,10 @@ def program_for(course: Course, spec_id: str, work: Work) -> Program:
     packages = list(dict.fromkeys([*spec.packages, *["pytest"] * implied["pytest"]]))
     code = [*sources.values(), *(f"import {name}" for name, is_needed in implied.items() if is_needed)]
     named = tuple(name for name in packages if any(_names(name, text) for text in code))
-    may_import_any = named or any(word in text for word in _INDIRECT_IMPORTS for text in code)
+    is_tested = any(
+        each.checks for own in problems for each in (own, *own.criteria)
+    )  # A test may pass arrays.
+    may_import_any = named or is_tested or any(word in text for word in _INDIRECT_IMPORTS for text in code)
     return Program(
         language="python",
         name=spec_id,

@@ -9,7 +9,7 @@ import os
 import random
 import sys
 from collections.abc import Callable
-from types import new_class
+from types import MethodType, new_class
 
 from grader.languages.python.worker import foreign
 from grader.languages.python.worker.objects import attribute, describe
@@ -90,7 +90,8 @@ class Operations(Side):
     def attribute(self, mirror: Any, name: str) -> Any:
         """Code may name a special method, as `heapq.merge` does `__next__`."""
         if name in SPECIALS and any(vars(each).get(name) for each in lineage(type(mirror))[:-2]):
-            return object.__getattribute__(mirror, name)
+            bound = object.__getattribute__(mirror, name)
+            return MethodType(lambda own, *args, **named: bound(*args, **named), mirror)
         return super().attribute(mirror, name)
 
     def _call_back(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Message:
