@@ -1,11 +1,18 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+SAMPLE = docs/sample_class
 
-.PHONY: demo test lint lint-java verify bench strain
+.PHONY: demo desk test lint lint-java verify bench strain
 
 demo: $(VENV)/installed
 	$(BIN)/grade examples/wrong/only_neighbours_wrong --spec life
+
+# Status 3 is what the Java hand-in gives without a JDK; the desk then lists it as needing a look.
+desk: $(VENV)/installed
+	$(BIN)/grade class $(SAMPLE)/handed_in --course $(SAMPLE)/course --roster $(SAMPLE)/roster.csv \
+		--deadline "2026-03-04 23:59 Europe/London" --late-penalty 10 --out .sample-results || test $$? = 3
+	$(BIN)/grade review .sample-results $(OPTIONS)
 
 test: $(VENV)/tools
 	$(BIN)/pytest -q -n auto $(TESTS)

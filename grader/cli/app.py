@@ -14,6 +14,8 @@ from grader.errors import GraderError, InputError
 _COMMANDS = {
     "check": "check",
     "class": "cohort",
+    "review": "desk",
+    "merge": "desk",
     "total": "term",
     "verify": "authoring",
     "start": "authoring",

@@ -73,6 +73,17 @@ class Journal:
     def history(self, student: str) -> list[Change]:
         return self._changes("WHERE c.student = ? ORDER BY c.time DESC, c.number DESC", [student])
 
+    def latest(self, count: int) -> list[Change]:
+        return self._changes(f"ORDER BY c.number DESC LIMIT {count:d}", [])
+
+    def since(self, length: int) -> set[str]:
+        """Whose entries may have changed."""
+        rows = self._db.execute("SELECT student FROM changes WHERE number > ?", [length])
+        return {student for (student,) in rows}
+
+    def knows(self, change: Change) -> bool:
+        return bool(self._changes("WHERE c.id = ?", [change.id]))
+
     def batch(self, name: str) -> list[Change]:
         return self._changes("WHERE c.batch = ? ORDER BY c.number", [name])
 
@@ -83,7 +94,7 @@ class Journal:
         """Within the caller's transaction. Gives the batch."""
         batch, now = uuid.uuid4().hex, datetime.now(timezone.utc).isoformat(timespec="milliseconds")
         for edit in edits:
-            last = self._last(edit.student, edit.key)
+            last = self.last(edit.student, edit.key)
             if last and last.id != edit.seen:
                 raise Stale(last)
             change = Change(
@@ -107,7 +118,7 @@ class Journal:
         known, shared = {each.id for each in self._changes("", [])}, {each.id for each in theirs}
         self._append(each for each in theirs if each.id not in known)
         for change in (each for each in other._current("", []) if each.id not in known):
-            ours = self._last(change.student, change.key)
+            ours = self.last(change.student, change.key)
             if not ours or ours.id in shared:
                 self._make_current(change)
             elif ours.new != change.new:
@@ -125,7 +136,7 @@ class Journal:
     def _change(self, name: str) -> Change:
         return self._changes("WHERE c.id = ?", [name])[0]
 
-    def _last(self, student: str, key: Key) -> Change | None:
+    def last(self, student: str, key: Key) -> Change | None:
         return next(iter(self._current("WHERE e.student = ? AND e.key = ?", [student, _text(key)])), None)
 
     def _append(self, changes: Iterable[Change]) -> None:

@@ -189,7 +189,8 @@ class ClassRun:
             try:
                 bundle = student.hand_in.read() if student.hand_in else None
             except (Unreachable, GraderError) as error:
-                self._publish(student, self._voided(student.id, error))
+                self._store.save_report(student.id, "", void := self._voided(student.id, error))
+                self._publish(student, void)
             else:
                 self._intake.people[student.id].doubt = bundle.unreadable_archive() if bundle else ""
                 stored = (

@@ -108,6 +108,7 @@ class Store:
     def save_fact(self, name: str, value: object) -> None:
         with self._db:
             self._db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", [name, _text(value)])
+            self._count_a_change("class")
 
     def people(self) -> list[Person]:
         """As of the last run that finished. Empty for a folder of version 1."""
@@ -120,6 +121,7 @@ class Store:
             self._db.executemany(
                 "INSERT INTO people VALUES (?, ?)", [(each.id, _text(each)) for each in people]
             )
+            self._count_a_change("class")
 
     def marked_students(self) -> list[str]:
         return [student for (student,) in self._db.execute("SELECT student FROM results ORDER BY student")]
@@ -127,6 +129,14 @@ class Store:
     def results_version(self) -> int:
         """Changes whenever a report is stored."""
         return self.fact("results", int) or 0
+
+    def class_version(self) -> int:
+        """Changes whenever the settings, the people or a fact is stored."""
+        return self.fact("class", int) or 0
+
+    def _count_a_change(self, name: str) -> None:
+        count = (self.fact(name, int) or 0) + 1
+        self._db.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", [name, str(count)])
 
     def attempt(self, fingerprint: str) -> Report | None:
         row = self._db.execute("SELECT report FROM attempts WHERE fingerprint = ?", [fingerprint]).fetchone()
@@ -144,6 +154,7 @@ class Store:
         with self._db:
             self._db.execute("DELETE FROM settings")
             self._db.execute("INSERT INTO settings VALUES (?)", [msgspec.json.encode(settings).decode()])
+            self._count_a_change("class")
 
     def report(self, student: str, fingerprint: str | None = None) -> Report | None:
         query = "SELECT report FROM results WHERE student = ? AND fingerprint = coalesce(?, fingerprint)"
@@ -155,9 +166,7 @@ class Store:
             row = [student, fingerprint, msgspec.json.encode(report).decode()]
             self._db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", row)
             self._db.execute("INSERT OR REPLACE INTO markers VALUES (?, ?)", [student, cache.code_digest()])
-            self._db.execute(
-                "INSERT OR REPLACE INTO facts VALUES ('results', ?)", [str(self.results_version() + 1)]
-            )
+            self._count_a_change("results")
 
     def is_marked_by_this_code(self, student: str) -> bool:
         query = "SELECT 1 FROM markers WHERE student = ? AND code = ?"

@@ -10,8 +10,8 @@ import msgspec
 
 from grader.course.dialect_rules import check_dialect
 from grader.course.document import Document
-from grader.course.model import Keys, Spec, Value, Where
-from grader.course.rules import check_spec
+from grader.course.model import Example, Keys, Problem, Spec, Value, Where
+from grader.course.rules import check_example, check_spec
 from grader.course.signature import parse_signature
 from grader.course.weights import weighted_criteria
 from grader.names import suggest
@@ -51,6 +51,16 @@ def read_spec(path: Path) -> Spec:
         if criteria := weighted_criteria(problem, path.parent):
             problem.criteria, problem.checks = criteria, []
     return spec
+
+
+def read_example(path: Path, spec: Spec, problem: Problem) -> Example:
+    """One that stands in a file of its own."""
+    document = Document(path)
+    for record in map(parse_signature, spec.records):
+        document.records[record.name] = {each.name: each.default_value() for each in record.parameters}
+    example: Example = _convert(document, document.value, Example, ())
+    check_example(document, spec, problem, example, ())
+    return example
 
 
 @cache

@@ -145,7 +145,7 @@ def _check_evidence(
     if evidence.checks and evidence.generator:
         document.fail((*where, "generator"), "use checks or a generator; for both, make two criteria")
     for index, example in enumerate(evidence.examples):
-        _check_example(document, spec, problem, example, (*where, "examples", index))
+        check_example(document, spec, problem, example, (*where, "examples", index))
     _check_requires(document, spec, problem, evidence, where)
 
 
@@ -174,7 +174,7 @@ def _check_requires(
                 document.fail((*where, "examples", index), message)
 
 
-def _check_example(document: Document, spec: Spec, problem: Problem, example: Example, where: Where) -> None:
+def check_example(document: Document, spec: Spec, problem: Problem, example: Example, where: Where) -> None:
     if not problem.program and not problem.called():
         document.fail(where, "an example needs a signature to call; add one")
     if (called := problem.called()) and not problem.program:

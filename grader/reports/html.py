@@ -32,7 +32,7 @@ def pages() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        finalize=_without_controls,
+        finalize=without_controls,
     )
     environment.globals.update(
         wording=wording, stretches=stretches, is_listed=is_listed, loose_comments=loose_comments
@@ -40,7 +40,7 @@ def pages() -> jinja2.Environment:
     return environment
 
 
-def _without_controls(value: Any) -> Any:
+def without_controls(value: Any) -> Any:
     return readable(value) if type(value) is str else value
 
 

@@ -1,0 +1,1 @@
+"""The marking desk: a class's results folder, served to one browser."""

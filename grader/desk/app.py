@@ -1,0 +1,83 @@
+"""The Flask application: each request gets its own line to the database, and every failure its words."""
+
+import contextlib
+from pathlib import Path
+
+import jinja2
+import msgspec
+from flask import Flask, Response, g, jsonify, make_response, render_template, request, send_file
+from werkzeug.exceptions import HTTPException
+
+from grader.cohort import store
+from grader.cohort.journal import Stale
+from grader.desk import words
+from grader.desk.edits import Refusal
+from grader.desk.guard import HEADERS
+from grader.desk.previews.code import colours
+from grader.desk.routes import changes, cohort, files, student
+from grader.desk.visit import Desk, Visit
+from grader.errors import GraderError, InputError
+from grader.reports import html, wording
+
+_REPORT_PAGES = Path(html.__file__).with_name("pages")
+
+
+def application(desk: Desk) -> Flask:
+    app = Flask(__name__)
+    app.jinja_options = {
+        "loader": jinja2.FileSystemLoader([Path(__file__).with_name("pages"), _REPORT_PAGES]),
+        "undefined": jinja2.StrictUndefined,
+        "trim_blocks": True,
+        "lstrip_blocks": True,
+        "finalize": html.without_controls,
+    }
+    app.jinja_env.globals.update(wording=wording, words=words)
+    for routes in (cohort, student, files, changes):
+        app.register_blueprint(routes.routes)
+    app.add_url_rule("/table.js", "table", lambda: send_file(_REPORT_PAGES / "table.js", "text/javascript"))
+    app.add_url_rule("/colours.css", "colours", lambda: Response(colours(), mimetype="text/css"))
+
+    @app.before_request
+    def begin() -> None:
+        g.stack = contextlib.ExitStack()
+        if request.blueprint:
+            g.visit = Visit(desk, g.stack.enter_context(store.opened(desk.places.folder, is_durable=True)))
+
+    @app.after_request
+    def secure(response: Response) -> Response:
+        for name, value in HEADERS.items():
+            response.headers.setdefault(name, value)
+        return response
+
+    @app.teardown_request
+    def end(_: BaseException | None) -> None:
+        g.get("stack", contextlib.ExitStack()).close()
+
+    app.register_error_handler(Exception, _failure)
+    return app
+
+
+def _failure(error: Exception) -> Response:
+    if isinstance(error, Stale):
+        message = f"it was changed elsewhere by {words.opinion(error.change)}"
+        return make_response(jsonify(error=message, seen=error.change.id), 409)
+    if isinstance(error, (Refusal, msgspec.DecodeError)):
+        return _told(str(error), 422)
+    if isinstance(error, HTTPException):
+        return _told(error.description or error.name, error.code or 500)
+    try:
+        with g.stack:  # The store words a failure of the database as it closes.
+            raise error
+    except (InputError, GraderError, OSError) as worded:
+        return _told(str(worded), 503)
+    except Exception as bug:
+        return _told(f"a bug in Marksheet: {type(bug).__name__}: {bug}", 500)
+
+
+def _told(message: str, status: int) -> Response:
+    body = (
+        jsonify(error=message)
+        if request.method == "POST"
+        else render_template("trouble.html", message=message)
+    )
+    return make_response(body, status)

@@ -1,0 +1,60 @@
+"""Who is in the class and on what terms, read anew whenever a run has changed that."""
+
+import threading
+from pathlib import Path
+
+from grader import cache
+from grader.cohort.people.person import Person
+from grader.cohort.publish.recorded import recorded_class
+from grader.cohort.store import Store
+from grader.cohort.terms.final import Terms
+from grader.errors import InputError
+
+
+class Classroom:
+    def __init__(self, store: Store, folder: Path) -> None:
+        self.version = store.class_version()
+        self.settings = store.settings()
+        self.rubric, people = recorded_class(store, folder)
+        try:
+            self.terms = Terms(self.settings, self.rubric, people)
+        except InputError as error:
+            raise InputError(f"the last run in {folder} did not finish ({error}); run it again") from None
+        self.concerns = store.fact("concerns", list[str]) or []
+        self.people = {each.id: each for each in people}
+        self.handles = {each.id: handle_of(each.id) for each in people}
+        self.by_handle = {self.handles[each.id]: each for each in people}
+        self._teams: dict[str, list[Person]] = {}
+        for person in people:
+            self._teams.setdefault(person.group, []).append(person)
+
+    def team(self, person: Person) -> list[Person]:
+        return self._teams[person.group] if person.group else [person]
+
+    def in_order(self, hides_names: bool) -> list[Person]:
+        """The order of ids would give hidden names away."""
+        return (
+            [self.by_handle[each] for each in sorted(self.by_handle)]
+            if hides_names
+            else [*self.people.values()]
+        )
+
+
+class Latest:
+    def __init__(self, store: Store, folder: Path) -> None:
+        self._folder, self._lock = folder, threading.Lock()
+        self._room = Classroom(store, folder)
+
+    def classroom(self, store: Store) -> Classroom:
+        with self._lock:
+            if self._room.version != store.class_version():
+                try:
+                    self._room = Classroom(store, self._folder)
+                except InputError:  # A run has stored its settings, and not yet its people.
+                    return self._room
+            return self._room
+
+
+def handle_of(text: str) -> str:
+    """Stands in an address for a student's id or a file's path, so that neither is ever read from one."""
+    return cache.digest(text)[:16]

@@ -1,0 +1,208 @@
+"""From what a marker typed to changes in the journal. All of one request is stored, or none."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from grader.cohort.journal import CLASS, Edit, Key, Stale
+from grader.cohort.sheets import parse_number
+from grader.cohort.store import Asked, Store
+from grader.cohort.terms.by_hand import ABOUT_THE_WORK
+from grader.cohort.terms.late import parse_extension
+from grader.desk.classroom import Classroom
+from grader.desk.shares import share_of
+from grader.desk.standing import by_name, standing
+from grader.results import Marks, total
+
+MAX_TEXT = 10_000
+Name = Annotated[str, Meta(max_length=500)]
+
+
+class Refusal(Exception):
+    """The message is shown beside what was typed."""
+
+
+class Typed(Struct, forbid_unknown_fields=True):
+    student: Name  # A handle; empty for the class.
+    key: Annotated[list[Name], Meta(min_length=1, max_length=3)]
+    fields: dict[str, str]  # With none filled in, the value is taken away.
+    seen: Name = ""
+    work: Name = ""
+
+
+def save(room: Classroom, store: Store, who: str, typed: list[Typed], is_alone: bool) -> str:
+    """Gives the batch. What is said of a team's work reaches each member, unless `is_alone`."""
+    with store.transaction():
+        edits = [_Reader(room, store, each).edit() for each in typed]
+        _require_items(store, edits)
+        named = {(each.student, each.key) for each in edits}
+        for edit in [] if is_alone else list(edits):
+            edits += [
+                each for each in _for_teammates(room, store, edit) if (each.student, each.key) not in named
+            ]
+        return store.journal.record(who, [each for each in edits if _is_news(store, each)])
+
+
+def undo(store: Store, who: str, batch: str, students: set[str] | None) -> str:
+    """An undoing is a change too. It is refused if a value has been changed again since."""
+    with store.transaction():
+        edits = []
+        for change in store.journal.batch(batch):
+            last = store.journal.last(change.student, change.key)
+            if not last or change.key[0] == "remarked" or (students and change.student not in students):
+                continue
+            if last.new not in (change.old, change.new):
+                raise Stale(last)
+            history = [each for each in store.journal.history(change.student) if each.key == change.key]
+            earlier = history[history.index(change) + 1 :] or [change]
+            edits.append(Edit(change.student, change.key, change.old, last.id, earlier[0].work))
+        if not (edits := [each for each in edits if _is_news(store, each)]):
+            raise Refusal("there is nothing to undo")
+        return store.journal.record(who, edits)
+
+
+def settle(store: Store, who: str, chosen: str) -> str:
+    """End a conflict in favour of one of its two changes."""
+    with store.transaction():
+        for ours, theirs in store.journal.conflicts():
+            for side in (each for each in (ours, theirs) if each.id == chosen):
+                return store.journal.record(who, [Edit(ours.student, ours.key, side.new, ours.id, side.work)])
+    raise Refusal("this conflict has been settled already; reload the page")
+
+
+def confirm(store: Store, who: str, student: str, work: str) -> str:
+    """What was said of earlier work holds for this too."""
+    with store.transaction():
+        edits = [
+            Edit(student, key, each.new, each.id, work)
+            for key, each in store.journal.entries(student).items()
+            if key[0] in ABOUT_THE_WORK and each.new is not None and each.work != work
+        ]
+        return store.journal.record(who, edits)
+
+
+def _is_news(store: Store, edit: Edit) -> bool:
+    """To save a value again confirms it for changed work, and settles a conflict."""
+    if not (last := store.journal.last(edit.student, edit.key)):
+        return edit.value is not None
+    is_disputed = any(ours.key == edit.key for ours, _ in store.journal.conflicts(edit.student))
+    return last.new != edit.value or (edit.value is not None and last.work != edit.work) or is_disputed
+
+
+def _require_items(store: Store, edits: list[Edit]) -> None:
+    new = {each.key for each in edits if each.value is not None}
+    for key in {("item", *each.key[1:]) for each in edits if each.key[0] == "has" and each.value} - new:
+        if not ((item := store.journal.last(CLASS, key)) and item.new):
+            raise Refusal("this item has been deleted")
+
+
+def _for_teammates(room: Classroom, store: Store, edit: Edit) -> list[Edit]:
+    """A member who was given something else keeps it."""
+    if edit.key[0] not in ABOUT_THE_WORK or edit.key == ("mark", ""):
+        return []
+    own, edits = store.journal.last(edit.student, edit.key), []
+    for member in room.team(room.people[edit.student]):
+        last = store.journal.last(member.id, edit.key)
+        if member.id != edit.student and (last and last.new) == (own and own.new):
+            edits.append(Edit(member.id, edit.key, edit.value, last.id if last else "", edit.work))
+    return edits
+
+
+class _Reader:
+    def __init__(self, room: Classroom, store: Store, typed: Typed) -> None:
+        self._room, self._store, self._typed = room, store, typed
+        self._fields = {name: text.replace("\r\n", "\n").strip() for name, text in typed.fields.items()}
+        if typed.student and typed.student not in room.by_handle:
+            raise Refusal("this student is no longer in the class")
+        self._student = room.by_handle[typed.student].id if typed.student else CLASS
+
+    def edit(self) -> Edit:
+        if any(len(text) > MAX_TEXT for text in self._fields.values()):
+            raise Refusal(f"the text is longer than the limit of {MAX_TEXT:,} characters")
+        key = tuple(self._typed.key)
+        return Edit(self._student, key, self._value(key), self._typed.seen, self._typed.work)
+
+    def _value(self, key: Key) -> Any:
+        mark, text = self._fields.get("mark", ""), self._fields.get("text", "")
+        match key, self._student == CLASS:
+            case ("mark", problem), False:
+                return self._override(problem, mark, text) if mark or text else None
+            case ("criterion", problem, name), False if name in (criteria := self._asked(problem).criteria):
+                return _number(mark, 0, criteria[name]) if mark else None
+            case ("has", _, _), False:
+                return bool(self._fields.get("has")) or None
+            case ("comment", _), False:
+                return self._comment(text) if text else None
+            case ("extension",), False:
+                return self._extension(self._fields.get("until", ""), text)
+            case ("item", problem, _), True:
+                return self._item(self._asked(problem).marks, mark, text) if mark or text else None
+            case ("share", _), True:
+                return self._share()
+        raise Refusal("the rubric has changed; reload the page")
+
+    def _asked(self, problem: str) -> Asked:
+        if problem not in self._room.rubric.problems:
+            raise Refusal("the rubric has changed; reload the page")
+        return self._room.rubric.problems[problem]
+
+    def _override(self, problem: str, mark: str, reason: str) -> dict[str, Any]:
+        if not mark:
+            raise Refusal("give a mark, or empty both boxes to take it away")
+        number = _number(mark, 0, self._asked(problem).marks if problem else self._room.rubric.most)
+        now = standing(self._room, self._store, self._room.people[self._student], {})
+        marked = by_name(now.marked).get(problem)
+        if not reason and not (marked and marked.score is None):
+            raise Refusal("an override needs a reason, which the student will see")
+        return {"mark": number, "reason": reason}
+
+    def _comment(self, text: str) -> dict[str, Any]:
+        problem, line = self._fields.get("problem", ""), self._fields.get("line", "")
+        comment: dict[str, Any] = {"text": text} | (
+            {"problem": problem} if problem and self._asked(problem) else {}
+        )
+        if not line:
+            return comment
+        if not (
+            line.isascii() and line.isdigit() and len(line) < 8 and int(line) and self._fields.get("file")
+        ):
+            raise Refusal(f"there is no line {line}")
+        return comment | {"file": self._fields["file"], "line": int(line)}
+
+    def _extension(self, until: str, reason: str) -> dict[str, str] | None:
+        if not (until or reason):
+            return None
+        if not (rule := self._room.terms.rule):
+            raise Refusal("the class has no deadline; give one to grade class with --deadline")
+        if not until:
+            raise Refusal("give a number of days or a new deadline, or empty both boxes to take it away")
+        try:
+            rule.days_late(rule.deadline, parse_extension(until))
+        except (ValueError, OverflowError) as error:
+            raise Refusal(str(error)) from None
+        return {"text": until, "reason": reason}
+
+    def _item(self, most: Marks, mark: str, text: str) -> dict[str, Any]:
+        if not text:
+            raise Refusal("an item needs a comment, which the student will see")
+        return {"mark": _number(mark or "0", -most, most), "text": text}
+
+    def _share(self) -> dict[str, Any] | None:
+        try:
+            part, parts = int(self._fields.get("part") or 1), int(self._fields.get("parts") or 1)
+        except ValueError:
+            raise Refusal("a part is a whole number") from None
+        if not 1 <= part <= parts:
+            raise Refusal(f"there is no part {part} of {parts}")
+        problems = [name for name in self._room.rubric.problems if self._fields.get(name)]
+        return share_of(self._room, part, parts, problems) if parts > 1 or problems else None
+
+
+def _number(text: str, least: Marks, most: Marks) -> Marks:
+    try:
+        number = parse_number(text.replace("−", "-").removeprefix("+"))
+    except ValueError as error:
+        raise Refusal(str(error)) from None
+    if not least <= number <= most:
+        raise Refusal(f"{number:g} is outside {least:g} to {most:g}")
+    return total([number])

@@ -1,0 +1,133 @@
+"""Each student's files, from the download. Those inside zips are unpacked when they are asked for."""
+
+import contextlib
+import io
+import os
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.cohort.intake import Intake, attempts_of
+from grader.cohort.people.listing import entries_of
+from grader.cohort.store import Store
+from grader.desk.classroom import Classroom, handle_of
+from grader.desk.places import Places, marked_attempt
+from grader.display import readable
+from grader.errors import GraderError, InputError
+from grader.submission.archive import Unreadable, opened_zip, zip_entries
+from grader.submission.entries import MAX_FILES, FileEntry, is_litter, opener
+from grader.submission.reader import MAX_ZIP_NESTING
+
+MAX_UNPACKED_BYTES = 4 << 30
+_MAX_RATIO, _ALWAYS_ALLOWED_BYTES = 100, 64 << 20
+_CHUNK_BYTES = 1 << 20
+
+
+class File(NamedTuple):
+    path: str
+    entry: FileEntry
+    is_passed_over: bool  # It is of an attempt that was not marked.
+
+    @property
+    def handle(self) -> str:
+        return handle_of(self.path)
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def ending(self) -> str:
+        return self.name.rpartition(".")[2].lower()
+
+
+class Download:
+    """Close `stack` when done."""
+
+    def __init__(self, places: Places, stack: contextlib.ExitStack) -> None:
+        self._places, self._stack, self._lock = places, stack, threading.Lock()
+        self._unpacked = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="marksheet-desk-")))
+        self._listed: tuple[tuple[int, int], Intake | str] = ((-1, -1), "")
+
+    def intake(self, room: Classroom, store: Store) -> Intake:
+        """Raises why there is none."""
+        with self._lock:
+            stamp = room.version, self._places.found(room, store)[1].stat().st_mtime_ns
+            if self._listed[0] != stamp:
+                try:
+                    self._listed = stamp, self._places.intake(room, store, self._stack)
+                except (InputError, GraderError) as error:
+                    self._listed = stamp, str(error)
+            if isinstance(intake := self._listed[1], str):
+                raise InputError(intake)
+            return intake
+
+    @contextlib.contextmanager
+    def files(self, intake: Intake, student_id: str, submission_hash: str) -> Iterator[list[File]]:
+        """They can be opened meanwhile. Those of the attempt that was marked come first."""
+        student = next((each for each in intake.students if each.id == student_id), None)
+        found: list[File] = []
+        with contextlib.ExitStack() as stack:
+            chosen = student and marked_attempt(student, submission_hash)
+            for number, attempt in enumerate(attempts_of(student) if student else (), 1):
+                prefix = "" if attempt is chosen else f"attempt {number}/"
+                for path, entry in self._walk(student_id, entries_of(attempt.parts), prefix, stack):
+                    if len(found) == MAX_FILES:
+                        raise InputError(f"more than {MAX_FILES:,} files were handed in")
+                    found.append(File(path, entry, attempt is not chosen))
+            yield sorted(found, key=lambda each: (each.is_passed_over, each.path.casefold()))
+
+    def _walk(
+        self,
+        student: str,
+        entries: Iterable[FileEntry],
+        prefix: str,
+        stack: contextlib.ExitStack,
+        nesting: int = 0,
+    ) -> Iterator[tuple[str, FileEntry]]:
+        for entry in entries:
+            parts = [each for each in entry.path.replace("\\", "/").split("/") if each.strip(".")]
+            if not (entry.open and parts) or any(map(is_litter, parts)):
+                continue
+            path = prefix + readable("/".join(parts)).replace("\n", " ")
+            yield path, entry
+            if path.lower().endswith(".zip") and nesting < MAX_ZIP_NESTING:
+                try:
+                    unpacked = entry._replace(open=opener(self.on_disk(student, path, entry)))
+                    archive = stack.enter_context(opened_zip(unpacked))
+                except (Unreadable, InputError):  # It can still be downloaded.
+                    continue
+                yield from self._walk(student, zip_entries(archive), f"{path}/", stack, nesting + 1)
+
+    def on_disk(self, student: str, path: str, entry: FileEntry) -> Path:
+        """A video can be sought only in a real file."""
+        assert entry.open
+        target = self._unpacked / handle_of(
+            repr((self._listed[0], student, path, entry.size, entry.packed_size))
+        )
+        try:
+            with entry.open() as file:
+                if isinstance(raw := getattr(file, "raw", None), io.FileIO):
+                    return Path(str(raw.name))
+                if entry.size > min(
+                    MAX_UNPACKED_BYTES, max(_ALWAYS_ALLOWED_BYTES, entry.packed_size * _MAX_RATIO)
+                ):
+                    raise ValueError("it unpacks to more than the desk's limit")
+                if not target.exists():
+                    self._make_room(entry.size)
+                    with tempfile.NamedTemporaryFile(dir=self._unpacked, delete=False) as draft:
+                        while chunk := file.read(_CHUNK_BYTES):
+                            draft.write(chunk)
+                    os.replace(draft.name, target)
+        except Exception as error:  # Each compression library has errors of its own.
+            cause = "it has a password" if "password" in str(error) else error
+            raise InputError(f"{path} cannot be read: {cause}") from None
+        return target
+
+    def _make_room(self, size: int) -> None:
+        with contextlib.suppress(OSError):  # Another request is doing the same.
+            for each in sorted(self._unpacked.iterdir(), key=os.path.getmtime, reverse=True):
+                if (size := size + each.stat().st_size) > MAX_UNPACKED_BYTES:
+                    each.unlink()

@@ -1,0 +1,69 @@
+"""Take the work of other markers, done in copies of a results folder, into that folder."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from grader.cohort import store
+from grader.cohort.journal import CLASS, Change, Journal
+from grader.desk import words
+from grader.display import listed, plural
+from grader.errors import InputError
+
+_MARKS = ("mark", "criterion", "has")
+
+
+def merged(folder: Path, copies: list[Path]) -> list[str]:
+    """Gives the lines to print. No copy is merged unless all belong to the class."""
+    with store.opened(folder, is_durable=True) as ours:
+        for copy in copies:
+            with store.opened(copy) as theirs:
+                if copy.samefile(folder):
+                    raise InputError(f"{copy} is the folder to merge into; name only its copies after it")
+                if _identity(theirs) != _identity(ours):
+                    raise InputError(f"{copy} is not a copy of {folder}: its seed or its sections differ")
+        lines: list[str] = []
+        warnings: list[str] = []
+        for copy in copies:
+            with store.opened(copy) as theirs, ours.transaction():
+                warnings += _marked_twice(ours.journal, theirs.journal)
+                warnings += _marked_again(ours, theirs, copy)
+                lines.append(f"{copy}: {plural(ours.journal.merge(theirs.journal), 'new change')}.")
+        shared = ours.journal.entries(CLASS)
+        conflicts = [
+            f"{kept.student or 'the class'}, {words.subject(kept, shared)}\n"
+            f"    kept   {words.opinion(kept)}\n    other  {words.opinion(other)}"
+            for kept, other in ours.journal.conflicts()
+        ]
+    for heading, items in (("Conflicts", conflicts), ("To look at", warnings)):
+        lines += ["", f"{heading} ({len(items)}):", *(f"  {each}" for each in items)] * bool(items)
+    first = "Settle the conflicts, and publish," if conflicts else "No conflicts. Publish"
+    return [*lines, "", f"{first} in: grade review {folder}"]
+
+
+def _identity(results: store.Store) -> tuple[object, ...]:
+    settings = results.settings()
+    return settings.seed, settings.sections
+
+
+def _own_marks(journal: Journal, other: Journal) -> dict[tuple[str, str], list[Change]]:
+    """By student and problem, those that the other has not seen."""
+    found: dict[tuple[str, str], list[Change]] = {}
+    for change in (each for entries in journal.everyones().values() for each in entries.values()):
+        if change.key[0] in _MARKS and change.new is not None and not other.knows(change):
+            found.setdefault((change.student, change.key[1]), []).append(change)
+    return found
+
+
+def _marked_twice(ours: Journal, theirs: Journal) -> Iterator[str]:
+    """Two markers' items on one problem do not clash, but add up."""
+    here, there = _own_marks(ours, theirs), _own_marks(theirs, ours)
+    for place in sorted(here.keys() & there.keys()):
+        if {each.key for each in here[place]} != {each.key for each in there[place]}:
+            markers = listed(sorted({each.who for each in here[place] + there[place]}))
+            yield f"{place[0]}: {place[1] or 'the total'} was marked by {markers}, and all of it is kept"
+
+
+def _marked_again(ours: store.Store, theirs: store.Store, copy: Path) -> Iterator[str]:
+    for student, entries in theirs.journal.everyones().items():
+        if any(key[0] == "remarked" and not ours.journal.knows(each) for key, each in entries.items()):
+            yield f"{student} was marked again in {copy}; automatic marks are not merged, so do so here too"

@@ -1,0 +1,1 @@
+"""Turn a student's file into something that a page can show and that cannot run."""

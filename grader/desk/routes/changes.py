@@ -1,0 +1,65 @@
+"""Every request that changes something. Its answer comes only once the change is on disk."""
+
+from typing import Any
+
+import msgspec
+from flask import Blueprint, request
+
+from grader.desk import edits, tasks
+from grader.desk.visit import visit
+
+routes = Blueprint("changes", __name__)
+
+
+class Saving(msgspec.Struct):
+    edits: list[edits.Typed]
+    alone: bool = False
+
+
+class Undoing(msgspec.Struct):
+    batch: str
+    student: str = ""  # A handle, to undo only their part.
+
+
+class Settling(msgspec.Struct):
+    change: str
+
+
+class Confirming(msgspec.Struct):
+    student: str
+    work: edits.Name
+
+
+@routes.post("/save")
+def save() -> dict[str, Any]:
+    here, asked = visit(), msgspec.json.decode(request.data, type=Saving)
+    batch = edits.save(here.room, here.store, here.marker, asked.edits, asked.alone)
+    first = next(iter(here.store.journal.batch(batch)), None)
+    return {"batch": first and batch, "seen": first and first.id}
+
+
+@routes.post("/undo")
+def undo() -> dict[str, Any]:
+    here, asked = visit(), msgspec.json.decode(request.data, type=Undoing)
+    students = {each.id for each in here.room.team(here.person(asked.student))} if asked.student else None
+    return {"batch": edits.undo(here.store, here.marker, asked.batch, students)}
+
+
+@routes.post("/settle")
+def settle() -> dict[str, Any]:
+    here, asked = visit(), msgspec.json.decode(request.data, type=Settling)
+    return {"batch": edits.settle(here.store, here.marker, asked.change)}
+
+
+@routes.post("/confirm")
+def confirm() -> dict[str, Any]:
+    here, asked = visit(), msgspec.json.decode(request.data, type=Confirming)
+    return {"batch": edits.confirm(here.store, here.marker, here.person(asked.student).id, asked.work)}
+
+
+@routes.post("/task")
+def task() -> dict[str, Any]:
+    here, asked = visit(), msgspec.json.decode(request.data, type=tasks.Task)
+    if (done := tasks.perform(asked, here.desk.places, here.marker)).error:
+        raise edits.Refusal(done.error)
+    return dict(msgspec.to_builtins(done))

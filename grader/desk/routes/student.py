@@ -1,0 +1,141 @@
+"""One student: their work beside the rubric."""
+
+import contextlib
+from typing import Any
+
+from flask import Blueprint, request
+
+from grader.cohort.journal import CLASS, Change
+from grader.cohort.people.person import Person
+from grader.cohort.terms.by_hand import is_about_earlier_work
+from grader.course.model import Problem
+from grader.course.yaml_text import flow
+from grader.desk.handed_in import File
+from grader.desk.overview import group_handle
+from grader.desk.standing import Standing, by_name
+from grader.desk.tabs import Tab, content_of, first_tab, listed, tabs_of
+from grader.desk.visit import Visit, visit
+from grader.errors import InputError
+from grader.grading.trial import takes_an_input
+from grader.protocol.values import decode
+from grader.results import Failure
+
+routes = Blueprint("student", __name__)
+_OWN_PAGES = ("appeal", "files")
+
+
+@routes.get("/students/<handle>")
+def page(handle: str) -> str:
+    here, wish = visit(), request.args.get("show", "")
+    now = here.standing(here.person(handle))
+    asked = request.args.get("problem", "")
+    problem = asked if asked in by_name(now.final) else _first_problem(here, now)
+    files: list[File] = []
+    with contextlib.ExitStack() as stack:
+        unlisted = ""
+        try:
+            if not isinstance(here.intake, str):
+                files = stack.enter_context(
+                    here.desk.download.files(here.intake, now.person.id, now.marked.submission_hash)
+                )
+        except InputError as error:
+            unlisted = str(error)
+        tabs = tabs_of(now, files)
+        tab = None if wish in _OWN_PAGES else first_tab(tabs, now, problem, wish)
+        content = content_of(tab, here, now) if tab else {}
+    earlier, later = _neighbours(here, now.person)
+    comments = [each for key, each in now.entries.items() if key[0] == "comment" and each.new]
+    return here.page(
+        "work.html",
+        now=now,
+        handle=handle,
+        problem=problem,
+        kept=asked if asked in here.room.rubric.problems else problem,
+        final=by_name(now.final),
+        marked=by_name(now.marked),
+        tabs=tabs,
+        tab=tab,
+        own_page=None if tab else wish if wish in _OWN_PAGES else "files",
+        kept_show=wish if wish in _OWN_PAGES else tab.kind if tab and wish else None,
+        content=content,
+        unlisted=unlisted,
+        earlier=earlier,
+        later=later,
+        comments=comments,
+        remarks=_remarks(tab, len(content.get("lines", ())), comments),
+        listed_tabs=listed(tabs, tab),
+        history=_history(here, now) if wish == "appeal" else [],
+        question=asked_for.text.strip()
+        if (asked_for := _problem(here, problem)) and asked_for.manual
+        else "",
+        is_about_earlier_work=is_about_earlier_work,
+        conflicts=here.store.journal.conflicts(now.person.id),
+        example=_example(asked_for) if wish == "appeal" else None,
+        group_handle=group_handle,
+    )
+
+
+def _first_problem(here: Visit, now: Standing) -> str:
+    problems = by_name(now.final)
+    lost = [name for name, each in problems.items() if each.score != each.max]
+    ranked = [*now.left_to_mark(), *lost, *problems]
+    return next(filter(here.share.has_problem, ranked), ranked[0])
+
+
+def _neighbours(here: Visit, person: Person) -> tuple[str, str]:
+    """Their handles, within the marker's share."""
+    order = [
+        each.id
+        for each in here.room.in_order(here.hides_names)
+        if each is person or (each.has_work and here.share.has_student(each.id))
+    ]
+    at, handles = order.index(person.id), here.room.handles
+    return handles[order[at - 1]] if at else "", handles[order[at + 1]] if order[at + 1 :] else ""
+
+
+def _remarks(
+    tab: Tab | None, length: int, comments: list[Change]
+) -> dict[int, list[tuple[str, Failure | Change]]]:
+    """By line, each with its problem. Line 0 has those that belong at no line that is shown."""
+    found: dict[int, list[tuple[str, Failure | Change]]] = {}
+    if tab and (section := tab.section):
+        for problem in section.problems:
+            for failure in problem.failures():
+                if failure.file == tab.name or failure.file not in (section.code or {}):
+                    line = failure.line if failure.file == tab.name and failure.line <= length else 0
+                    found.setdefault(line, []).append((f"{section.id}.{problem.id}", failure))
+    for comment in comments:
+        if tab and comment.new.get("file") == tab.place:
+            found.setdefault(comment.new["line"] if comment.new["line"] <= length else 0, []).append(
+                ("", comment)
+            )
+    return found
+
+
+def _history(here: Visit, now: Standing) -> list[Change]:
+    """With the edits of the items that they have, which move their marks too."""
+    since = {
+        ("item", *key[1:]): each.time for key, each in now.entries.items() if key[0] == "has" and each.new
+    }
+    edits = [each for each in here.store.journal.history(CLASS) if each.time > since.get(each.key, each.time)]
+    return sorted(here.store.journal.history(now.person.id) + edits, key=lambda each: each.time, reverse=True)
+
+
+def _problem(here: Visit, name: str) -> Problem | None:
+    spec_id, _, problem_id = name.partition(".")
+    return None if isinstance(here.intake, str) else here.intake.course.spec(spec_id).problems.get(problem_id)
+
+
+def _example(problem: Problem | None) -> str | None:
+    """An input to start from, as a spec writes one. None if the problem takes none."""
+    if not (problem and takes_an_input(problem)):
+        return None
+    if not (example := next(iter(problem.all_examples()), None)):
+        return f"args: [{', '.join(each.name for each in problem.parameters())}]"
+    parts: dict[str, Any] = {
+        **example.case(),
+        "args": list(map(decode, example.args)),
+        "set": {key: decode(each) for key, each in example.set.items()},
+        "calls": [list(map(decode, each)) for each in example.calls],
+    }
+    return "\n".join(f"{key}: {flow(value)}" for key, value in parts.items() if value)

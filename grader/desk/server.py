@@ -1,0 +1,71 @@
+"""Serve the desk on this machine alone."""
+
+import contextlib
+import logging
+import secrets
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from waitress.server import create_server
+
+from grader.cohort import store
+from grader.course.course import find_course
+from grader.desk.app import application
+from grader.desk.guard import guarded
+from grader.desk.places import Places, require_same_class
+from grader.desk.visit import WITHOUT_DOWNLOAD, Desk
+from grader.errors import InputError
+
+_THREADS = 8
+_MAX_REQUEST_BYTES = 8 << 20
+
+
+class Server(NamedTuple):
+    address: str
+    lack: str  # What the desk cannot do, and why.
+    run: Callable[[], None]
+
+
+@contextlib.contextmanager
+def listening(places: Places, marker: str | None, port: int) -> Iterator[Server]:
+    with contextlib.ExitStack() as stack:
+        with store.opened(places.folder) as results:
+            desk = Desk(places, marker, results, stack)
+            lack = _lack(desk, results)
+        token = (
+            secrets.token_urlsafe(24).replace("-", "a").replace("_", "b")
+        )  # One word, to select at a click.
+        logging.getLogger("waitress").setLevel(logging.ERROR)
+        try:
+            server = create_server(
+                guarded(application(desk), token),
+                host="127.0.0.1",
+                port=port,
+                threads=_THREADS,
+                max_request_body_size=_MAX_REQUEST_BYTES,
+            )
+        except OSError as error:
+            raise InputError(f"port {port} cannot be used: {error.strerror}") from None
+        stack.callback(server.close)
+        yield Server(f"http://127.0.0.1:{server.effective_port}/{token}/", lack, server.run)  # type: ignore[union-attr]
+
+
+def _lack(desk: Desk, results: store.Store) -> str:
+    """Places that were named must fit the class, and are then remembered."""
+    places, room = desk.places, desk.latest.classroom(results)
+    if places.course:
+        find_course(places.course)
+    try:
+        places.found(room, results)
+    except InputError as error:
+        return WITHOUT_DOWNLOAD.format(error)
+    try:
+        intake = desk.download.intake(room, results)
+        if places.course or places.source:
+            require_same_class(room, intake)
+            results.save_settings(intake.settings)
+    except InputError as error:
+        if places.course or places.source:
+            raise
+        return WITHOUT_DOWNLOAD.format(error)
+    return ""

@@ -1,0 +1,82 @@
+"""One student as they stand now: the stored report, under all that has been said of it since."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from grader.cohort.journal import Entries
+from grader.cohort.people.person import Person
+from grader.cohort.publish.concerns import AWAITS, student_concerns
+from grader.cohort.store import Rubric, Store
+from grader.cohort.terms.adjustments import Adjustments
+from grader.desk.classroom import Classroom
+from grader.reports.wording import score_text
+from grader.results import ProblemResult, Report, SectionResult, summed_section
+
+
+class Standing(NamedTuple):
+    person: Person
+    marked: Report
+    final: Report
+    entries: Entries
+    own: Adjustments
+    concerns: list[str]
+
+    @property
+    def work(self) -> str:
+        return self.marked.submission_hash
+
+    @property
+    def total(self) -> str:
+        return score_text(self.final) if self.person.has_work or self.own.gives_marks() else ""
+
+    def left_to_mark(self) -> list[str]:
+        if not self.person.has_work or self.final.score is not None:
+            return []
+        counted = replace(self.final, sections=[each for each in self.final.sections if each.counted])
+        return [name for name, each in by_name(counted).items() if each.score is None]
+
+
+def by_name(report: Report) -> dict[str, ProblemResult]:
+    return {f"{section.id}.{each.id}": each for section in report.sections for each in section.problems}
+
+
+def standing(room: Classroom, store: Store, person: Person, shared: Entries) -> Standing:
+    entries = store.journal.entries(person.id)
+    own = room.terms.adjustments(person, entries, shared)
+    marked = (store.report(person.id) if person.has_work else None) or _nothing(person, room.rubric)
+    present = {each.id for each in marked.sections}
+    spoken_of = {name.partition(".")[0] for name in own.problems.keys() & room.rubric.problems.keys()}
+    marked.sections += [_absent(each, room.rubric) for each in sorted(spoken_of - present)]
+    final = room.terms.final(marked, person, own)
+    concerns = [
+        each for each in student_concerns(person, final, room.terms, entries) if not each.startswith(AWAITS)
+    ]
+    concerns += ["two markers disagree"] * bool(store.journal.conflicts(person.id))
+    return Standing(person, marked, final, entries, own, concerns)
+
+
+def _nothing(person: Person, rubric: Rubric) -> Report:
+    """No report is stored for one who handed nothing in."""
+    return Report(
+        seed=None,
+        score=0,
+        max=rubric.most,
+        isolation=[],
+        course="",
+        course_hash="",
+        submission=person.id,
+        submission_hash="",
+        sections=[_absent(group[0], rubric) for group in rubric.groups],
+    )
+
+
+def _absent(section: str, rubric: Rubric) -> SectionResult:
+    problems = [
+        ProblemResult(name.partition(".")[2], None, asked.marks, "manual", pending=asked.marks)
+        if asked.is_manual
+        else ProblemResult(name.partition(".")[2], 0, asked.marks, "missing")
+        for name, asked in rubric.problems.items()
+        if name.partition(".")[0] == section
+    ]
+    return summed_section(SectionResult(section, section, None, 0, problems))

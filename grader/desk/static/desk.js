@@ -1,0 +1,98 @@
+// What each click, key and form does.
+import {beside, follow} from "./moving.js";
+import {confirmWork, discard, giveToTicked, isAtRisk, perform, save, settle, settled, undo} from "./saving.js";
+
+const $ = selector => document.querySelector(selector);
+const on = (type, selector, action) => document.addEventListener(type, event => {
+  const target = event.target.closest?.(selector);
+  if (target) action(target, event);
+}, true);
+
+async function remember(name, value) {
+  document.cookie = `marksheet-${name}=${encodeURIComponent(value)}; path=/; max-age=${value ? 31536000 : 0}; samesite=lax`;
+  await settled();
+  location.reload();
+}
+
+function comment(line = "") {
+  const dialog = $("#commenting"), {file, line: box, text} = dialog.querySelector("form").elements;
+  file.value = $(".shown").dataset.file;
+  box.value = line;
+  box.disabled = !file.value;
+  dialog.showModal();
+  text.focus();
+}
+
+on("input", "form[data-key]", form => form.classList.add("unsaved"));
+on("change", "form[data-key]:not([data-on-submit])", save);
+on("change", "#hide-names", box => {
+  sessionStorage.removeItem("view");
+  if ($("#students")) history.replaceState(null, "", location.pathname);  // A search may hold a name.
+  remember("hide-names", box.checked ? "yes" : "");
+});
+on("submit", "form:not([method=dialog])", async (form, event) => {
+  event.preventDefault();
+  const {key, task, undo: batch, student, settles} = form.dataset;
+  if (task) perform(form);
+  else if (batch) undo(form, {batch, student});
+  else if (settles) settle(form);
+  else if ("confirms" in form.dataset) confirmWork(form);
+  else if (!key) remember("marker", form.elements.marker.value.trim());
+  else {
+    await save(form);
+    if (!form.classList.contains("unsaved")) form.closest("dialog")?.close();
+  }
+});
+on("click", "button[type=reset]", button => {
+  discard(button.form);
+  button.closest("dialog").close();
+});
+on("click", "[data-empties]", ({form}) => {
+  for (const field of form.querySelectorAll("input:not([type=hidden]), textarea")) field.value = "";
+  form.classList.add("unsaved");
+  save(form);
+});
+on("click", "[data-opens]", button => document.getElementById(button.dataset.opens).showModal());
+on("click", "[data-comments]", () => comment());
+on("click", "[data-line]", number => comment(number.textContent));
+on("click", "[data-gives]", button => giveToTicked(button.dataset.gives));
+on("click", "a[href]:not([href$='?download'], .skip)", (link, event) => {
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  link.closest(".markdown") ? open(link.href, "_blank", "noreferrer") : follow(link);
+});
+on("error", "video", video => video.dataset.broken = "");
+if ($("video")?.error) $("video").dataset.broken = "";
+addEventListener("beforeunload", event => isAtRisk() && event.preventDefault());
+
+const KEYS = {
+  n: () => follow($("#next")),
+  p: () => follow($("#previous")),
+  u: () => follow($("#unmarked")),
+  j: () => follow(beside("a.problem", 1)),
+  k: () => follow(beside("a.problem", -1)),
+  "]": () => follow(beside("#tabs a", 1)),
+  "[": () => follow(beside("#tabs a", -1)),
+  a: () => follow($("#to-appeal")),
+  m: () => ["focus", "select"].forEach(action => $(".editor input.mark")?.[action]()),
+  c: () => $("#commenting") && comment(),
+  "/": () => $("#search")?.focus(),
+  "?": () => $("#keys").showModal(),
+};
+
+document.addEventListener("keydown", event => {
+  const {key, target} = event, isTyping = target.matches("input:not([type=checkbox]), textarea, select");
+  if (key === "Enter" && isTyping && target.form && (target.matches("input") || event.ctrlKey || event.metaKey)) {
+    if (event.isComposing) return;
+    event.preventDefault();
+    return target.form.requestSubmit();
+  }
+  if ($("dialog[open]") || ((event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph"))) return;
+  if (isTyping) return key === "Escape" && target.blur();
+  const arrows = target.matches("video, pre") || !$("#next") ? {} : {ArrowRight: KEYS.n, ArrowLeft: KEYS.p};
+  const item = /^[1-9]$/.test(key) && document.querySelectorAll(".item input")[key - 1];
+  const action = item ? () => item.click() : KEYS[key] || arrows[key];
+  if (!action) return;
+  event.preventDefault();
+  action();
+});

@@ -1,0 +1,109 @@
+"""What lasts as long as the desk, and what one request has at hand."""
+
+import contextlib
+import getpass
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+from urllib.parse import unquote
+
+from flask import abort, g, render_template, request
+
+from grader.cohort.intake import Intake
+from grader.cohort.journal import CLASS, Entries
+from grader.cohort.people.person import Person
+from grader.cohort.publish.recorded import is_out_of_date
+from grader.cohort.store import Store
+from grader.desk.classroom import Latest
+from grader.desk.handed_in import Download
+from grader.desk.overview import Line, Overview
+from grader.desk.places import Places
+from grader.desk.shares import Share
+from grader.desk.standing import Standing, standing
+from grader.display import one_line
+from grader.errors import InputError
+
+WITHOUT_DOWNLOAD = (
+    "The desk cannot show videos, slides or other files, try an input, mark again or publish, as {}. "
+    "Marks and comments are still saved."
+)
+
+
+class Desk:
+    def __init__(self, places: Places, marker: str | None, store: Store, stack: contextlib.ExitStack) -> None:
+        self.places, self.marker = places, marker
+        self.latest, self.overview, self.download = (
+            Latest(store, places.folder),
+            Overview(),
+            Download(places, stack),
+        )
+
+
+class Visit:
+    def __init__(self, desk: Desk, store: Store) -> None:
+        self.desk, self.store, self.room = desk, store, desk.latest.classroom(store)
+        self.given_name = one_line(
+            (desk.marker or unquote(request.cookies.get("marksheet-marker", ""))).strip(), 80
+        )
+        self.marker = self.given_name or _login_name()
+        self.hides_names = bool(request.cookies.get("marksheet-hide-names"))
+
+    @cached_property
+    def shared(self) -> Entries:
+        return self.store.journal.entries(CLASS)
+
+    @cached_property
+    def share(self) -> Share:
+        return Share.of(self.marker, self.shared)
+
+    @cached_property
+    def intake(self) -> Intake | str:
+        """Or what the desk cannot do without one."""
+        try:
+            return self.desk.download.intake(self.room, self.store)
+        except InputError as error:
+            return WITHOUT_DOWNLOAD.format(error)
+
+    def person(self, handle: str) -> Person:
+        return self.room.by_handle.get(handle) or abort(404, "There is no such student in the class.")
+
+    def standing(self, person: Person) -> Standing:
+        return standing(self.room, self.store, person, self.shared)
+
+    def lines(self) -> list[Line]:
+        lines = self.desk.overview.lines(self.room, self.store)
+        return [lines[each.id] for each in self.room.in_order(self.hides_names)]
+
+    def items(self, problem: str) -> Entries:
+        """In the order in which they were made, which their ids keep."""
+        return {key: each for key, each in self.shared.items() if key[:2] == ("item", problem) and each.new}
+
+    def label(self, person: Person) -> str:
+        return f"Student {self.room.handles[person.id][:6]}" if self.hides_names else person.id
+
+    def veil(self, person: Person) -> Callable[[str], str]:
+        """Takes a student's names out of a text, while names are hidden."""
+        names = " ".join(f"{each.id} {each.name} {each.group}" for each in self.room.team(person))
+        words = sorted({each for each in re.split(r"[\W_]+", names) if len(each) > 2 or not each.isascii()})
+        if not (self.hides_names and words):
+            return str
+        pattern = re.compile(rf"(?<![^\W_])(?:{'|'.join(words)}){{1,4}}(?![^\W_])", re.IGNORECASE)
+        return lambda text: pattern.sub("…", text)
+
+    def page(self, name: str, **values: Any) -> str:
+        lack = self.intake if isinstance(self.intake, str) else ""
+        is_stale = is_out_of_date(self.store)
+        return render_template(name, visit=self, room=self.room, lack=lack, is_stale=is_stale, **values)
+
+
+def visit() -> Visit:
+    current: Visit = g.visit
+    return current
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError, ImportError):
+        return "a marker"

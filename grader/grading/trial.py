@@ -1,0 +1,76 @@
+"""Run an input of the marker's own on a student's code and on the reference. No mark depends on it."""
+
+from msgspec import Struct
+
+from grader.course.model import Example, Problem
+from grader.course.precondition import Precondition
+from grader.errors import GraderError
+from grader.feedback.own_names import OwnNames
+from grader.grading.marker import Marker
+from grader.grading.problem_results import painter_for
+from grader.marking.attempt import Aids, Attempt
+from grader.marking.file_marks import marked
+from grader.oracle.live import LiveOracle
+from grader.oracle.question import Question
+from grader.protocol.replies import Outcome
+from grader.protocol.values import decode
+from grader.reports.drawing import Painter, Row, table, text_lines
+from grader.reports.exhibits import CaseInputs, Sources, Trace
+from grader.submission.work import Work
+
+
+class Trial(Struct):
+    verdict: str
+    input: str
+    reference: str
+    student: str
+
+
+def takes_an_input(problem: Problem) -> bool:
+    return not (
+        problem.manual or problem.passes_on or all(each.checks for each in problem.resolved_criteria())
+    )
+
+
+def tried(marker: Marker, question: Question, work: Work, example: Example) -> Trial:
+    """The code is loaded as it was for its mark, and runs with its own helpers."""
+    oracle, case = marker.oracle, example.case()
+    assert isinstance(oracle, LiveOracle)
+    index, criterion = next(each for each in enumerate(question.criteria) if not each[1].checks)
+    expected = oracle.references.outcome(question.spec_id, question.plan, case, alone=True)
+    entry = oracle.builder(question).solve(criterion, case, alone=True)
+    with marked(oracle, marker.runner(question.spec_id, work), [question]) as file:
+        if not (as_marked := file.marks[0].attempt):
+            raise GraderError(file.marks[0].error)
+        attempt = Attempt(oracle, question, as_marked.runner, Aids())
+        got, painter = attempt.runner.alone().one(attempt.plan, case), painter_for(attempt)
+        shown = CaseInputs(
+            question.plan, case, question.parameters, OwnNames(question, attempt.runner).spelled
+        )
+        inputs = table(shown.rows(painter, {}))
+        is_wrong = entry and oracle.judge(question, question.criteria[index]).outcome(entry, got)
+    verdict = "The answers differ." if is_wrong else "The answers agree."
+    if not entry:
+        verdict = "The reference has no answer, so no mark can depend on this input."
+    elif (text := question.problem.requires) and (
+        Precondition(text, question.spec, question.problem).objection(case) is not None
+    ):
+        verdict += f" This input breaks requires ({text.strip()}), so no mark can depend on it."
+    elif not oracle.suits(question, attempt.runner.language, entry):
+        verdict += f" This input does not suit {attempt.runner.language.title}, so no mark can depend on it."
+    return Trial(
+        verdict, inputs, _drawn(question, expected, painter, {}), _drawn(question, got, painter, work.sources)
+    )
+
+
+def _drawn(question: Question, outcome: Outcome, painter: Painter, sources: Sources) -> str:
+    rows: list[Row] = []
+    for channel in () if outcome.fault else question.channels:
+        if channel.probe.kind != "output":
+            rows.append((channel.name, painter.draw(decode(channel.capture(outcome)))))
+    if outcome.printed or question.plan.observes("output"):
+        rows.append(("prints", text_lines(outcome.printed.rstrip("\n"))))
+    if fault := outcome.fault:
+        rows += Trace(fault).rows(painter, sources)
+        rows += [("stopped", [fault.kind])] * (fault.kind != "exception")
+    return table(rows)
