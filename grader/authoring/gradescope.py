@@ -48,8 +48,12 @@ MARKSHEET_CACHE="$source/cache" MARKSHEET_SEED="$(cat "$source/seed")" \\
 {java_rehearsal}"""
 
 _JDK = """if ! "${JAVA_HOME:+$JAVA_HOME/bin/}javac" --release 17 -version; then
-    apt-get update
-    apt-get install -y openjdk-17-jdk-headless || apt-get install -y default-jdk-headless
+    if command -v apt-get >/dev/null; then
+        apt-get update
+        apt-get install -y openjdk-17-jdk-headless || apt-get install -y default-jdk-headless
+    else
+        dnf install -y java-17-openjdk-devel || dnf install -y java-latest-openjdk-devel
+    fi
 fi
 """
 _JAVA_REHEARSAL = """# Likewise builds the Java workers, and fails the image if there is no JDK that will do.
@@ -79,7 +83,7 @@ if [ "$status" = 0 ] || {{ [ "$status" = 2 ] && [ -s "$results/draft.json" ]; }}
 fi
 # With no results, Gradescope shows that the autograder failed. Results without a score might record a zero.
 rm -f "$results/draft.json"
-[ "$status" = 124 ] && echo "Marking took more than $seconds seconds."
+[ "$SECONDS" -ge "$seconds" ] && echo "Marking took more than $seconds seconds."
 echo "The grader did not finish, so there is no mark yet."
 exit 1
 """

@@ -1,5 +1,6 @@
 """`grade check`: mark one submission."""
 
+import contextlib
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +12,7 @@ from grader import reports
 from grader.cli import options
 from grader.cli.output import complain, say, wants_colour
 from grader.course.course import Course, find_course
-from grader.errors import InputError
+from grader.errors import GraderError, InputError
 from grader.grading.request import MarkRequest, NothingToMark, mark_path
 from grader.languages.registry import ANY_CODE
 from grader.reports import text
@@ -69,8 +70,11 @@ def check_command(
             if form == "gradescope":
                 from grader.reports.gradescope import refusal
 
+                _refuse_to_guess(path)
                 say(refusal(str(error)))
             raise
+        if form == "gradescope" and not all(each.file for each in report.sections if each.counted):
+            _refuse_to_guess(path)
         is_hidden = form != "json" and (cases or options.is_seed_private())
         show(replace(report, seed=None) if is_hidden else report, form)
         return report
@@ -81,6 +85,13 @@ def check_command(
     if report.score is None:
         return 3
     return 1 if fail_under is not None and report.score < fail_under else 0
+
+
+def _refuse_to_guess(path: Path) -> None:
+    """Gradescope would record a zero for work that may lie in an archive which cannot be read."""
+    with contextlib.suppress(InputError):
+        if doubt := read_submission(path, ANY_CODE).unreadable_archive():
+            raise GraderError(f"{doubt}, so there is no mark; look inside it")
 
 
 def show(report: Report, form: str) -> None:

@@ -63,7 +63,7 @@ _REFRESH_SECONDS = 0.1
 )
 @click.option(
     "--out-of",
-    type=click.FloatRange(0, 1e6),
+    type=options.FullMarks(0),
     metavar="N",
     help="Scale the marks in the import files. 0 lifts it.",
 )

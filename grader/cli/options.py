@@ -19,6 +19,19 @@ class _Seed(click.IntRange):
             self.fail("it must be a whole number of up to 18 digits", param, ctx)
 
 
+class FullMarks(click.FloatRange):
+    """What a column is out of. A plain range would let NaN through."""
+
+    def __init__(self, least: float) -> None:
+        super().__init__(least, 1e6)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if round(number, 2) != number:
+            self.fail(f"{value} is not a number with at most two decimals", param, ctx)
+        return number
+
+
 def is_seed_private() -> bool:
     """Whether this command's came from the environment."""
     return click.get_current_context().get_parameter_source("seed") == click.core.ParameterSource.ENVIRONMENT

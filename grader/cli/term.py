@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from grader.cli import options
 from grader.cli.output import say
 from grader.cohort import store, term
 from grader.cohort.lms.registry import SYSTEMS, read_roster, roster_of
@@ -33,7 +34,7 @@ _NAMES = (term.SHEET_NAME, *(name for each in SYSTEMS for name in each.file_name
     metavar="N",
     help="Leave out each student's N lowest.",
 )
-@click.option("--out-of", type=click.FloatRange(0.01, 1e6), default=100, show_default=True, metavar="N")
+@click.option("--out-of", type=options.FullMarks(0.01), default=100, show_default=True, metavar="N")
 @click.option(
     "--roster",
     type=click.Path(path_type=Path, dir_okay=False, exists=True),
@@ -53,11 +54,12 @@ def total_command(
     """Add up the output folders of grade class, for a term."""
     if drop >= len(folders) or len({each.resolve() for each in folders}) < len(folders):
         raise InputError("name each folder once, and more of them than --drop-lowest")
-    assignments = list(map(term.read_assignment, folders))
-    records = term.matched(assignments)
+    assignments = term.read_assignments(folders)
+    ids = [own.partition(":")[2] for each in assignments for who in each.people for own in who.lasting_ids]
+    gradebook = roster_of(read_roster(roster), ids) if roster else None
+    records = term.matched(assignments, gradebook)
     stated = _weights(weights, len(folders)) if weights else [each.most or 1 for each in assignments]
     term.add_up(records, assignments, stated, drop, out_of)
-    gradebook = roster_of(read_roster(roster), [each.id() for each in records]) if roster else None
     files, warnings = term.import_files(records, gradebook, column, out_of)
     _write(out, {term.SHEET_NAME: term.term_sheet(records, assignments, out_of), **files}, roster)
     for at, each in enumerate(assignments):

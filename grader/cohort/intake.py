@@ -76,15 +76,24 @@ class Intake:
     def choose(self, student: Student, chosen: HandIn) -> None:
         """Mark this attempt, and say so."""
         attempts, person = attempts_of(student), self.people[student.id]
-        shown = {
-            each: f"{number}" + (f" ({each.time:%Y-%m-%d %H:%M})" if each.time else "")
-            for number, each in enumerate(attempts, 1)
-        }
+        if attempt_note(person):
+            return
+        shown = {each: f"{number}{self._when(each)}" for number, each in enumerate(attempts, 1)}
         others = listed([text for each, text in shown.items() if each is not chosen])
         person.notes.append(f"Attempt {shown[chosen]} of {len(attempts)} was marked. Passed over: {others}.")
         if not chosen.parts:
-            person.remarks.append(f"the latest of {plural(len(attempts), 'attempt')} holds no file")
+            person.remarks.append(f"the marked one of {plural(len(attempts), 'attempt')} holds no file")
+        for each in attempts if self.settings.attempt == "best" else ():
+            with contextlib.suppress(Unreachable, GraderError):
+                if each is not chosen and (doubt := each.read().unreadable_archive()):
+                    person.remarks.append(f"attempt {shown[each]} may be better, but {doubt}")
         student.hand_in, person.time = chosen, chosen.time or person.time
+
+    def _when(self, attempt: HandIn) -> str:
+        if not attempt.time:
+            return ""
+        text = self.late_rule.shown(attempt.time) if self.late_rule else f"{attempt.time:%Y-%m-%d %H:%M %Z}"
+        return f" ({text.strip()})"
 
     def _person(self, student: Student) -> Person:
         hand_in, roster, row, rule = student.hand_in, self.roster, student.row, self.late_rule
@@ -92,7 +101,8 @@ class Intake:
             student.id, student.name, student.aliases, has_work=bool(hand_in), group=student.group
         )
         person.lasting_ids = lasting_ids(student, roster, self.download.layout)
-        person.notes = [f"This is the work of your group, {student.group}."] * bool(student.group)
+        person.notes = [f"This is the work of your group, {student.group}."] if student.group else []
+        person.is_excused = student.is_excused(self.mark_column)
         person.remarks = [*student.remarks, *(hand_in.remarks if hand_in else ())]
         if hand_in and rule:
             person.time = hand_in.time or (roster.submitted(row) if roster and row else None)
@@ -144,6 +154,11 @@ class Intake:
                     if isinstance(work, Work) or (work.needs_person and work.was_attempted):
                         unseen.remove(key)
                         yield key
+
+
+def attempt_note(person: Person) -> str:
+    """Which of several attempts was marked."""
+    return next((note for note in person.notes if note.startswith("Attempt ")), "")
 
 
 def attempts_of(student: Student) -> list[HandIn]:

@@ -5,6 +5,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Container, Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NoReturn
 
@@ -21,9 +22,8 @@ MAX_ROWS = 100_000
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 20
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
-_MARKDOWN = re.compile(
-    r"(?m)^[ \t]*(?:(?:```+|~~~+)\w*|\|?(?: *:?-{3,}:? *\|)+(?: *:?-{3,}:?)?)[ \t]*$"
-)  # A fence or a rule.
+_FENCE = re.compile(r"(```+|~~~+) *\w*")
+_RULE = re.compile(r"(:?-+:?)?")  # A cell of the line below a Markdown table's header.
 _KEPT_AS_TEXT = re.compile(r'^="(.*)"$|^\'(?=[\d=+@-])')  # The two ways to keep 0071 as text in Excel.
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
@@ -73,6 +73,11 @@ class Sheet(Struct):
         raise InputError(f"{self.name}, line {row.line}: {message}")
 
 
+def single_spaced(text: str) -> str:
+    """On one line. An ideographic space is part of a name, and stays."""
+    return re.sub(r"[^\S\u3000]+", " ", text).strip()
+
+
 def heading_key(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
 
@@ -106,7 +111,7 @@ def parse_sheet(name: str, data: bytes, headings: Sequence[str]) -> Sheet:
 def _from_text(name: str, text: str, headings: Sequence[str], is_utf16: bool) -> Sheet:
     if text.count("\n") > 10 * MAX_ROWS:
         raise InputError(f"{name} has more than the limit of {MAX_ROWS:,} rows")
-    text, wanted = _MARKDOWN.sub("", text), set(map(heading_key, headings))
+    wanted = set(map(heading_key, headings))
     found = []
     for delimiter in _DELIMITERS:
         for at, row in enumerate(_rows(name, text, delimiter, _TITLE_ROWS)):
@@ -115,7 +120,12 @@ def _from_text(name: str, text: str, headings: Sequence[str], is_utf16: bool) ->
     if not found:
         raise InputError(f"{name}: no header row was found; one column must be headed {headings[0]}")
     _, delimiter, at = max(found, key=lambda each: each[0])
-    header, *rows = _rows(name, text, delimiter, None)[at:]
+    everything = _rows(name, text, delimiter, None)
+    header, *rows = everything[at:]
+    if any(map(_is_fence, everything[:at])):  # What follows the block is prose.
+        block = list(takewhile(lambda row: not _is_fence(row), rows))
+        rows = rows if sum(map(_is_fence, rows)) > 1 else block
+    rows = [row for row in rows if not _is_fence(row) and not _is_rule(row)]
     if len(rows) > MAX_ROWS:
         raise InputError(f"{name} has more than the limit of {MAX_ROWS:,} rows")
     sheet = Sheet(name, [cell.strip() for cell in header.cells], [], delimiter, is_utf16)
@@ -126,6 +136,14 @@ def _from_text(name: str, text: str, headings: Sequence[str], is_utf16: bool) ->
             )
     sheet.rows = [row for row in rows if row.cells != header.cells and not _is_comment(row)]
     return sheet
+
+
+def _is_fence(row: Row) -> bool:
+    return bool(_FENCE.fullmatch(row.cells[0].strip())) and not any(row.cells[1:])
+
+
+def _is_rule(row: Row) -> bool:
+    return all(_RULE.fullmatch(cell.strip()) for cell in row.cells)
 
 
 def _is_comment(row: Row) -> bool:

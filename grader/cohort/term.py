@@ -1,6 +1,6 @@
 """Total several results folders for a term. Students are matched by an id that lasts from one to the next."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -9,11 +9,11 @@ from typing import NamedTuple
 from grader.cohort.lms.gradebook import Gradebook, Total, scaled
 from grader.cohort.lms.registry import SYSTEMS
 from grader.cohort.people.handins import Download
-from grader.cohort.people.names import could_be
+from grader.cohort.people.names import could_be, rotations
 from grader.cohort.people.person import Person
-from grader.cohort.people.roster import Roster, Student
+from grader.cohort.people.roster import Roster, Student, lasting_ids
 from grader.cohort.publish.recorded import is_out_of_date, recorded_class
-from grader.cohort.sheets import as_text, csv_text
+from grader.cohort.sheets import Row, as_text, csv_text
 from grader.cohort.store import opened
 from grader.display import listed
 from grader.errors import InputError
@@ -46,6 +46,9 @@ class Record:
         lasting = {each.partition(":")[2] for each in self.ids}
         return next((each for each in own if each.casefold() in lasting), best.partition(":")[2])
 
+    def is_excused(self, at: int) -> bool:
+        return at in self.people and self.people[at].is_excused
+
     def mark(self, at: int) -> Marks | None:
         """None while it is pending. Nothing handed in is 0."""
         person = self.people.get(at)
@@ -57,22 +60,58 @@ def read_assignment(folder: Path) -> Assignment:
         rubric, people = recorded_class(store, folder)
         if nameless := [each.id for each in people if not each.lasting_ids and each.has_work]:
             raise InputError(
-                f"{folder}: {listed(nameless[:5])} cannot be matched with other assignments, "
-                f"as those ids belong to this "
-                "one alone; run grade class there with a roster that has emails or student ids"
+                f"{folder}: {listed(nameless[:5])} cannot be matched with other assignments, as those ids "
+                "belong to this one alone; run grade class there with a roster that has emails or student ids"
             )
         return Assignment(folder.resolve().name, rubric.most, people, is_out_of_date(store))
 
 
-def matched(assignments: list[Assignment]) -> list[Record]:
+def read_assignments(folders: Sequence[Path]) -> list[Assignment]:
+    """Folders of one name, as cw1/results and cw2/results, go by their paths."""
+    found = list(map(read_assignment, folders))
+    if len({each.name for each in found}) == len(found):
+        return found
+    return [each._replace(name=str(folder)) for each, folder in zip(found, folders, strict=True)]
+
+
+def matched(assignments: list[Assignment], roster: Roster | None = None) -> list[Record]:
+    """A roster's row joins ids that no assignment has together."""
+    rows = _rows_by_id(roster)
     by_id: dict[str, Record] = {}
     for at, assignment in enumerate(assignments):
         for person in (each for each in assignment.people if each.lasting_ids):
             record = Record(person.name, set(person.lasting_ids), {at: person})
-            for other in dict.fromkeys(by_id[each] for each in person.lasting_ids if each in by_id):
+            for row in (rows[each] for each in person.lasting_ids if each in rows):
+                record.ids.update(_ids_on(row, roster))
+            for other in dict.fromkeys(by_id[each] for each in sorted(record.ids) if each in by_id):
                 _absorb(record, other, assignments)
             by_id |= dict.fromkeys(record.ids, record)
-    return sorted(dict.fromkeys(by_id.values()), key=Record.id)
+    records = sorted(dict.fromkeys(by_id.values()), key=Record.id)
+    _refuse_halves(records, assignments, rows)
+    return records
+
+
+def _ids_on(row: Row, roster: Roster | None) -> list[str]:
+    return lasting_ids(Student("", row=row), roster, "folders")
+
+
+def _rows_by_id(roster: Roster | None) -> dict[str, Row]:
+    return {each: row for row in roster.rows for each in _ids_on(row, roster)} if roster else {}
+
+
+def _refuse_halves(records: list[Record], assignments: list[Assignment], on_roster: Container[str]) -> None:
+    """A student who is taken for two would get 0 for half of the term."""
+    advice = "give a --roster that has both kinds of id"
+    for at, each in enumerate(assignments):
+        if assignments[1:] and all(len(record.people) == 1 for record in records if at in record.people):
+            raise InputError(f"{each.name} has no student's id in common with the other folders; {advice}")
+    named: dict[str, Record] = {}
+    for record in records:
+        for other in (named.setdefault(key, record) for key in sorted(rotations(record.name))):
+            are_listed = all(any(each in on_roster for each in one.ids) for one in (record, other))
+            if record.people.keys().isdisjoint(other.people) and not are_listed:
+                both = f"{other.id()} and {record.id()} are both {record.name}"
+                raise InputError(f"{both}, in different assignments; {advice}")
 
 
 def _absorb(record: Record, other: Record, assignments: list[Assignment]) -> None:
@@ -100,15 +139,13 @@ def add_up(
 ) -> None:
     """Drop the lowest shares of full marks, and of equals the heaviest. Average the rest by weight."""
     for record in records:
-        marks = [record.mark(at) for at in range(len(assignments))]
-        if None in marks:
+        marks = {at: record.mark(at) for at in range(len(assignments)) if not record.is_excused(at)}
+        if not marks or None in marks.values():
             continue
-        shares = [
-            Fraction(str(mark)) / Fraction(str(each.most or 1))
-            for mark, each in zip(marks, assignments, strict=True)
-        ]
-        order = sorted(range(len(shares)), key=lambda at: (shares[at], -weights[at]))
-        record.dropped, kept = order[:drop], {at: Fraction(str(weights[at])) for at in order[drop:]}
+        shares = {at: Fraction(str(marks[at])) / Fraction(str(assignments[at].most or 1)) for at in marks}
+        order = sorted(shares, key=lambda at: (shares[at], -weights[at]))
+        record.dropped = order[: min(drop, len(order) - 1)]
+        kept = {at: Fraction(str(weights[at])) for at in order if at not in record.dropped}
         mean = sum((shares[at] * weight for at, weight in kept.items()), Fraction()) / sum(kept.values())
         record.score = scaled(mean.numerator, mean.denominator, out_of)
 
@@ -117,7 +154,10 @@ def term_sheet(records: list[Record], assignments: list[Assignment], out_of: flo
     headings = [as_text(f"{each.name} (of {each.most})") for each in assignments]
     rows: list[Sequence[object]] = [["student", "name", "score", "max", "status", "dropped", *headings]]
     for record in records:
-        marks = ["pending" if (mark := record.mark(at)) is None else mark for at in range(len(assignments))]
+        marks = [
+            "excused" if record.is_excused(at) else "pending" if (mark := record.mark(at)) is None else mark
+            for at in range(len(assignments))
+        ]
         known = (
             ["", f"{out_of:g}", "pending"]
             if record.score is None
@@ -132,35 +172,30 @@ def import_files(
     records: list[Record], roster: Roster | None, column: str | None, out_of: float
 ) -> tuple[dict[str, bytes], list[str]]:
     """With what the instructor should know of them."""
-    rows = {each: row for row in roster.rows for each in roster.lasting_ids(row)} if roster else {}
-    if roster and roster.kind == "plain":
-        rows |= {f"id:{roster.ids(row)[0]}".casefold(): row for row in roster.rows}
-    numbers = [
-        next((each[7:] for each in record.ids if each.startswith("canvas:")), "") for record in records
-    ]
+    rows, numbers = _rows_by_id(roster), [_id_of_kind(record, "canvas") for record in records]
     is_canvas = not roster and all(numbers)
+    # An import matches every row in one way, so emails stand in if some student has nothing else.
+    by_email = not all(_id_of_kind(record, "id") for record in records)
     totals = []
     for record, number in zip(records, numbers, strict=True):
         row = next((rows[each] for each in sorted(record.ids) if each in rows), None)
         name = roster.name(row) if roster and row else record.name
-        is_known = is_canvas or row or record.id() != number  # Canvas's numbers mean nothing elsewhere.
+        who = number if is_canvas else (by_email and _id_of_kind(record, "email")) or record.id()
+        is_known = is_canvas or row or who != number  # Canvas's numbers mean nothing elsewhere.
         totals.append(
-            Total(
-                Student(number if is_canvas else record.id(), name, row=row),
-                record.score if is_known else None,
-            )
+            Total(Student(who, name, row=row, is_sender=is_canvas), record.score if is_known else None)
         )
     download = Download("canvas" if is_canvas else "folders", [], [], has_own_numbers=is_canvas)
-    book = Gradebook(
-        totals,
-        total([out_of]),
-        download,
-        roster,
-        roster.mark_column(column) if roster else None,
-        column or "Term",
-    )
+    # Unasked, a gradebook's only assignment is not the place for a term's total.
+    place = roster.mark_column(column) if roster and (column or not roster.assignment_heading) else None
+    book = Gradebook(totals, total([out_of]), download, roster, place, column or "Term")
     strangers = [each.student.id for each in totals if roster and not each.student.row]
     warnings = book.warnings() + [f"not on the roster, so in no import file: {listed(strangers)}"] * bool(
         strangers
     )
+    warnings += [each.advice for each in SYSTEMS if each.advice and book.own_roster(each.name)]
     return {name: data for system in SYSTEMS for name, data in system.import_files(book).items()}, warnings
+
+
+def _id_of_kind(record: Record, kind: str) -> str:
+    return min((each for each in record.ids if each.startswith(f"{kind}:")), default="").partition(":")[2]

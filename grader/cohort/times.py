@@ -5,7 +5,13 @@ from datetime import datetime, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {
+    name[:length]: number
+    for number, name in enumerate(_MONTH_NAMES.split(), 1)
+    for length in range(3, len(name) + 1)
+}
+_IDLE_WORDS = re.compile(r"st|nd|rd|th|of|the|(mon|tue|wed|thu|fri|sat|sun)[a-z]*")
 _CLOCK = re.compile(
     r"(?:(?<=\d)T|\s|^)(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,]\d+)?)?|(?=\s*[ap]\.?m\b))\s*(?:([ap])\.?m\b\.?)?",
     re.IGNORECASE,
@@ -23,6 +29,8 @@ def parse_time(text: str) -> datetime:
     date, offset = (rest[: clock.start()], rest[clock.end() :]) if clock else (rest, "")
     hour, minute, second = (int(part or 0) for part in clock.groups()[:3]) if clock else (23, 59, 59)
     if clock and clock[4]:
+        if hour > 12 and clock[4].lower() == "a":
+            raise ValueError(f'"{text}" is not a real date and time; {_ADVICE}')
         hour = hour % 12 + 12 * (clock[4].lower() == "p")
     year, month, day = _date(re.sub(r"\s+at$", "", date.strip(" ,")), text)
     stated = _zone(offset.strip(" ,[]()"))
@@ -47,12 +55,11 @@ def _date(text: str, whole: str) -> tuple[int, int, int]:
         raise ValueError(f'"{whole}" could be day/month or month/day; {_ADVICE}')
     if zone := re.search(r"[A-Za-z]+/\S+", text):
         raise ValueError(f'"{zone[0]}" is not a time zone; write one like +01:00 or Europe/London')
-    months = [
-        _MONTHS.index(word[:3]) + 1 for word in re.findall(r"[a-z]+", text.lower()) if word[:3] in _MONTHS
-    ]
+    # Any other word may change the meaning, as "noon" would; and "mardi" is not March.
+    words = [word for word in re.findall(r"[^\W\d_]+", text.lower()) if not _IDLE_WORDS.fullmatch(word)]
     numbers = sorted(re.findall(r"\d+", text), key=len)
-    if len(months) == 1 and len(numbers) == 2 and len(numbers[1]) == 4:
-        return int(numbers[1]), months[0], int(numbers[0])
+    if len(words) == 1 and words[0] in _MONTHS and len(numbers) == 2 and len(numbers[1]) == 4:
+        return int(numbers[1]), _MONTHS[words[0]], int(numbers[0])
     raise ValueError(f'"{whole}" is not a date; {_ADVICE}')
 
 

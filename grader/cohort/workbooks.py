@@ -12,6 +12,7 @@ from grader.errors import InputError
 
 MAX_UNPACKED_BYTES = 200 << 20
 _MOST_COLUMNS = 2000
+_MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):\1(\d+)"')
 
 
 def worksheets(name: str, data: bytes, most_rows: int) -> list[list[list[str]]]:
@@ -50,7 +51,22 @@ def _rows(name: str, values: Any, formulas: Any, most: int) -> list[list[str]]:
                     f"{name}: the formula in {source.coordinate} has no value; mend it and save again"
                 )
         rows.append([_text(cell.value, cell.number_format or "") for cell in cells[:_MOST_COLUMNS]])
+    _fill_merged(rows, values)
     return rows
+
+
+def _fill_merged(rows: list[list[str]], sheet: Any) -> None:
+    """A cell that is merged down a column, as a group's name may be, belongs to each of its rows."""
+    from openpyxl.utils import column_index_from_string
+
+    with sheet._get_source() as source:  # A sheet that is read as a stream does not list them.
+        ranges = _MERGED_DOWN.findall(source.read())
+    for letters, first, last in ranges:
+        column, top = column_index_from_string(letters.decode()) - 1, int(first) - 1
+        if top < len(rows) and column < len(rows[top]):
+            for row in filter(any, rows[top + 1 : int(last)]):
+                row += [""] * (column + 1 - len(row))
+                row[column] = rows[top][column]
 
 
 def _text(value: Any, form: str) -> str:

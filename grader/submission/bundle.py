@@ -1,10 +1,15 @@
 """All that one student handed in, in memory."""
 
+import re
+
 from msgspec import Struct
 
 from grader import cache
 
-_OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zipx")
+_OTHER_ARCHIVES = re.compile(
+    r"\.(rar|7z|tar|t?gz|t?bz2?|t?xz|t?zst|lz4?|lzma|lzh|zipx|z01|001|cab|arj|alz|egg|sitx?|dmg|iso)$",
+    re.IGNORECASE,
+)
 
 
 class Bundle(Struct):
@@ -27,10 +32,10 @@ class Bundle(Struct):
     def unreadable_archive(self) -> str:
         """Why work may be here that cannot be seen. Empty if there is no such doubt."""
         for path in self.handed_in():
-            why, is_packed = self.unread.get(path), ".zip" in path.lower()
-            if path.lower().endswith(_OTHER_ARCHIVES):
+            if _OTHER_ARCHIVES.search(path):
                 return f"{path} is an archive that cannot be opened"
-            if why and is_packed and why.startswith(("cannot be read", "is damaged")):
+            # The zip may be the class's own, which no path shows.
+            if (why := self.unread.get(path, "")).startswith(("cannot be read", "is damaged")):
                 return f"{path} {why}"
         return self.refusal and f"it was not read, as {self.refusal}"
 

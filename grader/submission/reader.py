@@ -139,6 +139,8 @@ class Reader:
             if self._code_limit(path):
                 Unreachable.raise_for(path, error)
             cause = "it has a password" if "password" in str(error) else getattr(error, "strerror", None)
+            if isinstance(error, NotImplementedError):
+                cause = "the zip is packed by a method that is not supported"
             self.bundle.unread[path] = f"cannot be read: {cause or 'the zip is damaged'}"
 
     def _add_zip(self, path: str, entry: FileEntry, nesting: int) -> None:

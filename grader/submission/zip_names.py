@@ -20,6 +20,8 @@ def member_names(members: list[zipfile.ZipInfo]) -> list[str]:
     """Old PowerShell writes backslashes. Half of a character can look like one, so decoding comes first."""
     raw = [None if each.flag_bits & _UTF8_FLAG else each.orig_filename.encode("cp437") for each in members]
     encoding = _code_page([name for name in raw if name and not _decodes(name, "utf-8")])
+    if encoding == "cp437":
+        encoding = _page_with_backslashes([name for name in raw if name]) or encoding
     names = (
         member.filename
         if name is None
@@ -27,6 +29,15 @@ def member_names(members: list[zipfile.ZipInfo]) -> list[str]:
         for member, name in zip(members, raw, strict=True)
     )
     return [name.partition("\0")[0].replace("\\", "/") for name in names]
+
+
+def _page_with_backslashes(names: list[bytes]) -> str | None:
+    """In a zip that parts its folders with slashes, a backslash after a high byte is half of a character."""
+    foreign = b"/".join(name for name in names if not _decodes(name, "utf-8"))
+    if not any(b"/" in name for name in names) or not re.search(rb"[\x81-\xfe]\\", foreign):
+        return None
+    pages = (each for each in _EVERYDAY if _decodes(foreign, each))
+    return next((each for each in pages if "\\" not in foreign.decode(each)), None)
 
 
 def _decodes(name: bytes, encoding: str) -> bool:

@@ -94,7 +94,8 @@ def _points_rows(sheet: Sheet) -> list[Row]:
 
 
 def import_files(book: Gradebook) -> dict[str, bytes]:
-    people = [(_person(book, student), score) for student, score in book.marked]
+    numbers = _column_of_numbers(book)
+    people = [(_person(book, student, numbers), score) for student, score in book.marked]
     rows: list[Sequence[object]] = [[*who, score] for who, score in people if any(who[1:4])]
     if not rows:
         return {}
@@ -103,14 +104,32 @@ def import_files(book: Gradebook) -> dict[str, bytes]:
     return {"canvas.csv": csv_text([[*_PERSON, book.heading("canvas")], *rows]).encode()}
 
 
-def _person(book: Gradebook, student: Student) -> list[str]:
+def _column_of_numbers(book: Gradebook) -> int | None:
+    """Where another roster has Canvas's ids: most hand-ins have theirs in it, on an owner's row."""
+    if book.download.layout != "canvas" or any(each.is_anonymous for each in book.download.hand_ins):
+        return None
+    hits = Counter(
+        column
+        for student, _ in book.everyone
+        if student.hand_in and student.row
+        for column in range(len(student.row.cells))
+        if student.row.get(column) == student.hand_in.id
+    )
+    return next((at for at, count in hits.most_common(1) if 2 * count > len(book.download.hand_ins)), None)
+
+
+def _person(book: Gradebook, student: Student, numbers: int | None) -> list[str]:
     name = as_text(student.name)
     if roster := book.own_roster("canvas"):
         return [name, *(as_text(roster.cell(student.row, each)) for each in _PERSON[1:])]
-    if book.download.layout == "canvas" and not (student.hand_in and student.hand_in.is_anonymous):
+    # Canvas takes whatever is in its ID column for one of its own numbers.
+    is_anonymous = student.hand_in and student.hand_in.is_anonymous
+    if book.download.layout == "canvas" and student.is_sender and not is_anonymous:
         return [name, as_text(student.id), "", "", ""]
-    number = book.outside_id(student, "student id", "id number")
-    return [name, "", number, book.outside_id(student, "username", "login"), ""]
+    if student.row and (own := student.row.get(numbers)):
+        return [name, as_text(own), "", "", ""]
+    number = book.outside_id(student, "sis user id", "student id", "id number")
+    return [name, "", number, book.outside_id(student, "sis login id", "username", "login"), ""]
 
 
 CANVAS = System("canvas", read_download, CanvasRoster, import_files, file_names=("canvas.csv",))

@@ -8,7 +8,7 @@ from grader.cohort.people.listing import Item
 from grader.display import listed
 from grader.languages.registry import is_code
 
-_ENDING = re.compile(r"(\.\w+\.txt|\.tar\.gz|\.[A-Za-z][A-Za-z\d]{0,4}|\.7z)$", re.IGNORECASE)
+_ENDING = re.compile(r"(\.\w+\.txt|\.tar\.\w{1,3}|\.[A-Za-z][A-Za-z\d]{0,4}|\.7z)$", re.IGNORECASE)
 
 
 def by_folders(items: list[Item]) -> Download:

@@ -3,6 +3,7 @@
 import math
 import re
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 from grader.cohort.people.handins import Download
@@ -11,7 +12,6 @@ from grader.cohort.sheets import as_text
 from grader.display import listed, plural
 from grader.results import Marks, total
 
-_EXCUSED = "EX"
 _TEAM = re.compile(r"(?i)(?<![^\W\d])(team|group|gruppe|groupe|grupo|équipe|equipo|pair)(?![^\W\d])")
 
 
@@ -40,12 +40,18 @@ class Gradebook:
         self.everyone, self.most, self.download, self.roster = everyone, most, download, roster
         self.column, self.title = column, title
         known = [each for each in everyone if each.score is not None and (each.student.row or not roster)]
-        self._excused = [each.student.id for each in known if self._existing(each).upper() == _EXCUSED]
-        self.marked = [each for each in known if self._existing(each).upper() != _EXCUSED]
+        self._excused = [each.student.id for each in known if each.student.is_excused(column)]
+        self.marked = [each for each in known if not each.student.is_excused(column)]
 
     def may_be_a_team(self, student: Student) -> bool:
         """Only a roster can say. A team's id would be taken for someone else's."""
-        return self.download.has_teams and not self.roster and _TEAM.search(student.name) is not None
+        return bool(student.hand_in and self._team_names)
+
+    @cached_property
+    def _team_names(self) -> list[str]:
+        """If one hand-in is a team's, all are. Only the default group has no number."""
+        hand_ins = self.download.hand_ins if self.download.has_teams and not self.roster else []
+        return [each.name for each in hand_ins if _TEAM.search(each.name) or not each.id.isdigit()]
 
     def own_roster(self, kind: str) -> Roster | None:
         return self.roster if self.roster and self.roster.kind == kind else None
@@ -66,10 +72,15 @@ class Gradebook:
 
     def warnings(self) -> list[str]:
         roster = self.roster
-        if teams := [each.student.id for each in self.everyone if self.may_be_a_team(each.student)]:
+        if self._team_names:
             return [
-                f"{listed(teams)} may be teams, so are in no import file; "
-                f"give the grading worksheet as --roster"
+                f'"{self._team_names[0]}" may be a team, whose id would be taken for a student\'s, '
+                "so there is no import file; give the grading worksheet as --roster"
+            ]
+        if self.download.has_teams and not roster:
+            return [
+                "if this is team work, do not upload these files, as a team's id would be taken for "
+                "a student's; give the grading worksheet as --roster"
             ]
         if not roster or roster.kind == "plain":
             return []

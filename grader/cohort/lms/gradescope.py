@@ -10,6 +10,7 @@ import yaml
 from grader.cohort.lms.system import Clues, System
 from grader.cohort.people.handins import Download, HandIn
 from grader.cohort.people.listing import Item
+from grader.cohort.sheets import single_spaced
 from grader.cohort.times import parse_time
 from grader.course.document import YAML_LOADER
 from grader.errors import InputError
@@ -63,7 +64,7 @@ def _moment(hand_in: HandIn) -> datetime:
 
 def _text(record: Any, key: str) -> str:
     value = record.get(key) if isinstance(record, dict) else None
-    return " ".join(value.split()) if isinstance(value, str) else ""
+    return single_spaced(value) if isinstance(value, str) else ""
 
 
 def _hand_ins(item: Item, record: Any) -> Iterator[HandIn]:

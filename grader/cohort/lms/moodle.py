@@ -10,7 +10,7 @@ from grader.cohort.lms.gradebook import Gradebook
 from grader.cohort.lms.system import Clues, System, misfits
 from grader.cohort.people.handins import Download, HandIn
 from grader.cohort.people.listing import Item
-from grader.cohort.people.roster import EMAIL_HEADINGS, Roster
+from grader.cohort.people.roster import EMAIL_HEADINGS, Roster, Student
 from grader.cohort.sheets import Row, Sheet, as_text, csv_text
 from grader.cohort.times import parse_time
 from grader.errors import InputError
@@ -41,19 +41,25 @@ class MoodleRoster(Roster):
 
     @classmethod
     def recognises(cls, sheet: Sheet) -> bool:
-        prefixes = {re.sub(r"\d+$", "#", row.get(0)) for row in sheet.rows}
-        is_numbered = len(prefixes) == 1 and re.fullmatch(r"\D{4,}#", prefixes.pop()) is not None
-        return (
-            is_numbered
-            and sheet.column(cls.id_headings) == 0
-            and (sheet.has("grade") or len(sheet.header) >= 7)
-        )
+        column = sheet.column(cls.id_headings)
+        if column is None or not (sheet.has("grade") or len(sheet.header) >= 7):
+            return False
+        forms = {re.sub(r"\d+$", "#", row.get(column)) for row in sheet.rows}
+        if sheet.has("last modified (grade)"):  # No other sheet has it, so a stray row leaves no doubt.
+            forms = {each for each in forms if each.endswith("#")}
+        elif column:
+            return False
+        return len(forms) == 1 and re.fullmatch(r"\D{4,}#", forms.pop()) is not None
 
     def own_column(self) -> int | None:
-        return 0
+        return self._identifier
+
+    @cached_property
+    def _identifier(self) -> int:
+        return self.sheet.column(self.id_headings) or 0
 
     def id_in(self, row: Row, column: int) -> str:
-        return re.sub(r"^\D+", "", row.get(0)) if column == 0 else row.get(column)
+        return re.sub(r"^\D+", "", row.get(column)) if column == self._identifier else row.get(column)
 
     def mark_column(self, asked: str | None) -> int | None:
         if (column := self.sheet.column(filter(None, ["grade", asked]))) is None:
@@ -62,7 +68,8 @@ class MoodleRoster(Roster):
 
     def could_be_anyone(self, name: str) -> bool:
         """Under blind marking a person is "Participant", and anything else is a team."""
-        return not self.rows or letters(name) in ("", letters(re.sub(r"\d", "", self.rows[0].get(0))))
+        prefixes = (re.sub(r"\d", "", row.get(self._identifier)) for row in self.rows[:1])
+        return letters(name) in ("", *map(letters, prefixes))
 
     def own_deadline(self, row: Row, deadline: datetime) -> datetime | None:
         """The date that most rows have is the assignment's, and a later `--deadline` is meant to relax it."""
@@ -83,7 +90,8 @@ class MoodleRoster(Roster):
 
     @cached_property
     def _usual_due_date(self) -> str:
-        return Counter(self.cell(row, "due date") for row in self.rows).most_common(1)[0][0]
+        dates = Counter(self.cell(row, "due date").strip("-") for row in self.rows)
+        return "" if "" in dates else dates.most_common(1)[0][0]  # Beside blanks, each date is an override.
 
     def points(self, column: int) -> list[str]:
         return [self.cell(row, "maximum grade") for row in self.rows[:1]]
@@ -93,10 +101,10 @@ def import_files(book: Gradebook) -> dict[str, bytes]:
     rows: list[Sequence[object]]
     if roster := book.own_roster("moodle"):
         rows = _worksheet(book, roster)
-    elif book.download.layout == "moodle":
+    elif book.download.layout == "moodle" and not any(each.student.group for each in book.everyone):
         rows = [["Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)"]]
         for student, score in book.marked:
-            if student.hand_in and student.id.isdigit() and not book.may_be_a_team(student):
+            if _participant(book, student):
                 rows.append([f"Participant {student.id}", as_text(student.name), score, book.most, "-"])
     else:
         headings = ("username", "id number", "sis login id", *EMAIL_HEADINGS)
@@ -125,14 +133,20 @@ def _worksheet(book: Gradebook, roster: Roster) -> list[Sequence[object]]:
     return [[cells[n] for n in safe if n != comments] for cells in (header, *rows)]
 
 
+def _participant(book: Gradebook, student: Student) -> str:
+    """Empty unless it is surely this student's: a team's id, or a roster's, may be another participant's."""
+    if worksheet := book.own_roster("moodle"):
+        return worksheet.id_in(student.row, worksheet.id_columns[0]) if student.row else ""
+    is_known = student.row if book.roster else not book.may_be_a_team(student)
+    return student.id if is_known and student.is_sender and student.id.isdigit() else ""
+
+
 def feedback(book: Gradebook) -> dict[str, str] | None:
-    worksheet = book.own_roster("moodle")
-    if not worksheet and book.download.layout != "moodle":
+    if not book.own_roster("moodle") and book.download.layout != "moodle":
         return None
     members = {}
     for student, _ in book.everyone:
-        participant = (worksheet.id_in(student.row, 0) if student.row else "") if worksheet else student.id
-        if student.hand_in and participant.isdigit() and not book.may_be_a_team(student):
+        if student.hand_in and (participant := _participant(book, student)):
             name = re.sub(r"[\W_]+", " ", student.name).strip()[:60] or "Participant"
             members[f"{name}_{participant}_assignsubmission_file_/feedback.html"] = student.id
     return members
@@ -140,8 +154,8 @@ def feedback(book: Gradebook) -> dict[str, str] | None:
 
 _ADVICE = (
     'In Moodle, upload moodle.csv with "Allow updating records that have been modified '
-    'more recently in Moodle" '
-    "ticked, or it may skip students. The file has no comments, so those typed in Moodle stay."
+    'more recently in Moodle" ticked, '
+    "or it may skip students. The file has no comments, so those typed in Moodle stay."
 )
 MOODLE = System(
     "moodle",

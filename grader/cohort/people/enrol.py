@@ -13,7 +13,9 @@ from grader.display import visible
 def enrol(download: Download, roster: Roster | None) -> list[Student]:
     """Everyone who handed in or is on the roster. A hand-in keeps its own id."""
     students = [
-        Student(each.id, each.name, each, aliases=[*filter(None, [each.email]), visible(each.id)])
+        Student(
+            each.id, each.name, each, aliases=[*filter(None, [each.email]), visible(each.id)], is_sender=True
+        )
         for each in download.hand_ins
     ]
     return _Matcher(roster, download, students).everyone() if roster else students
@@ -39,17 +41,24 @@ class _Matcher:
 
     def _refuse_crossed_rows(self) -> None:
         """A sheet that was sorted by one column alone would give everyone another's mark."""
-        named = {key: each for each in self._students if each.hand_in for key in rotations(each.hand_in.name)}
-        for student in self._students:
-            own = student.hand_in.name if student.hand_in else ""
-            if own and student.row and not self._download.has_teams and not could_be(own, student.name):
-                other = next((named[key] for key in rotations(student.name) if key in named), None)
-                if other and not is_same(own, student.name):
-                    message = (
-                        f"{student.id} is {own} in the download, "
-                        f"and {student.name} is {other.id}; correct the row"
-                    )
-                    self._roster.sheet.fail(student.row, message)
+        roster, senders = self._roster, [each for each in self._students if each.hand_in]
+        own_names = {each.id: each.hand_in.name for each in senders if each.hand_in}
+        in_download = {key: who for who, name in own_names.items() for key in rotations(name)}
+        on_roster = {key: row for row in roster.rows for key in rotations(roster.name(row))}
+        is_own_sheet = self._download.layout == roster.kind
+        by_id = {roster.ids(row)[0]: row for row in roster.rows} if is_own_sheet else {}
+        for student in senders:
+            own, row = own_names[student.id], student.row or by_id.get(student.id)
+            if not own or not row or not (stated := roster.name(row)) or is_same(own, stated):
+                continue
+            other = next((in_download[key] for key in rotations(stated) if key in in_download), None)
+            elsewhere = next((on_roster[key] for key in rotations(own) if key in on_roster), None)
+            is_unlike = not could_be(own, stated)
+            # Names that are partly alike may be one person's, unless both point to someone else.
+            if (other and elsewhere) or (is_unlike and (other or elsewhere)):
+                rest = f"{stated} is {other}" if other else f"this row says {stated}"
+                roster.sheet.fail(row, f"{student.id} is {own} in the download, and {rest}; correct the row")
+            if is_unlike and student.row:
                 student.remarks.append(
                     f'the download calls this "{own}"; if that is a group, give the roster a group column'
                 )

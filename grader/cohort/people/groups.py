@@ -3,7 +3,7 @@
 from collections import Counter
 
 from grader.cohort.people.handins import Download, HandIn
-from grader.cohort.people.roster import Roster, Student
+from grader.cohort.people.roster import Roster, Student, group_key
 from grader.display import listed
 from grader.submission.naming import letters
 
@@ -14,6 +14,7 @@ class Groups:
         names = {roster.group(row) for row in roster.rows} - {""}
         alike = Counter(map(letters, names))
         self._names = {letters(name): name for name in names if alike[letters(name)] == 1}
+        self._spelt = {group_key(name): name for name in names}
         self._people = {letters(roster.name(row)) for row in roster.rows}
         self._ids = {each.casefold() for row in roster.rows for each in roster.ids(row)}
         claimed = Counter(self._group_of(each) for each in download.hand_ins)
@@ -41,14 +42,17 @@ class Groups:
             for student in own:
                 if work and student.hand_in in (None, work):
                     student.hand_in, student.group = work, name if own[1:] or name in self._work else ""
-                elif not student.hand_in and are_teams and senders[name]:
+                elif not student.hand_in and senders[name]:
                     student.remarks.append(
-                        f"{listed([each.id for each in senders[name]])} of {name} "
-                        f"each handed in; none was shared"
+                        f"{listed([each.id for each in senders[name]][:5])} of {name} handed in; "
+                        f"that was not shared, as {'this group has' if are_teams else 'most groups have'} "
+                        "several hand-ins"
                     )
         return students
 
     def _group_of(self, hand_in: HandIn) -> str:
         is_by_folder = self._layout == "folders" and hand_in.id.casefold() not in self._ids
-        key = letters(hand_in.id if is_by_folder else hand_in.name)
-        return self._names.get(key, "") if key not in self._people else ""
+        name = hand_in.id if is_by_folder else hand_in.name
+        if letters(name) in self._people and letters(name):
+            return ""
+        return self._spelt.get(group_key(name)) or (self._names.get(letters(name), "") if name else "")

@@ -14,6 +14,7 @@ class Person(Struct, omit_defaults=True):
     lasting_ids: list[str] = []  # Those that hold in other assignments too, as `email:ann@example.edu`.
     has_work: bool = False
     group: str = ""
+    is_excused: bool = False  # By the LMS's sheet.
     time: datetime | None = None  # Of the hand-in, by the download or the roster.
     own_deadline: datetime | None = None  # By the LMS.
     notes: list[str] = []  # For the student, on which work was marked.

@@ -1,9 +1,11 @@
 """Who is in the class, by a plain CSV or an LMS's own sheet."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import ClassVar
 
 from grader.cohort.people.handins import Download, HandIn
@@ -36,6 +38,7 @@ _FULL_NAME = (
     "student",
 )
 GROUP_HEADINGS = ("group", "group name", "team", "team name", "gruppe", "groupe", "grupo")
+_NO_GROUP = ("", "-", "--", "–", "—", "?", "none", "n/a", "#n/a", "na", "null", "no group", "solo", "tbd")
 _LASTING = (
     "student id",
     "student number",
@@ -43,6 +46,7 @@ _LASTING = (
     "id number",
     "username",
     "login",
+    "login id",
     "sis user id",
     "sis login id",
 )
@@ -61,6 +65,10 @@ class Student:
     unmatched: str = "not on the roster"  # Why there is no row.
     group: str = ""  # If the work is a group's.
     remarks: list[str] = field(default_factory=list)  # For the instructor.
+    is_sender: bool = False  # Their id is the download's, and not a roster's.
+
+    def is_excused(self, column: int | None) -> bool:
+        return bool(self.row and self.row.get(column).upper() == "EX")
 
 
 class Roster:
@@ -101,6 +109,11 @@ class Roster:
             and column not in self.id_columns
         ):
             self.id_columns.append(column)
+        bare = sheet.column(["id"])
+        if self.kind == "plain" and hits and column in self.id_columns and bare not in (None, column):
+            numbers = {row.get(bare) for row in sheet.rows}
+            if any(numbers == set(map(str, range(first, first + len(numbers)))) for first in (0, 1)):
+                self.id_columns = [each for each in self.id_columns if each != bare]  # It counts the rows.
         if not self.id_columns:
             raise InputError(
                 f"{sheet.name}: no column holds the ids of this class; head that column {ID_HEADINGS[0]}"
@@ -157,14 +170,19 @@ class Roster:
         return name_in(self.sheet, row, self.id_columns[0])
 
     def group(self, row: Row) -> str:
-        return self.cell(row, *GROUP_HEADINGS)
+        """As it is first spelt: "red" is in the same group as "Red"."""
+        name = self.cell(row, *GROUP_HEADINGS)
+        return self._groups.get(group_key(name), name)
+
+    @cached_property
+    def _groups(self) -> dict[str, str]:
+        names = [self.cell(row, *GROUP_HEADINGS) for row in reversed(self.rows)]
+        return {group_key(name): name for name in names} | dict.fromkeys(_NO_GROUP, "")
 
     def lasting_ids(self, row: Row) -> list[str]:
         """Those that mean the same student in another assignment, each with its kind."""
-        ids = [f"id:{self.cell(row, name)}" for name in _LASTING] + [
-            f"email:{self.cell(row, *EMAIL_HEADINGS)}"
-        ]
-        return [each.casefold() for each in ids if not each.endswith(":")]
+        cells = [*(self.cell(row, name) for name in _LASTING), self.cell(row, *EMAIL_HEADINGS)]
+        return [_with_kind(each) for each in cells if re.search(r"\w", each)]
 
     def own_deadline(self, row: Row, deadline: datetime) -> datetime | None:
         """Where the sheet gives this student another."""
@@ -193,6 +211,10 @@ class Roster:
         return self.id_columns[1:] if is_borrowed else self.id_columns
 
 
+def group_key(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+
+
 def name_in(sheet: Sheet, row: Row, id_column: int | None) -> str:
     parts = [row.get(sheet.column(headings)) for headings in (_GIVEN_NAME, _FAMILY_NAME)]
     column = sheet.column(_FULL_NAME)
@@ -202,15 +224,17 @@ def name_in(sheet: Sheet, row: Row, id_column: int | None) -> str:
 def lasting_ids(student: Student, roster: Roster | None, layout: str) -> list[str]:
     """Moodle's participant ids, and Canvas's anonymous ones, belong to one assignment."""
     ids, hand_in = roster.lasting_ids(student.row) if roster and student.row else [], student.hand_in
-    is_lasting = (
-        layout != "moodle"
-        and not (hand_in and hand_in.is_anonymous)
-        and not (roster and roster.kind == "moodle" and not hand_in)
-    )
-    if is_lasting and (hand_in or layout != "canvas") and not (student.group and layout == "canvas"):
-        kind = "canvas" if layout == "canvas" else "email" if "@" in student.id else "id"
-        ids.append(f"{kind}:{student.id}".casefold())
-    ids += [f"email:{hand_in.email}".casefold()] if hand_in and hand_in.email else []
-    if not ids and roster and roster.kind == "plain" and student.row:
-        ids.append(f"id:{roster.ids(student.row)[0]}".casefold())
+    is_passing = student.is_sender and (layout == "moodle" or bool(hand_in and hand_in.is_anonymous))
+    if student.is_sender and not is_passing:
+        ids.append(f"canvas:{student.id}" if layout == "canvas" else _with_kind(student.id))
+    ids += [f"email:{hand_in.email}".casefold()] if student.is_sender and hand_in and hand_in.email else []
+    # Those who handed in nothing have only the roster's ids, so the others need them too.
+    if roster and roster.kind == "plain" and student.row:
+        listed_ids = roster.ids(student.row)
+        kept = [each for each in listed_ids if not (is_passing and each == student.id)]
+        ids += map(_with_kind, kept[:1] + [student.id] * (student.id in kept and layout != "canvas"))
     return list(dict.fromkeys(ids))
+
+
+def _with_kind(text: str) -> str:
+    return f"{'email' if '@' in text else 'id'}:{text}".casefold()

@@ -9,29 +9,38 @@ from grader.cohort.publish.summary import Summary
 from grader.cohort.sheets import as_text, csv_text
 from grader.cohort.store import Store
 from grader.cohort.terms.final import Terms
-from grader.cohort.terms.sheet import COLUMNS
+from grader.cohort.terms.sheet import COLUMNS, read_adjustments
+from grader.display import listed
+from grader.errors import InputError
 
 NAME = "manual-marks.csv"
 _HEADER = ("student", "name", "problem", "mark", "out of", *list(COLUMNS)[3:])
 
 
-def write_blank_sheet(out: Path, summary: Summary, terms: Terms, store: Store) -> bool:
-    """Whether there is one to fill in. One that has been typed in is never touched."""
+def write_blank_sheet(out: Path, summary: Summary, terms: Terms, store: Store) -> str:
+    """The advice to give, if there is one to fill in. One that has been typed in is never touched."""
     rows = list(terms.sheet.rows) if terms.sheet else []
-    listed = {(row["student"], row["problem"]) for row in rows}
-    waiting = [
-        {"student": line.person.id, "problem": name}
-        for line in summary.lines
+    stated = {(row["student"], row["problem"]) for row in rows}
+    people = [line.person for line in summary.lines]
+    ids = {each.casefold() for person in people for each in (person.id, *person.aliases)}
+    # One row does for a group, unless its name would be taken for a student's id.
+    waiting = dict.fromkeys(
+        (person.group if person.group and person.group.casefold() not in ids else person.id, name)
+        for person, line in zip(people, summary.lines, strict=True)
         for name, mark in line.marks.items()
         if mark == "pending" and line.score is None
-    ]
-    rows += [each for each in waiting if (each["student"], each["problem"]) not in listed]
+    )
+    unlisted = [{"student": who, "problem": name} for who, name in waiting if (who, name) not in stated]
+    rows += unlisted
     path, names = out / NAME, {line.person.id: line.person.name for line in summary.lines}
+    advice = f"For the marks by hand, run grade review {out}, or fill in {path} and give it as --adjust."
     if path.exists() and cache.digest(path.read_bytes()) != store.fact(NAME, str):
-        return bool(waiting)
+        lacking = _lacking(path, unlisted)
+        more = f"; add a row for {listed(lacking)}" if lacking else ""
+        return f"{advice} It has been typed in, so it is left as it is{more}." if waiting else ""
     if not waiting:
         path.unlink(missing_ok=True)
-        return False
+        return ""
     table: list[Sequence[object]] = [_HEADER]
     for row in rows:
         asked = terms.rubric.problems.get(row["problem"])
@@ -40,4 +49,13 @@ def write_blank_sheet(out: Path, summary: Summary, terms: Terms, store: Store) -
     data = csv_text(table).encode("utf-8-sig")
     store.save_fact(NAME, cache.digest(data))
     write_whole(path, data)
-    return True
+    return advice
+
+
+def _lacking(path: Path, rows: list[dict[str, str]]) -> list[str]:
+    """Those who handed in after the sheet was written."""
+    try:
+        present = {row.get(0).lstrip("0") for row in read_adjustments(path).rows}
+    except InputError:
+        return []
+    return list(dict.fromkeys(row["student"] for row in rows if row["student"].lstrip("0") not in present))

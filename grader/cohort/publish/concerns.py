@@ -17,11 +17,15 @@ AWAITS = "awaits a manual mark for "
 _MISHAPS = {
     "time": "a hang",
     "sleep": "a hang",
+    "syntax": "a syntax error",
+    "exception": "a crash",
     "crash": "a crash",
+    "closed": "a crash",
+    "garbled": "a crash",
+    "output": "a flood of output",
     "memory": "out of memory",
     "exit": "an exit",
 }
-_MISHAPS |= {"output": "a flood of output", "closed": "a crash", "garbled": "a crash"}
 
 
 def remarks_on(intake: Intake, student: Student, own: Adjustments) -> list[str]:
@@ -54,13 +58,14 @@ def remarks_on(intake: Intake, student: Student, own: Adjustments) -> list[str]:
 
 def student_concerns(person: Person, report: Report, terms: Terms, entries: Entries) -> list[str]:
     if not person.has_work:
-        return ["no submission", *person.remarks]
+        return ["excused" if person.is_excused else "no submission", *person.remarks]
     problems, concerns = problems_of(report), list(person.remarks)
     concerns += dict.fromkeys(f"grader error: {each.error}" for each in problems if each.error)
     unfound = [section for section in report.sections if not section.file]
-    concerns += [f"{person.doubt}; look inside it, and give the marks by hand"] * bool(
-        person.doubt and unfound and report.pending
-    )
+    if person.doubt and unfound and report.pending:
+        concerns.append(f"{person.doubt}; look inside it, and give the marks by hand")
+    elif person.doubt and not unfound and any(each.failures() for each in problems):
+        concerns.append(f"{person.doubt}; only the rest was marked")
     concerns += [note for section in unfound for note in section.notes[:1]]
     concerns += [f"{each.file} is empty" for each in report.sections if is_empty(each)]
     concerns += _mishaps(report)

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from grader.cohort.intake import Intake
+from grader.cohort.intake import Intake, attempt_note
 from grader.cohort.publish.publisher import Publisher, Remarking
-from grader.display import plural, readable
+from grader.display import listed, plural, readable
 from grader.reports.json import ascii_json
 
 _MOST_LISTED = 20
@@ -30,13 +30,9 @@ def as_text(intake: Intake, publisher: Publisher, marked: int, kept: list[str], 
         *_list("Problems marked differently", list(map(_remarking, sorted(publisher.remarked))), None),
         *_list(
             "Several attempts",
-            [
-                f"{each.id}: {note}"
-                for each in intake.people.values()
-                for note in each.notes
-                if note.startswith("Attempt")
-            ],
+            [f"{each.id}: {note}" for each in intake.people.values() if (note := attempt_note(each))],
         ),
+        *_list("Groups", [f"{name}: {listed(members)}" for name, members in summary.groups().items()]),
         *_list("No submission", [f"{s.id} {s.name}".strip() for s in intake.students if not s.hand_in]),
         *_list("Needs a look", summary.concerns + concerns),
         "",
@@ -44,6 +40,8 @@ def as_text(intake: Intake, publisher: Publisher, marked: int, kept: list[str], 
     ]
     if intake.roster and intake.mark_column is not None:
         lines.append(f'The import fills the column "{intake.roster.sheet.header[intake.mark_column]}".')
+    if intake.settings.out_of:
+        lines.append(f"The import files are scaled to be out of {intake.settings.out_of:g}.")
     return readable("\n".join(lines + publisher.advice))
 
 
@@ -64,6 +62,7 @@ def as_json(intake: Intake, publisher: Publisher, marked: int) -> str:
     summary = publisher.summary
     students = [
         {"student": line.person.id, "score": line.score, "status": line.status, "concerns": line.concerns}
+        | ({"notes": line.person.notes} if line.person.notes else {})
         for line in summary.lines
     ]
     figures = {"format": 1, "seed": intake.settings.seed, "max": summary.max, "marked": marked}

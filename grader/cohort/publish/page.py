@@ -3,6 +3,7 @@
 import statistics
 from urllib.parse import quote
 
+from grader.cohort.intake import attempt_note
 from grader.cohort.publish.similarity import Match
 from grader.cohort.publish.summary import Summary
 from grader.reports.html import pages
@@ -25,6 +26,7 @@ def class_page(summary: Summary, title: str, provenance: str, matches: list[Matc
                 line.person.id: f"students/{quote(line.file)}.html" for line in summary.lines if line.shown
             },
             names={line.person.id: line.person.name for line in summary.lines},
+            attempts={line.person.id: note for line in summary.lines if (note := attempt_note(line.person))},
             matches=matches,
         )
     )

@@ -127,11 +127,8 @@ class Publisher:
             is_its_class = system.name in (intake.download.layout, intake.roster and intake.roster.kind)
             if system.advice and is_its_class and set(system.file_names) & set(self.written):
                 self.advice.append(system.advice)
-        if blank_sheet.write_blank_sheet(out, summary, intake.terms, self._store):
-            self.advice.append(
-                f"For the marks by hand, run grade review {out}, "
-                f"or fill in {out / blank_sheet.NAME} and give it as --adjust."
-            )
+        if advice := blank_sheet.write_blank_sheet(out, summary, intake.terms, self._store):
+            self.advice.append(advice)
         for name in set(_IMPORT_NAMES) - set(self.written):
             (out / name).unlink(missing_ok=True)
         self._record()

@@ -140,6 +140,21 @@ class Summary:
         ]
         return sorted((each for each in found if each[2].lost), key=lambda each: -each[2].lost)
 
+    def shared_concerns(self) -> dict[str, list[str]]:
+        """Those of so many students that a row for each would bury the rest."""
+        found: dict[str, list[str]] = {}
+        for line in self.lines:
+            for concern in line.concerns:
+                found.setdefault(concern, []).append(line.person.id)
+        return {concern: ids for concern, ids in found.items() if len(ids) >= _SMALLEST_CLASS}
+
+    def groups(self) -> dict[str, list[str]]:
+        """The members of each group that shares one hand-in."""
+        found: dict[str, list[str]] = {}
+        for person in (line.person for line in self.lines if line.person.group):
+            found.setdefault(person.group, []).append(person.id)
+        return dict(sorted(found.items()))
+
     def scores(self) -> list[Marks]:
         return sorted(line.score for line in self.lines if line.score is not None)
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from grader.cohort.people.names import is_same, rotations
 from grader.cohort.people.person import Person
-from grader.cohort.people.roster import EMAIL_HEADINGS, ID_HEADINGS, NAME_HEADINGS, name_in
-from grader.cohort.sheets import Row, Sheet, heading_key, parse_number, read_sheet
+from grader.cohort.people.roster import EMAIL_HEADINGS, ID_HEADINGS, NAME_HEADINGS, group_key, name_in
+from grader.cohort.sheets import Row, Sheet, heading_key, parse_number, read_sheet, single_spaced
 from grader.cohort.store import Rubric
 from grader.cohort.terms.adjustments import Adjustments, Override
 from grader.cohort.terms.late import LateRule, parse_extension
@@ -43,6 +43,10 @@ class AdjustmentSheet:
                 self._ids.setdefault(alias.casefold(), set()).add(person.id)
         self._ids |= {person.id.casefold(): {person.id} for person in people}
         self._ids |= {person.id: {person.id} for person in people}
+        self._groups: dict[str, list[Person]] = {}
+        for person in (each for each in people if each.group):
+            self._groups.setdefault(group_key(person.group), []).append(person)
+        self._for_groups: dict[str, Adjustments] = {}
         self._columns = {key: sheet.column(names) for key, names in COLUMNS.items()}
         self._check_header()
         self.by_student: dict[str, Adjustments] = {}  # With EVERYONE among them.
@@ -52,6 +56,12 @@ class AdjustmentSheet:
                 self._add(row)
             except ValueError as error:
                 sheet.fail(row, str(error))
+        for key, shared in self._for_groups.items():
+            for member in self._groups[key]:
+                self.by_student[member.id] = self.by_student.get(member.id, Adjustments()).over(shared)
+
+    def _is_group(self, name: str) -> bool:
+        return group_key(name) in self._groups and not (name in self._ids or name.casefold() in self._ids)
 
     def unknown_columns(self) -> list[str]:
         """Those that hold something, and are not read."""
@@ -66,11 +76,13 @@ class AdjustmentSheet:
 
     def _check_header(self) -> None:
         sheet, columns = self._sheet, self._columns
-        if columns["student"] is None:
-            column, hits = sheet.column_holding({*self._ids, EVERYONE})
-            if not hits or column in columns.values():
+        known = {*self._ids, *self._groups, EVERYONE}
+        if not any(row.get(columns["student"]).casefold() in known - {""} for row in sheet.rows):
+            column, hits = sheet.column_holding(known)
+            if hits and column not in columns.values():
+                columns["student"] = column
+            elif columns["student"] is None:
                 raise InputError(f"{sheet.name}: one column must be headed student")
-            columns["student"] = column
         for key in ("mark", "extension"):
             if len(rivals := [name for name in COLUMNS[key] if sheet.column([name]) is not None]) > 1:
                 raise InputError(f"{sheet.name}: the columns {listed(rivals)} mean the same; keep one")
@@ -88,17 +100,22 @@ class AdjustmentSheet:
     def _add(self, row: Row) -> None:
         cells = {key: row.get(column) for key, column in self._columns.items()}
         reasons = (row.get(self._sheet.column([name])) for name in COLUMNS["reason"])
-        reason = cells["reason"] = " ".join(" ".join(reasons).split())
-        student = self._student(cells["student"], name_in(self._sheet, row, self._columns["student"]))
-        own = self.by_student.setdefault(student, Adjustments())
+        reason = cells["reason"] = single_spaced(" ".join(reasons))
+        if self._is_group(student := cells["student"]):
+            own = self._for_groups.setdefault(group_key(student), Adjustments())
+        else:
+            student = self._student(student, row)
+            own = self.by_student.setdefault(student, Adjustments())
         if not any(text for key, text in cells.items() if key != "student"):
-            raise ValueError("the row has no mark, comment, extension or submitted time")
+            unknown = "".join(f'; the column "{each}" is not known' for each in self.unknown_columns()[:1])
+            raise ValueError(f"the row has no mark, comment, extension or submitted time{unknown}")
         problem = self._problem(cells["problem"])
         if student == EVERYONE and (cells["submitted"] or (cells["mark"] and not problem)):
             raise ValueError(
                 f"{EVERYONE} can set a problem's mark or an extension, but not a total or a time"
             )
         if cells["mark"]:
+            self._check_scale(problem, row.get(self._sheet.column(["out of"])))
             self._add_mark(own, problem, parse_number(cells["mark"]), reason)
         elif reason and not cells["extension"]:
             own.comments.append(Comment(reason, problem))
@@ -113,10 +130,14 @@ class AdjustmentSheet:
             own.submitted = parse_time(cells["submitted"])
         self.rows.append(cells | {"student": student, "problem": problem})
 
-    def _student(self, name: str, stated: str) -> str:
+    def _student(self, name: str, row: Row) -> str:
         if name == EVERYONE:
             return name
+        stated = name_in(self._sheet, row, self._columns["student"])
+        other = next((self._named[key] for key in rotations(stated) if key in self._named), None)
         found = self._ids.get(name) or self._ids.get(name.casefold(), set())
+        if not found and name and other and other.id.lstrip("0") == name:
+            found = {other.id}  # A spreadsheet dropped the zeros, and the name says whose they were.
         if len(found) > 1:
             raise ValueError(f'"{name}" could be {listed(sorted(found), "or")}')
         if not found:
@@ -126,12 +147,21 @@ class AdjustmentSheet:
                 f'"{name}" matches nobody in the class' + (f'; did you mean "{close}"?' if close else "")
             )
         person = self._people[next(iter(found))]
-        other = next((self._named[key] for key in rotations(stated) if key in self._named), None)
-        if other and not is_same(stated, person.name):
+        rivals = [(stated, other.id)] if other and not is_same(stated, person.name) else []
+        for heading in (*EMAIL_HEADINGS, "username"):
+            text = row.get(self._sheet.column([heading]))
+            if person.id not in (owners := self._ids.get(text.casefold(), set())):
+                rivals += [(text, each) for each in sorted(owners)]
+        for text, owner in rivals[:1]:
             raise ValueError(
-                f"{name} is {person.name or 'someone else'}, and {stated} is {other.id}; correct the row"
+                f"{name} is {person.name or 'someone else'}, and {text} is {owner}; correct the row"
             )
         return person.id
+
+    def _check_scale(self, problem: str, stated: str) -> None:
+        most = self._rubric.problems[problem].marks if problem else self._rubric.most
+        if stated and parse_number(stated) != most:
+            raise ValueError(f"{problem or 'the total'} is out of {most}, and not {stated}")
 
     def _problem(self, text: str) -> str:
         """Empty for the total."""
