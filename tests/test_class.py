@@ -104,7 +104,7 @@ def test_no_submission_can_stop_or_alter_another(tmp_path):
     write_zip(source / "d.zip", {f"{n}.txt": "" for n in range(10_001)})
     (source / "f").symlink_to(source / "c")
     result = grade("class", source, "--out", source / "out")
-    assert scores(source / "out") == {"a": "28", "b": "0", "c": "30", "d": "0", "e": "0", "f": "0"}
+    assert scores(source / "out") == {"a": "28", "b": "", "c": "30", "d": "", "e": "0", "f": "0"}
     assert {row["max"] for row in rows(source / "out").values()} == {"100"}
     assert "b.zip is damaged" in result.out and "more than 10,000 files" in result.out
 
@@ -350,7 +350,7 @@ def test_similar_pairs_survive_renaming_and_discount_the_template(tmp_path):
     grade("class", tmp_path / "in", "--out", tmp_path / "out", "--spec", "life", "--similarity")
     page = (tmp_path / "out/index.html").read_text()
     assert re.findall(r"% ?</b> life: <a[^>]*>(\w+)</a> and <a[^>]*>(\w+)", page) == [("ann", "bob")]
-    assert "<mark>" in page and scores(tmp_path / "out")["bob"] == "30"
+    assert 'class="flagged"' in page and scores(tmp_path / "out")["bob"] == "30"
 
 
 def test_numbers_that_only_look_like_ids_give_nobody_anothers_mark(small):

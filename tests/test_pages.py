@@ -1,6 +1,7 @@
 """The class page and a student's page, in a real browser."""
 
 import shutil
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -42,7 +43,10 @@ def page():
         browser = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
         page, trouble = browser.new_page(offline=True), []
         page.on("pageerror", trouble.append)
-        page.on("request", lambda request: request.url.endswith(".html") or trouble.append(request.url))
+        page.on(
+            "request",
+            lambda request: urlsplit(request.url).path.endswith(".html") or trouble.append(request.url),
+        )
         yield page
         assert trouble == [] and page.title() != "run"
         browser.close()

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support import EXAMPLES, GRADE, ROOT, grade, life_with, mark, write
+from support import EXAMPLES, FLOORED_MEDIAN, GRADE, MEDIAN, MEDIAN_SPEC, ROOT, grade, life_with, mark, write
 
 NASTY = "\x1b[2J\x00\u202e<script>alert(1)</script>\n```\n::error::forged\n##[error]forged\n]]>100%"
 WRONG = EXAMPLES / "wrong/only_neighbours_wrong"
@@ -68,6 +68,31 @@ def test_junit(nasty):
     assert "<script>" in suites.find(".//testcase[@name='check_state_str']/failure").text
 
 
+def test_junit_keeps_its_properties_and_otherwise_follows_pytests_schema(course):
+    course.make(MEDIAN_SPEC + "  essay: {marks: 6, manual: true}\n")
+    work = write(course.work, {"stats.py": FLOORED_MEDIAN})
+    suites = ElementTree.fromstring(grade(work, "--course", course.root, "--format", "junit").out)
+    counts = {"name", "tests", "failures", "errors"}
+    assert set(suites.attrib) == counts and set(suites[0].attrib) == {*counts, "skipped"}
+    assert [suites[0].get(each) for each in ("tests", "failures", "skipped")] == ["2", "1", "1"]
+    assert [[each.tag for each in case] for case in suites[0]] == [
+        ["properties", "failure"],
+        ["properties", "skipped"],
+    ]
+    properties = [(each.get("name"), each.get("value")) for each in suites.iter("property")]
+    assert properties == [("score", "0"), ("max", "4"), ("score", ""), ("max", "6")]
+
+
+def test_classroom_gets_its_points_unless_they_are_not_known(course):
+    command = (write(course.work, {"stats.py": MEDIAN}), "--course", course.make().root, "--format", "github")
+    assert grade(*command).out.splitlines()[:2] == [
+        "::notice title=Autograding complete::Points 4/4",
+        '::notice title=Autograding report::{"totalPoints":4,"maxPoints":4}',
+    ]
+    course.make(reference="def median(numbers):\n    return undefined\n")
+    assert (broken := grade(*command)).code == 3 and "Autograding" not in broken.out
+
+
 def test_markdown_fences_cannot_be_closed(nasty):
     out = grade(nasty, "--spec", "life", "--format", "markdown").out
     outside = re.sub(r"(?ms)^(`{3,})text\n.*?\n\1$", "", out)
@@ -85,7 +110,8 @@ def test_github(nasty, tmp_path):
         cwd=tmp_path,
         env={"GITHUB_STEP_SUMMARY": str(summary)},
     ).out
-    error, notice = out.splitlines()
+    error, *_, notice = out.splitlines()
+    assert [line.partition(" ")[0] for line in out.splitlines()] == ["::error", *["::notice"] * 3]
     assert re.match(r"::error title=[^:,]+,file=work/a%2C<b>%3A[^:,]*/life.py,line=\d+::", error)
     assert "##[" not in out and "100%25" in error and notice.startswith("::notice title=Total 28 / 30::")
     assert summary.read_text().startswith("earlier\n# Total: 28 / 30")

@@ -1,0 +1,56 @@
+"""A Dask cluster that goes away ends the run with a message, and the same command resumes."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import GRADE, MEDIAN, eventually, scores, write
+
+pytestmark = pytest.mark.slow
+DASK = str(Path(sys.executable).with_name("dask"))
+LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    file = tmp_path / "scheduler.json"
+    options = {
+        "scheduler": ["--port", "0"],
+        "worker": ["--nthreads", "1", "--no-nanny", "--local-directory", tmp_path],
+    }
+    processes = {
+        name: subprocess.Popen(
+            [DASK, name, "--scheduler-file", file, *own, *LOCAL], cwd=tmp_path, stderr=subprocess.DEVNULL
+        )
+        for name, own in options.items()
+    }
+    try:
+        assert eventually(lambda: file.exists() and file.read_text().endswith("}"))
+        yield json.loads(file.read_text())["address"], processes
+    finally:
+        for each in processes.values():
+            each.kill()
+            each.wait()
+
+
+@pytest.mark.parametrize(
+    ("victim", "words"), [("worker", "has lost its last worker"), ("scheduler", "was lost")]
+)
+def test_losing_part_of_the_cluster(small, cluster, victim, words):
+    address, processes = cluster
+    slow = {f"s{n}/stats.py": f"{MEDIAN}\nimport time\ntime.sleep(0.1)  # {n}\n" for n in range(30)}
+    small.source = write(small.folder / "many", slow)
+    command = [GRADE, "class", small.source, "--out", small.out, "--scheduler", address]
+    with subprocess.Popen(command, cwd=small.course.root, stderr=subprocess.PIPE, text=True) as run:
+        try:
+            assert eventually(lambda: list(small.out.glob("students/*.json")))
+            processes[victim].kill()
+            message = run.communicate(timeout=300)[1]
+        finally:
+            run.kill()
+    assert run.returncode == 3
+    assert message == f"grade: grader error: the scheduler at {address} {words}; the same command resumes\n"
+    assert 0 < small.run("--format", "json").json["marked"] < 30 and set(scores(small.out).values()) == {"4"}

@@ -1,0 +1,85 @@
+"""The choices that Gradescope's two scripts make, with stand-ins for every program that they start."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from grader.authoring.gradescope import autograder_files
+from grader.course.course import Course as Loaded
+from support import Course, write
+
+TOOLS = ("bash", "cat", "chmod", "cp", "dirname", "mkdir", "mv", "rm", "sleep", "timeout")
+NEW_PYTHON = """#!/usr/bin/env bash
+[ "$1" = -c ] && exit
+venv="${!#}"
+mkdir -p "$venv/bin" && cp "$ROOT/spare/nothing" "$venv/bin/pip" && cp "$ROOT/spare/nothing" "$venv/bin/grade"
+echo "${0##*/}" > "$ROOT/chosen"
+"""
+FAILS = "#!/usr/bin/env bash\nexit 1\n"
+
+
+def installs(package, python):
+    return f'#!/usr/bin/env bash\n[[ "$*" != *{package}* ]] || cp "$ROOT/spare/python" "$ROOT/bin/{python}"\n'
+
+
+PIP_WITH_UV = (
+    '#!/usr/bin/env bash\n[ "$2" = pip ] && mkdir -p "$5/bin" && cp "$ROOT/spare/python" "$5/bin/uv"\n'
+)
+
+
+@pytest.fixture(scope="module")
+def scripts(tmp_path_factory):
+    files = autograder_files(Loaded(Course(tmp_path_factory.mktemp("course")).make().root), ["stats"], [], 7)
+    return {f"source/{name}": files[name] for name in ("setup.sh", "run_autograder", "seed")}
+
+
+def run(root, script, files, **variables):
+    write(root, files | {"spare/python": NEW_PYTHON, "spare/nothing": "#!/usr/bin/env bash\n"})
+    for path in root.rglob("*"):
+        path.chmod(0o755)
+    (root / "bin").mkdir(exist_ok=True)
+    for name in TOOLS:
+        (root / "bin" / name).symlink_to(shutil.which(name))
+    environment = {"PATH": str(root / "bin"), "ROOT": str(root), **variables}
+    return subprocess.run([root / "source" / script], env=environment, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    ("programs", "chosen"),
+    [
+        ({"python3": NEW_PYTHON, "apt-get": FAILS}, "python3"),
+        ({"python3": FAILS, "python3.11": NEW_PYTHON}, "python3.11"),
+        ({"python3": FAILS, "apt-get": installs("python3.10-venv", "python3.10")}, "python3.10"),
+        ({"python3": FAILS, "dnf": installs("python3.11", "python3.11")}, "python3.11"),
+        ({"python3": PIP_WITH_UV, "apt-get": FAILS}, "uv"),
+    ],
+)
+def test_setup_finds_or_installs_a_python_that_is_new_enough(scripts, tmp_path, programs, chosen):
+    done = run(tmp_path, "setup.sh", scripts | {f"bin/{name}": text for name, text in programs.items()})
+    assert done.returncode == 0 and (tmp_path / "chosen").read_text() == f"{chosen}\n"
+
+
+def test_or_else_the_image_fails(scripts, tmp_path):
+    done = run(tmp_path, "setup.sh", scripts | {"bin/python3": FAILS, "bin/apt-get": FAILS})
+    assert done.returncode == 1 and "Python 3.10 or later" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("grade", "words"),
+    [
+        ("echo '{\"score\": 4}'", None),
+        ("echo '{\"score\": 4}'; exit 2", None),
+        ("echo '{\"tests\": []}'; exit 3", "did not finish"),
+        ("exit 2", "did not finish"),
+        ("echo '{'; kill -9 $$", "did not finish"),
+        ("exec sleep 600", "more than 1 seconds"),
+    ],
+)
+def test_a_run_writes_a_score_or_fails_visibly(scripts, tmp_path, grade, words):
+    files = {"venv/bin/grade": f"#!/usr/bin/env bash\n{grade}\n", "results/results.json": "stale"}
+    limit = {"MARKSHEET_SECONDS": "1"} if "sleep" in grade else {}
+    done = run(tmp_path, "run_autograder", scripts | files, **limit)
+    left = [each.read_text() for each in (tmp_path / "results").iterdir()]
+    assert (done.returncode, left) == ((1, []) if words else (0, ['{"score": 4}\n']))
+    assert words in done.stdout if words else not done.stdout
