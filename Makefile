@@ -38,6 +38,7 @@ bench:
 	.venv-bench/bin/pip install -q -r bench/peers/requirements.txt .
 	.venv-bench/bin/python bench/speed.py
 	.venv-bench/bin/python bench/java_speed.py
+	.venv-bench/bin/python bench/desk.py
 	.venv-bench/bin/python bench/verdicts.py
 
 strain: $(VENV)/installed

@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 
 import pytest
@@ -43,6 +44,26 @@ def small(course, tmp_path):
 @pytest.fixture
 def with_essay(course, tmp_path):
     return Class(course, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (
+        chromium := next(
+            filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+        )
+    ):
+        pytest.skip("Chromium is not on PATH")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=60_000)
+    offline = ["background-networking", "component-update", "quic", "sync"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=[f"--disable-{each}" for each in offline]
+        )
+        yield browser
+        browser.close()
 
 
 def pytest_collection_modifyitems(items):

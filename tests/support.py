@@ -1,5 +1,6 @@
 """Run the real command, and build small courses and submissions for it."""
 
+import contextlib
 import csv
 import json
 import os
@@ -212,3 +213,16 @@ def why_no_java():
     except GraderError as error:
         return str(error)
     return ""
+
+
+@contextlib.contextmanager
+def browser_page(browser, home):
+    """A page that must raise no error, load nothing from outside `home`, and run no student's script."""
+    context, trouble = browser.new_context(viewport={"width": 1280, "height": 800}), []
+    context.set_default_timeout(60_000)
+    context.on("weberror", lambda error: trouble.append(error.error))
+    inside = (home, "data:", "blob:", "chrome")
+    context.on("request", lambda request: request.url.startswith(inside) or trouble.append(request.url))
+    yield context.new_page()
+    assert trouble == [] and "1" not in [each.title() for each in context.pages]
+    context.close()

@@ -214,7 +214,7 @@ class ClassRun:
         return stored
 
     def _empty(self, student: str, selection: Selection) -> Report:
-        return self._marker.mark(Bundle(student), selection)
+        return replace(self._marker.mark(Bundle(student), selection), isolation=[])  # Nothing was run.
 
     def _voided(self, student: str, error: Exception) -> Report:
         report = self._empty(student, self._selection)
