@@ -1,8 +1,6 @@
 """`grade check`: mark one submission."""
 
 import contextlib
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -11,16 +9,15 @@ from msgspec.structs import replace
 from grader import reports
 from grader.cli import options
 from grader.cli.output import complain, say, wants_colour
-from grader.course.course import Course, find_course
+from grader.course.course import find_course
 from grader.errors import GraderError, InputError
-from grader.grading.request import MarkRequest, NothingToMark, mark_path
+from grader.grading.marker import Marker
+from grader.grading.request import MarkRequest, NothingToMark, mark_path, marker_for
 from grader.languages.registry import ANY_CODE
 from grader.reports import text
 from grader.reports.wording import problems_of
 from grader.results import Level, Report
 from grader.submission.paths import read_submission
-
-_WATCH_SECONDS = 0.3
 
 
 @click.command("check")
@@ -56,16 +53,19 @@ def check_command(
     watch: bool,
 ) -> int:
     """Mark one folder, file or zip."""
-    request = MarkRequest(assignment, specs, problems, seed, feedback)
+    course, request = (
+        find_course(course_folder, path),
+        MarkRequest(assignment, specs, problems, seed, feedback),
+    )
     if cases:
         from grader.cohort.store import kept_cases  # SQLite is slow to import.
 
-        seed, keys = kept_cases(cases, find_course(course_folder, path))
+        seed, keys = kept_cases(cases, course)
         request = request._replace(seed=seed, keys=keys)
 
-    def mark_once() -> Report:
+    def mark_once(marker: Marker) -> Report:
         try:
-            report = mark_path(find_course(course_folder, path), path, request)
+            report = mark_path(marker, path, request)
         except NothingToMark as error:
             if form == "gradescope":
                 from grader.reports.gradescope import refusal
@@ -80,8 +80,11 @@ def check_command(
         return report
 
     if watch:
-        _watch(path, find_course(course_folder, path), mark_once)
-    report = mark_once()
+        from grader.cli.watch import watch as keep_marking
+
+        keep_marking(path, course, request, mark_once)
+    with marker_for(course, request) as marker:
+        report = mark_once(marker)
     if report.score is None:
         return 3
     return 1 if fail_under is not None and report.score < fail_under else 0
@@ -104,21 +107,3 @@ def show(report: Report, form: str) -> None:
             if problem.error:
                 complain(f"grader error in {problem.id}: {problem.error}")
     say(text.render(report, wants_colour()) if form == "text" else reports.render(report, form))
-
-
-def _watch(path: Path, course: Course, mark_once: Callable[[], Report]) -> None:
-    seen = None
-    while True:
-        try:
-            state = read_submission(path, ANY_CODE).digest() + Course(course.root).hash
-        except (InputError, OSError) as error:  # An editor may be between deleting and saving.
-            state = str(error)
-        if state != seen:
-            seen = state
-            click.clear()
-            try:
-                mark_once()
-            except (InputError, OSError) as error:
-                complain(str(error))
-            complain(f"watching {path} for changes; Ctrl-C stops")
-        time.sleep(_WATCH_SECONDS)

@@ -32,13 +32,18 @@ class MarkRequest(NamedTuple):
     keys: CourseKeys | None = None
 
 
-def mark_path(course: Course, path: Path, request: MarkRequest) -> Report:
-    bundle = read_for(course, path)
-    selection = selection_for(course, bundle, request)
+def marker_for(course: Course, request: MarkRequest) -> Marker:
     level = request.feedback or course.settings.feedback
-    with Marker(course, seed_for(course, request.seed), explains=level != "marks") as marker:
-        marker.oracle.adopt(request.keys or {})
-        return restricted(marker.mark(bundle, selection), level)
+    marker = Marker(course, seed_for(course, request.seed), explains=level != "marks")
+    marker.oracle.adopt(request.keys or {})
+    return marker
+
+
+def mark_path(marker: Marker, path: Path, request: MarkRequest) -> Report:
+    course = marker.course
+    bundle = read_for(course, path)
+    report = marker.mark(bundle, selection_for(course, bundle, request))
+    return restricted(report, request.feedback or course.settings.feedback)
 
 
 def read_for(course: Course, path: Path) -> Bundle:
