@@ -1,3 +1,4 @@
+import compileall
 import os
 import shutil
 import signal
@@ -5,10 +6,16 @@ import signal
 import pytest
 from hypothesis import settings
 
-from support import Class, Course, why_no_java
+from support import ROOT, Class, Course, why_no_java
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    """As pip does. Under PYTHONDONTWRITEBYTECODE, each command would otherwise compile the grader anew."""
+    if "PYTEST_XDIST_WORKER" not in os.environ:
+        compileall.compile_dir(ROOT / "grader", quiet=2)
 
 
 @pytest.fixture(scope="session", autouse=True)
