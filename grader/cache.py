@@ -36,7 +36,7 @@ def _own_files() -> list[os.DirEntry[str]]:
                 found.append(entry)
             elif entry.name not in ("__pycache__", "builtin") and entry.is_dir():
                 waiting.append(entry.path)
-    return sorted(found, key=lambda entry: entry.path)
+    return sorted(found, key=lambda entry: entry.path.replace(os.sep, "/"))
 
 
 @cache
@@ -60,17 +60,24 @@ def engine_stamp() -> str:
 
 
 def remember(depends_on: object, kind: type[T], build: Callable[[], T]) -> T:
+    if (value := recall(depends_on, kind)) is None:
+        keep(depends_on, value := build())
+    return value
+
+
+def recall(depends_on: object, kind: type[T]) -> T | None:
     name = digest(engine_stamp(), depends_on)
-    path = folder() / name
     with contextlib.suppress(OSError, msgspec.MsgspecError):
-        stored = path.read_bytes()
+        stored = (folder() / name).read_bytes()
         if _checksum(name, body := stored[_CHECKSUM_BYTES:]) == stored[:_CHECKSUM_BYTES]:
             return msgspec.json.decode(body, type=kind)
-    value = build()
-    body = msgspec.json.encode(value)
+    return None
+
+
+def keep(depends_on: object, value: object) -> None:
+    name, body = digest(engine_stamp(), depends_on), msgspec.json.encode(value)
     with contextlib.suppress(OSError):
-        _store(path, _checksum(name, body) + body)
-    return value
+        _store(folder() / name, _checksum(name, body) + body)
 
 
 def _checksum(name: str, body: bytes) -> bytes:

@@ -10,7 +10,19 @@ import jsonschema
 import pytest
 import yaml
 
-from support import EXAMPLES, MEDIAN, MEDIAN_SPEC, NO_WRAP, ROOT, TREE, edited, grade, mark, write
+from support import (
+    EXAMPLES,
+    FLOORED_MEDIAN,
+    MEDIAN,
+    MEDIAN_SPEC,
+    NO_WRAP,
+    ROOT,
+    TREE,
+    edited,
+    grade,
+    mark,
+    write,
+)
 
 
 def test_init_makes_a_sound_course_and_overwrites_nothing(tmp_path):
@@ -322,3 +334,25 @@ def test_gradescope_zip_has_its_scripts_and_a_private_seed(tmp_path):
             assert archive.read("run_autograder").startswith(b"#!") and b"\r" not in archive.read("setup.sh")
             assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
     assert len(seeds) == 2
+
+
+def test_verify_runs_again_only_what_a_change_bears_on(course):
+    write(course.make().root, {"specs/other.yaml": MEDIAN_SPEC, "reference/other.py": MEDIAN})
+    write(
+        course.root,
+        {"examples/marks.yaml": "format: 1\nsamples: {a: {stats: 4}}", "examples/a/stats.py": MEDIAN},
+    )
+
+    def reused(*options):
+        result = course.run("verify", "--no-mutation", *options)
+        return result.code, int("".join(re.findall(r"bears on them: (\d+)", result.out)) or 0)
+
+    assert reused() == (0, 0)
+    code, everything = reused()
+    assert code == 0 and everything > 30 and reused("--fresh") == (0, 0)
+    write(course.root, {"examples/a/stats.py": FLOORED_MEDIAN})
+    assert reused() == reused() == (1, everything - 1)
+    write(course.root, {"examples/a/stats.py": MEDIAN, "reference/other.py": MEDIAN + "# Edited.\n"})
+    assert reused() == (0, everything // 2)
+    write(course.root, {"student_template/stats.py": "# Out of date.\n"})
+    assert reused()[0] == 1

@@ -10,12 +10,15 @@ from grader.course.document import Document
 from grader.course.model import Samples
 from grader.course.reader import read
 from grader.course.selection import Selection
+from grader.errors import InputError
 from grader.grading.finding import find_work
 from grader.grading.marker import Marker
 from grader.grading.request import read_for
 from grader.languages.registry import language_named
 from grader.names import suggest
 from grader.reports.wording import breakdown
+from grader.results import SectionResult, total
+from grader.submission.bundle import Bundle
 from grader.submission.work import Work
 
 MARKS_PATH = "examples/marks.yaml"
@@ -41,24 +44,47 @@ def samples_of(course: Course, spec_ids: list[str]) -> list[Sample]:
     return found
 
 
+def _bundle(course: Course, sample: Sample) -> Bundle:
+    return read_for(course, (course.root / MARKS_PATH).parent / sample.path)
+
+
+def digest_of(course: Course, sample: Sample) -> str:
+    try:
+        return _bundle(course, sample).digest()
+    except InputError:  # Its check will say so.
+        return ""
+
+
 def gets_its_marks(marker: Marker, sample: Sample) -> Iterator[str]:
     course, selection = marker.course, Selection(((sample.spec_id,),))
-    bundle = read_for(course, (course.root / MARKS_PATH).parent / sample.path)
+    bundle = _bundle(course, sample)
     work = find_work(course, bundle, sample.spec_id, is_sole=True)
     if isinstance(work, Work) and not can_run(language_named(work.language)):
         yield Doubt(f"examples/{sample.path} was not marked, as its language cannot be run here")
         return
-    with Marker(course, marker.oracle.seed, explains=False) as plain:
-        (section,) = plain.mark(bundle, selection).sections
+    hurried, problems = Course(course.root), course.spec(sample.spec_id).problems.values()
+    hurried.spec(sample.spec_id).time_limit /= SPEED_MARGIN
+    full = ["?" if each.manual else str(each.marks) for each in problems]
+    is_due_all = sample.marks in (
+        "/".join(full),
+        str(total(each.marks for each in problems if not each.manual)),
+    )
+    slow = _lost(_marked(hurried, marker, bundle, selection)) if is_due_all else []
+    if is_due_all and not slow:  # With more time it could only do as well.
+        return
+    section = _marked(course, marker, bundle, selection)
     if sample.marks not in (breakdown(section), str(section.score)):
         yield f"examples/{sample.path} gets {breakdown(section)}, not the recorded {sample.marks}"
-    elif all(problem.status in ("passed", "manual") for problem in section.problems):
-        hurried = Course(course.root)
-        hurried.spec(sample.spec_id).time_limit /= SPEED_MARGIN
-        with Marker(hurried, marker.oracle.seed, explains=False) as strict:
-            (section,) = strict.mark(bundle, selection).sections
-        if slow := [problem.id for problem in section.problems if problem.status not in ("passed", "manual")]:
-            yield (
-                f"examples/{sample.path} needs more than a tenth "
-                f"of the time limit for {slow[0]}; raise time_limit"
-            )
+    elif slow and not _lost(section):
+        advice = "raise time_limit"
+        yield f"examples/{sample.path} needs more than a tenth of the time limit for {slow[0]}; {advice}"
+
+
+def _marked(course: Course, marker: Marker, bundle: Bundle, selection: Selection) -> SectionResult:
+    with Marker(course, marker.oracle.seed, explains=False) as plain:
+        (section,) = plain.mark(bundle, selection).sections
+    return section
+
+
+def _lost(section: SectionResult) -> list[str]:
+    return [problem.id for problem in section.problems if problem.status not in ("passed", "manual")]

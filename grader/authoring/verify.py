@@ -1,11 +1,16 @@
 """`grade verify`: prove a course sound, on all cores."""
 
+import contextlib
+import os
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
+from grader import cache
 from grader.authoring import languages, misjudging, rule_checks, soundness
 from grader.authoring.mutation import Trial, plan_trials, run_trial
-from grader.authoring.samples import gets_its_marks, samples_of
+from grader.authoring.proofs import Proofs
+from grader.authoring.samples import digest_of, gets_its_marks, samples_of
 from grader.authoring.schema import schema_file
 from grader.course.check_files import file_of, our_fixtures_in
 from grader.course.course import SCHEMA_PATH, Course
@@ -16,6 +21,8 @@ from grader.grading.processes import share_out
 from grader.handout import student_files
 
 Check = Callable[[Marker, Any], Iterator[str]]
+Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
+_TEMPLATE_CLAIM = "the template is current and earns 0"
 _SPEC_CHECKS: dict[str, Check] = {
     "the reference agrees with the signatures": soundness.signatures_agree,
     "all that the reference prints or remembers is marked": soundness.nothing_goes_unmarked,
@@ -30,7 +37,7 @@ _SPEC_CHECKS: dict[str, Check] = {
     "public checks need nothing that is hidden": rule_checks.public_files_stand_alone,
     "each of its languages can be marked": languages.each_language_is_served,
     "the key is the same twice": soundness.key_is_repeatable,
-    "the template is current and earns 0": soundness.template_is_current_and_earns_nothing,
+    _TEMPLATE_CLAIM: soundness.template_is_current_and_earns_nothing,
     "constants and a table of the examples earn 0": soundness.shortcuts_earn_nothing,
     "each known mistake loses marks and gets its hint": soundness.mistakes_get_their_hints,
 }
@@ -47,6 +54,7 @@ class _Job(NamedTuple):
     check: Check
     subject: Any
     label: str
+    proof: str  # The name under which its passing is remembered.
 
 
 def update_generated_files(course: Course, spec_ids: list[str]) -> list[str]:
@@ -63,31 +71,73 @@ def update_generated_files(course: Course, spec_ids: list[str]) -> list[str]:
     return changed
 
 
-def verify(course: Course, spec_ids: list[str], seed: int, mutation: bool) -> Iterator[Finding]:
+class _Runs(NamedTuple):
+    course: Course
+    seed: int
+    proofs: Proofs
+    progress: Progress
+
+    def of(self, label: str, jobs: list[_Job]) -> list[Finding]:
+        results: dict[int, list[str]] = {}
+        for number, job in enumerate(jobs):
+            if (warnings := self.proofs.warnings(job.proof)) is not None:
+                results[number] = list(map(misjudging.Doubt, warnings))
+        waiting = [each for each in enumerate(jobs) if each[0] not in results]
+        with contextlib.ExitStack() as stack:
+            stack.callback(self.proofs.save)
+            advance = stack.enter_context(self.progress(label, len(waiting)))
+            for (number, job), result in share_out(self.course, self.seed, _do, waiting):
+                results[number] = [str(result)] if isinstance(result, GraderError) else result
+                if all(isinstance(each, misjudging.Doubt) for each in results[number]):
+                    self.proofs.add(job.proof, results[number])
+                advance()
+        findings = {job.claim: Finding(job.claim, [], []) for job in jobs}
+        for number, job in enumerate(jobs):
+            finding = findings[job.claim]
+            for fault in results[number]:
+                found = finding.warnings if isinstance(fault, misjudging.Doubt) else finding.faults
+                found.append(fault if fault.startswith(f"{job.label}: ") else f"{job.label}: {fault}")
+        return list(findings.values())
+
+
+def verify(
+    course: Course, spec_ids: list[str], seed: int, mutation: bool, proofs: Proofs, progress: Progress
+) -> Iterator[Finding]:
     if course.is_kit:
         raise InputError(f"{course.root} is a students' kit; verify the course that it was made from")
-    samples = samples_of(course, spec_ids)
+    samples, runs = samples_of(course, spec_ids), _Runs(course, seed, proofs, progress)
+
+    def jobs_for(claim: str, check: Check) -> list[_Job]:
+        outside = _templates(course) if claim == _TEMPLATE_CLAIM else ""
+        return [_Job(claim, check, key, key, proofs.name([key], claim, outside)) for key in spec_ids]
+
     claim = "the reference gets full marks and agrees with the examples"
-    (first,) = _run(
-        course, seed, [_Job(claim, soundness.reference_gets_full_marks, key, key) for key in spec_ids]
-    )
+    (first,) = runs.of("The reference", jobs_for(claim, soundness.reference_gets_full_marks))
     yield first
     if first.faults:  # All else would only repeat it.
         return
-    jobs = [_Job(claim, check, key, key) for claim, check in _SPEC_CHECKS.items() for key in spec_ids]
+    jobs = [job for claim, check in _SPEC_CHECKS.items() for job in jobs_for(claim, check)]
     claim = (
         f"{plural(len(samples), 'sample')} get the recorded marks, "
         "the right ones in a tenth of the time limit"
     )
-    yield from _run(
-        course, seed, jobs + [_Job(claim, gets_its_marks, each, each.spec_id) for each in samples]
-    )
+    for each in samples:
+        proof = proofs.name([each.spec_id], each, digest_of(course, each))
+        jobs.append(_Job(claim, gets_its_marks, each, each.spec_id, proof))
+    yield from runs.of("Specs and samples", jobs)
     if mutation:
-        yield _mutation(course, spec_ids, seed)
+        yield _mutation(runs, spec_ids)
 
 
-def _mutation(course: Course, spec_ids: list[str], seed: int) -> Finding:
-    with Marker(course, seed) as marker:
+def _templates(course: Course) -> str:
+    folder = course.root / "student_template"
+    files = [(os.fsencode(path), path.read_bytes()) for path in sorted(folder.rglob("*")) if path.is_file()]
+    return cache.digest(folder.is_dir(), course.hash, files)
+
+
+def _mutation(runs: _Runs, spec_ids: list[str]) -> Finding:
+    course = runs.course
+    with Marker(course, runs.seed) as marker:
         trials = plan_trials(marker, spec_ids)
     records = {name: key for key in spec_ids for name in course.spec(key).equivalent}
     known = {name for trial in trials for name in (trial.mutant.name, trial.mutant.owner)}
@@ -102,9 +152,11 @@ def _mutation(course: Course, spec_ids: list[str], seed: int) -> Finding:
         return any(names & course.spec(key).equivalent.keys() for key in trial.problems)
 
     jobs = [
-        _Job("", _survives, trial, next(iter(trial.problems))) for trial in trials if not is_explained(trial)
+        _Job("", _survives, each, next(iter(each.problems)), runs.proofs.name(each.problems, each.mutant))
+        for each in trials
+        if not is_explained(each)
     ]
-    (found,) = _run(course, seed, jobs) or [Finding("", [], [])]
+    (found,) = runs.of("Mutants", jobs) or [Finding("", [], [])]
     claim = (
         f"{len(jobs) - len(found.faults) - len(found.warnings)} of {plural(len(jobs), 'mutant')} lose marks"
     )
@@ -120,19 +172,6 @@ def _survives(marker: Marker, trial: Trial) -> Iterator[str]:
     is_inherited = all(checks) and not any(map(our_fixtures_in, paths))
     if message := run_trial(marker, trial):
         yield misjudging.Doubt(message) if is_inherited else message
-
-
-def _run(course: Course, seed: int, jobs: list[_Job]) -> list[Finding]:
-    results = {number: result for (number, _), result in share_out(course, seed, _do, enumerate(jobs))}
-    findings = {job.claim: Finding(job.claim, [], []) for job in jobs}
-    for number, job in enumerate(jobs):
-        result = results[number]
-        faults = [str(result)] if isinstance(result, GraderError) else result
-        finding = findings[job.claim]
-        for fault in faults:
-            found = finding.warnings if isinstance(fault, misjudging.Doubt) else finding.faults
-            found.append(fault if fault.startswith(f"{job.label}: ") else f"{job.label}: {fault}")
-    return list(findings.values())
 
 
 def _do(marker: Marker, numbered: tuple[int, _Job]) -> list[str]:

@@ -7,10 +7,12 @@ import click
 from grader.authoring.files import write_missing, write_new_folder, write_zip
 from grader.authoring.gradescope import autograder_files
 from grader.authoring.kit import kit_files
+from grader.authoring.proofs import Proofs
 from grader.authoring.scaffold import create_course
 from grader.authoring.verify import update_generated_files, verify
 from grader.cli import options
 from grader.cli.output import say
+from grader.cli.progress import progress
 from grader.course.course import Course, find_course
 from grader.course.selection import select
 from grader.display import listed, plural, visible
@@ -39,6 +41,7 @@ def _chosen(
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
 @click.option("--update", is_flag=True, help="First write student_template/ anew from the specs.")
 @click.option("--mutation/--no-mutation", default=True, help="Whether to mark mutants of the reference.")
+@click.option("--fresh", is_flag=True, help="Run again the checks that passed and that no change bears on.")
 def verify_command(
     course_folder: Path | None,
     assignment: str | None,
@@ -47,6 +50,7 @@ def verify_command(
     form: str,
     update: bool,
     mutation: bool,
+    fresh: bool,
 ) -> int:
     """Check the course itself. Exits with 1 on a fault."""
     course, spec_ids = _chosen(course_folder, assignment, specs)
@@ -54,14 +58,19 @@ def verify_command(
     for name in update_generated_files(course, spec_ids) if update else ():
         tell(f"Wrote {name}")
     tell(visible(f"Verifying {listed(spec_ids)} in {course.title}"))
-    findings = []
-    for finding in verify(Course(course.root), spec_ids, seed or 0, mutation):
+    course, findings = Course(course.root), []
+    proofs = Proofs(course, seed or 0, fresh)
+    for finding in verify(course, spec_ids, seed or 0, mutation, proofs, progress):
         findings.append(finding._asdict())
         details = [indented(visible(fault), 4) for fault in (*finding.faults, *finding.warnings)]
         tell(
             "\n".join(
                 [f"{'✗' if finding.faults else '!' if finding.warnings else '✓'} {finding.claim}", *details]
             )
+        )
+    if proofs.reused:
+        tell(
+            f"Not run again, as no change bears on them: {plural(proofs.reused, 'check')}. --fresh runs all."
         )
     faults = sum(len(finding["faults"]) for finding in findings)
     warnings = sum(len(finding["warnings"]) for finding in findings)

@@ -1,23 +1,13 @@
 """`grade check`: mark one submission."""
 
-import contextlib
 from pathlib import Path
+from typing import Any
 
 import click
-from msgspec.structs import replace
 
 from grader import reports
 from grader.cli import options
-from grader.cli.output import complain, say, wants_colour
-from grader.course.course import find_course
-from grader.errors import GraderError, InputError
-from grader.grading.marker import Marker
-from grader.grading.request import MarkRequest, NothingToMark, mark_path, marker_for
-from grader.languages.registry import ANY_CODE
-from grader.reports import text
-from grader.reports.wording import problems_of
-from grader.results import Level, Report
-from grader.submission.paths import read_submission
+from grader.cli.marking import check
 
 
 @click.command("check")
@@ -39,71 +29,6 @@ from grader.submission.paths import read_submission
 @options.feedback
 @click.option("--fail-under", type=float, metavar="N", help="Exit with status 1 if the mark is below N.")
 @click.option("--watch", is_flag=True, help="Mark again whenever the submission changes.")
-def check_command(
-    path: Path,
-    course_folder: Path | None,
-    assignment: str | None,
-    specs: tuple[str, ...],
-    problems: tuple[str, ...],
-    seed: int | None,
-    cases: Path | None,
-    form: str,
-    feedback: Level | None,
-    fail_under: float | None,
-    watch: bool,
-) -> int:
+def check_command(**given: Any) -> int:
     """Mark one folder, file or zip."""
-    course, request = (
-        find_course(course_folder, path),
-        MarkRequest(assignment, specs, problems, seed, feedback),
-    )
-    if cases:
-        from grader.cohort.store import kept_cases  # SQLite is slow to import.
-
-        seed, keys = kept_cases(cases, course)
-        request = request._replace(seed=seed, keys=keys)
-
-    def mark_once(marker: Marker) -> Report:
-        try:
-            report = mark_path(marker, path, request)
-        except NothingToMark as error:
-            if form == "gradescope":
-                from grader.reports.gradescope import refusal
-
-                _refuse_to_guess(path)
-                say(refusal(str(error)))
-            raise
-        if form == "gradescope" and not all(each.file for each in report.sections if each.counted):
-            _refuse_to_guess(path)
-        is_hidden = form != "json" and (cases or options.is_seed_private())
-        show(replace(report, seed=None) if is_hidden else report, form)
-        return report
-
-    if watch:
-        from grader.cli.watch import watch as keep_marking
-
-        keep_marking(path, course, request, mark_once)
-    with marker_for(course, request) as marker:
-        report = mark_once(marker)
-    if report.score is None:
-        return 3
-    return 1 if fail_under is not None and report.score < fail_under else 0
-
-
-def _refuse_to_guess(path: Path) -> None:
-    """Gradescope would record a zero for work that may lie in an archive which cannot be read."""
-    with contextlib.suppress(InputError):
-        if doubt := read_submission(path, ANY_CODE).unreadable_archive():
-            raise GraderError(f"{doubt}, so there is no mark; look inside it")
-
-
-def show(report: Report, form: str) -> None:
-    if form == "github":
-        from grader.reports.github import append_summary
-
-        append_summary(report)
-    if form == "gradescope":  # Its results leave out the cause, and what is printed here is for staff alone.
-        for problem in problems_of(report):
-            if problem.error:
-                complain(f"grader error in {problem.id}: {problem.error}")
-    say(text.render(report, wants_colour()) if form == "text" else reports.render(report, form))
+    return check(**given, is_seed_private=options.is_seed_private())

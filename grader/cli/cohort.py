@@ -1,9 +1,5 @@
 """`grade class`: mark a whole class."""
 
-import contextlib
-import sys
-import time
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +7,7 @@ import click
 
 from grader.cli import options
 from grader.cli.output import complain, say
+from grader.cli.progress import progress
 from grader.cohort import store
 from grader.cohort.lms.registry import LAYOUTS, read_roster
 from grader.cohort.publish.outcome import as_json, as_text
@@ -24,7 +21,6 @@ from grader.errors import InputError
 from grader.results import Level
 
 _FILE = click.Path(path_type=Path, dir_okay=False, exists=True)
-_REFRESH_SECONDS = 0.1
 
 
 @click.command("class")
@@ -135,7 +131,7 @@ def class_command(
                 "warning: this system gives no file isolation (Landlock), "
                 "so a submission could read the reference or other students' work"
             )
-        with _progress(len(intake.students)) as advance:
+        with progress("Marking", len(intake.students)) as advance:
             run.mark(Workers(jobs, scheduler), advance)
         publisher.finish(isolation)
     if form == "json":
@@ -154,27 +150,3 @@ def _claim(source: Path, out: Path, sheets: list[Path], is_ours: bool) -> None:
         if path.exists() and (not is_ours or any(path.samefile(sheet) for sheet in sheets)):
             raise InputError(f"{path} would be overwritten; move it, or choose another --out")
     out.mkdir(parents=True, exist_ok=True)
-
-
-@contextlib.contextmanager
-def _progress(count: int) -> Iterator[Callable[[], None]]:
-    if not sys.stderr.isatty():
-        yield lambda: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    # No thread of its own, since the processes that mark are forked from this one.
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    options_ = {"auto_refresh": False, "redirect_stdout": False, "redirect_stderr": False, "transient": True}
-    with Progress(*columns, console=Console(stderr=True), **options_) as bar:  # type: ignore[arg-type]
-        task, next_refresh = bar.add_task("Marking", total=count), 0.0
-
-        def advance() -> None:
-            nonlocal next_refresh
-            bar.advance(task)
-            if time.monotonic() > next_refresh:
-                bar.refresh()
-                next_refresh = time.monotonic() + _REFRESH_SECONDS
-
-        yield advance

@@ -1,7 +1,6 @@
 """A chart's data in words, and as a picture. That is drawn here, so none of it is the student's markup."""
 
 import math
-from html import escape
 from typing import Any
 
 from grader.display import one_line, plural
@@ -108,4 +107,6 @@ def _marks(kind: str, placed: list[tuple[float, float]], zero: float, half: floa
 
 
 def _words(x: float, y: float, text: str, anchor: str = "middle") -> str:
+    from html import escape  # Slow to import.
+
     return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{escape(text)}</text>'
