@@ -41,8 +41,8 @@ def cluster(tmp_path):
 )
 def test_losing_part_of_the_cluster(small, cluster, victim, words):
     address, processes = cluster
-    slow = {f"s{n}/stats.py": f"{MEDIAN}\nimport time\ntime.sleep(0.1)  # {n}\n" for n in range(30)}
-    small.source = write(small.folder / "many", slow)
+    work = {f"s{n}/stats.py": f"{MEDIAN}\nnumber = {n}\n" for n in range(300)}
+    small.source = write(small.folder / "many", work)
     command = [GRADE, "class", small.source, "--out", small.out, "--scheduler", address]
     with subprocess.Popen(command, cwd=small.course.root, stderr=subprocess.PIPE, text=True) as run:
         try:
@@ -53,4 +53,4 @@ def test_losing_part_of_the_cluster(small, cluster, victim, words):
             run.kill()
     assert run.returncode == 3
     assert message == f"grade: grader error: the scheduler at {address} {words}; the same command resumes\n"
-    assert 0 < small.run("--format", "json").json["marked"] < 30 and set(scores(small.out).values()) == {"4"}
+    assert 0 < small.run("--format", "json").json["marked"] < 300 and set(scores(small.out).values()) == {"4"}

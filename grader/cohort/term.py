@@ -101,7 +101,7 @@ def _rows_by_id(roster: Roster | None) -> dict[str, Row]:
 
 def _refuse_halves(records: list[Record], assignments: list[Assignment], on_roster: Container[str]) -> None:
     """A student who is taken for two would get 0 for half of the term."""
-    advice = "give a --roster that has both kinds of id"
+    advice = "give a --roster that has both kinds of id, or run grade class there again with one"
     for at, each in enumerate(assignments):
         if assignments[1:] and all(len(record.people) == 1 for record in records if at in record.people):
             raise InputError(f"{each.name} has no student's id in common with the other folders; {advice}")

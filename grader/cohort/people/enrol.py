@@ -57,7 +57,9 @@ class _Matcher:
             # Names that are partly alike may be one person's, unless both point to someone else.
             if (other and elsewhere) or (is_unlike and (other or elsewhere)):
                 rest = f"{stated} is {other}" if other else f"this row says {stated}"
-                roster.sheet.fail(row, f"{student.id} is {own} in the download, and {rest}; correct the row")
+                roster.sheet.fail(
+                    row, f"{student.id} is {own} in the download, and {rest}; correct the row or the download"
+                )
             if is_unlike and student.row:
                 student.remarks.append(
                     f'the download calls this "{own}"; if that is a group, give the roster a group column'

@@ -66,7 +66,7 @@ def student_concerns(person: Person, report: Report, terms: Terms, entries: Entr
         concerns.append(f"{person.doubt}; look inside it, and give the marks by hand")
     elif person.doubt and not unfound and any(each.failures() for each in problems):
         concerns.append(f"{person.doubt}; only the rest was marked")
-    concerns += [note for section in unfound for note in section.notes[:1]]
+    concerns += [note for section in unfound for note in section.notes[:1] if note != f"{person.doubt}."]
     concerns += [f"{each.file} is empty" for each in report.sections if is_empty(each)]
     concerns += _mishaps(report)
     concerns += [f"{each.id} is {each.note}" for each in problems if each.between]
