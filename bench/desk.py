@@ -21,8 +21,7 @@ SIZES = (40, int(sys.argv[1]) if sys.argv[1:] else 1000)
 _turns = count()
 
 
-@contextlib.contextmanager
-def desk(folder: Path, size: int) -> Iterator[str]:
+def marked_class(folder: Path, size: int) -> Path:
     everyone = list(classes.people(size, 0.2))
     download = classes.write_download(folder / f"{size}.zip", "canvas", everyone)
     roster = classes.write_gradebook(folder / f"{size}.csv", "canvas", everyone)
@@ -31,11 +30,16 @@ def desk(folder: Path, size: int) -> Iterator[str]:
         [GRADE, "class", download, "--out", out, "--spec", "life", "--roster", roster],
         expect=f"Marked {size}",
     )
+    return out
+
+
+@contextlib.contextmanager
+def serving(out: Path) -> Iterator[tuple[subprocess.Popen[str], str]]:
     command = [GRADE, "review", str(out), "--no-browser"]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout
         try:
-            yield server.stdout.readline().split()[-1]
+            yield server, server.stdout.readline().split()[-1]
         finally:
             server.terminate()
 
@@ -69,7 +73,9 @@ def actions(address: str) -> dict[str, Callable[[], object]]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
-        desks = {size: actions(stack.enter_context(desk(Path(folder), size))) for size in SIZES}
+        desks = {
+            size: actions(stack.enter_context(serving(marked_class(Path(folder), size)))[1]) for size in SIZES
+        }
         times = times_of(41, {f"{name} {size}": each for size in SIZES for name, each in desks[size].items()})
     rows = []
     for name in desks[SIZES[0]]:

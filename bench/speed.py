@@ -1,21 +1,25 @@
 """Marksheet's speed beside its peers', as ratios measured in one run."""
 
+import json
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import count
 from pathlib import Path
 from statistics import median
 
 import harnesses
-from measure import GRADE, cost_of, run, table, times_of
+from measure import GRADE, ROOT, cost_of, run, table, times_of
 
 from classes import EXAMPLES, people, write_download
 
 CLASS_SIZE = int(sys.argv[1]) if sys.argv[1:] else 1000
+GAMES = ("othello", "critical_mass")
 PARTS = 4  # The class is marked in parts, by turns with the peers.
 
 
@@ -107,14 +111,52 @@ def a_class(scratch: Path, course: Path) -> None:
 
 
 def games() -> None:
+    due = json.loads((ROOT / "tests/expected.json").read_text())
+    samples = [name for name in due if name.startswith(("right", "wrong")) and due[name]["spec"] in GAMES]
     works: dict[str, Callable[[], object]] = {
-        game: partial(run, [GRADE, EXAMPLES / "right" / game], expect="100 / 100")
-        for game in ("othello", "critical_mass")
+        name: partial(run, [GRADE, EXAMPLES / name], expect=" / 100") for name in samples
     }
-    rows = [
-        (game, f"{first:.1f}", f"{min(later):.1f}") for game, (first, *later) in times_of(3, works).items()
-    ]
-    table(("a beginner's solution", "first run, s", "key cached, s"), rows)
+    first = {game: cost_of(works[f"right/{game}"]).wall for game in GAMES}
+    times = {name: median(each) for name, each in times_of(3, works).items()}
+    rows = []
+    for game in GAMES:
+        right, slowest = (
+            times[f"right/{game}"],
+            max(times[name] for name in samples if due[name]["spec"] == game),
+        )
+        rows.append((game, f"{first[game]:.1f}", f"{right:.1f}", f"{slowest:.1f}", f"{slowest / right:.1f}"))
+    table(("a game", "right, first run, s", "right, s", "the slowest wrong one, s", "× right"), rows)
+
+
+def watching(course: Path, folder: Path) -> None:
+    command, saves = [GRADE, str(folder), "--course", str(course), "--watch"], count()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        assert process.stdout
+        totals = (line for line in process.stdout if line.startswith("Total"))
+
+        def save() -> None:
+            (folder / ".draft").write_bytes(harnesses.CORRECT + b"save = %d\n" % next(saves))
+            (folder / ".draft").replace(folder / "life.py")
+            if "30 / 30" not in next(totals):
+                raise SystemExit("--watch gave another mark")
+
+        try:
+            next(totals)
+            times = times_of(41, {"alone": partial(harnesses.alone, folder), "watch": save})
+        finally:
+            process.terminate()
+    alone, watch = (median(each) * 1000 for each in times.values())
+    row = ("--watch, from a save to the report", f"{watch:.0f}", f"{watch / alone:.2f}")
+    table(("", "median, ms", "× the student's code alone"), [row])
+
+
+def verifying() -> None:
+    with tempfile.TemporaryDirectory() as cache:
+        verify = partial(run, [GRADE, "verify"], expect="The course is sound.", MARKSHEET_CACHE=cache)
+        rows = [
+            (name, f"{cost_of(verify).wall:.0f}") for name in ("with an empty cache", "with nothing changed")
+        ]
+    table(("grade verify on the built-in course", "s"), rows)
 
 
 def main() -> None:
@@ -125,8 +167,10 @@ def main() -> None:
         folder.mkdir()
         (folder / "life.py").write_bytes(harnesses.CORRECT)
         one_submission(course, folder)
+        watching(course, folder)
         a_class(scratch, course)
         games()
+        verifying()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Marksheet under strain. `strain.py [seeds] [layouts] [scale] [overload]` runs the named parts, or all."""
+"""Marksheet under strain. `strain.py [seeds] [layouts] [scale] [overload] [marking]` runs those, or all."""
 
 import contextlib
 import json
@@ -6,13 +6,20 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+import zipfile
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPException
+from itertools import cycle
 from pathlib import Path
 
+import desk
 from measure import GRADE, ROOT, run, table
 
 import classes
+from grader.desk.classroom import handle_of
 
 
 def start_class(
@@ -119,21 +126,20 @@ def scale() -> None:
 
 def overload() -> None:
     expected = json.loads((ROOT / "tests/expected.json").read_text())
-    quick = [name for name, due in expected.items() if due["spec"] not in ("othello", "critical_mass")]
-    runs = [*(quick * 6)[:198], "right/othello", "right/critical_mass"]
+    options: dict[Path, list[object]] = {
+        classes.EXAMPLES / name: ["--spec", due["spec"]]
+        for name, due in expected.items()
+        if due["spec"] not in ("othello", "critical_mass") or name.startswith("right")
+    }
+    options |= {path: [] for path in (ROOT / "tests/java/samples").glob("*/life__*")}
+    options |= {
+        path: ["--course", ROOT / "docs/workbook"] for path in ROOT.glob("docs/workbook/examples/wrong/*")
+    }
+    runs = list(options)
 
-    def marks(sample: str) -> object:
-        command = [
-            GRADE,
-            classes.EXAMPLES / sample,
-            "--spec",
-            expected[sample]["spec"],
-            "--format",
-            "json",
-            "--feedback",
-            "marks",
-        ]
-        return [problem["score"] for problem in json.loads(run(command))["sections"][0]["problems"]]
+    def marks(sample: Path) -> object:
+        report = json.loads(run([GRADE, sample, *options[sample], "--format", "json", "--feedback", "marks"]))
+        return [problem["score"] for section in report["sections"] for problem in section["problems"]]
 
     quiet = {sample: marks(sample) for sample in dict.fromkeys(runs)}
     cores = len(os.sched_getaffinity(0))
@@ -147,6 +153,45 @@ def overload() -> None:
         for burner in burners:
             burner.kill()
     table(("runs", "busy processes for each core", "the same marks as when quiet"), [(len(runs), 6, same)])
+
+
+def marking() -> None:
+    """The desk saves comments, and is killed, while a class of Python and Java is marked again."""
+    everyone, java = (
+        list(classes.people(200, 0.1)),
+        (classes.EXAMPLES / "java/life/GameOfLife.java").read_bytes(),
+    )
+    with tempfile.TemporaryDirectory() as name:
+        download, out = (
+            classes.write_download(Path(name, "download.zip"), "folders", everyone),
+            Path(name, "out"),
+        )
+        due = {each.login: each.due for each in everyone} | {f"j{number}": 30 for number in range(40)}
+        with zipfile.ZipFile(download, "a") as archive:
+            for student in sorted(due)[:40]:
+                archive.writestr(f"{student}/GameOfLife.java", java + f"// {student}\n".encode())
+        command = [GRADE, "class", str(download), "--out", str(out), "--spec", "life", "--format", "json"]
+        run(command)
+        saved: list[tuple[str, str]] = []
+        kills = 0
+        with subprocess.Popen([*command, "--remark"], cwd=ROOT, stdout=subprocess.DEVNULL) as again:
+            while again.poll() is None:
+                saved += _saves_until_killed(out, sorted(due), kills)
+                kills += 1
+        totals = {each["student"]: each["score"] for each in json.loads(run(command))["students"]}
+        kept = sum(text in (out / f"students/{student}.html").read_text() for student, text in saved)
+        row = (len(due), len(totals.items() & due.items()), kills, len(saved), kept)
+    table(("submissions", "due marks", "kills of the desk", "comments shown as saved", "published"), [row])
+
+
+def _saves_until_killed(out: Path, students: list[str], turn: int) -> Iterator[tuple[str, str]]:
+    with desk.serving(out) as (server, address), contextlib.suppress(OSError, HTTPException):
+        threading.Timer(0.5 + turn % 7 / 10, server.kill).start()
+        for number, student in enumerate(cycle(students)):
+            text = f"Comment {turn}-{number}."
+            edit = {"student": handle_of(student), "key": ["comment", text], "fields": {"text": text}}
+            desk.fetch(f"{address}save", {"edits": [edit]})
+            yield student, text
 
 
 def seeds() -> None:
@@ -174,6 +219,6 @@ def seeds() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (seeds, layouts, scale, overload)}
+    parts = {part.__name__: part for part in (seeds, layouts, scale, overload, marking)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

@@ -11,7 +11,7 @@ import click
 import pytest
 
 from grader import checks
-from grader.cli.app import grade as commands
+from grader.cli.commands import grade as commands
 from grader.course import model
 from support import GRADE, MEDIAN, ROOT, edited, grade, mark, write
 
@@ -49,6 +49,34 @@ def test_readme_shows_real_output(number):
     ]
     printed = grade(*command.split()).out.splitlines()
     assert [line for line in shown.splitlines() if line not in printed] == []
+
+
+TOPICS = {
+    topic.partition("\n")[0]: files
+    for topic in (ROOT / "docs/spec.md").read_text().split("\n## ")
+    if (files := dict(re.findall(r"```\w+\n# (\S+/\S+)\n(.*?)```", topic, re.DOTALL)))
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("topic", TOPICS)
+def test_each_example_of_a_spec_is_a_sound_course(tmp_path, topic):
+    result = grade("verify", "--no-mutation", cwd=write(tmp_path, TOPICS[topic]))
+    assert result.out.endswith("The course is sound.\n"), result.out + result.err
+
+
+def test_every_link_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", re.sub(r"(?s)```.*?```", "", page.read_text()), re.MULTILINE)
+        return {"", *(re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings)}
+
+    broken = []
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md"), ROOT / "docs/workbook/README.md"]:
+        for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert broken == []
 
 
 def test_every_key_option_and_helper_is_documented():

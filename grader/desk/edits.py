@@ -111,7 +111,9 @@ def _for_teammates(room: Classroom, store: Store, edit: Edit) -> list[Edit]:
 class _Reader:
     def __init__(self, room: Classroom, store: Store, typed: Typed) -> None:
         self._room, self._store, self._typed = room, store, typed
-        self._fields = {name: text.replace("\r\n", "\n").strip() for name, text in typed.fields.items()}
+        self._fields = {
+            name: text.replace("\r\n", "\n").expandtabs(4).strip() for name, text in typed.fields.items()
+        }
         if typed.student and typed.student not in room.by_handle:
             raise Refusal("this student is no longer in the class")
         self._student = room.by_handle[typed.student].id if typed.student else CLASS

@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from grader.desk.previews.code import highlighted
 from grader.desk.previews.kinds import PICTURES
-from grader.display import clipped
+from grader.display import clipped, readable
 from grader.errors import InputError
 from grader.languages.registry import PYTHON
 
@@ -61,7 +61,7 @@ def _of_data(data: dict[str, Any]) -> Block:
 def markdown(text: str) -> Markup:
     reader = MarkdownIt("js-default")  # It takes HTML as text, and refuses a link to a script.
     reader.add_render_rule("image", _image)
-    return Markup(reader.render(text))
+    return Markup(reader.render(readable(text.expandtabs(4).replace("\r", ""))))
 
 
 def _image(renderer: Any, tokens: Any, at: int, options: Any, env: Any) -> str:

@@ -22,7 +22,7 @@ function followTheList() {
 
 function showTheSpot() {
   const spot = document.getElementById(location.hash.slice(1)) || $(".source .remark.current");
-  spot ? spot.scrollIntoView({block: "center"}) : scrollTo(0, 0);
+  spot ? spot.scrollIntoView({block: "nearest"}) : scrollTo(0, 0);
   $(".editor")?.scrollIntoView({block: "nearest"});
 }
 
