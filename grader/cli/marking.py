@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader import reports
-from grader.cli.output import complain, say, wants_colour
+from grader.cli.output import complain, emit, say, wants_colour
 from grader.course.course import find_course
 from grader.errors import GraderError, InputError
 from grader.grading.marker import Marker
@@ -84,4 +84,7 @@ def show(report: Report, form: str) -> None:
         for problem in problems_of(report):
             if problem.error:
                 complain(f"grader error in {problem.id}: {problem.error}")
-    say(text.render(report, wants_colour()) if form == "text" else reports.render(report, form))
+    if form == "text":
+        say(text.render(report, wants_colour()))
+    else:
+        emit(reports.render(report, form))
