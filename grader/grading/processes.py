@@ -22,6 +22,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _MAX_BREAKDOWNS = 4
+_MOST_ON_WINDOWS = 61  # A larger pool is refused.
 _marker: Marker
 
 
@@ -39,6 +40,8 @@ def share_out(
 ) -> Generator[tuple[Job, Result | GraderError], None, None]:
     """Results as they come. Jobs are taken a few at a time, and done again if their process dies."""
     size = processes or core_count()
+    if sys.platform == "win32":
+        size = min(size, _MOST_ON_WINDOWS)
     launch.ForkServer.stop_unclaimed()
     fresh = iter(jobs)
     again: list[tuple[Job, int]] = []

@@ -73,7 +73,7 @@ class Confinement:
             job["is_confined"] = bool(self._landlock_abi or self._filter)  # If so, it can start no program.
             entry.prepare(job)
             job["memory"] += _address_space()
-            os.environ.clear()
+            _clear_environment()
             isolation = self._restrict_files(job)
             if sys.platform != "win32":
                 _close_all_but(incoming, outgoing)
@@ -125,8 +125,18 @@ def c_library_folders(maps: Iterable[str]) -> set[str]:
     return folders | {f"/usr{folder}" for folder in folders if folder.startswith("/lib")}
 
 
+def _clear_environment() -> None:
+    """Windows finds its own libraries through SYSTEMROOT: without it, even `import asyncio` fails."""
+    system = os.environ.get("SYSTEMROOT") if sys.platform == "win32" else None
+    os.environ.clear()
+    if system:
+        os.environ["SYSTEMROOT"] = system
+
+
 def _address_space() -> int:
     """What the process has claimed so far, which is not the student's."""
+    if sys.platform != "linux":
+        return 0
     with contextlib.suppress(OSError), open("/proc/self/statm", "rb") as sizes:
         return int(sizes.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
     return 0

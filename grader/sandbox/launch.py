@@ -36,7 +36,10 @@ def can_fork() -> bool:
 
 
 def command(mode: str, argument: str) -> list[str]:
-    return [sys.executable, "-S", "-s", "-c", _BOOTSTRAP, PACKAGE_HOME, mode, argument, switched_off()]
+    python = sys.executable
+    if sys.platform == "win32":  # A virtual environment's is a launcher, whose child would escape the watch.
+        python = getattr(sys, "_base_executable", python)
+    return [python, "-S", "-s", "-c", _BOOTSTRAP, PACKAGE_HOME, mode, argument, switched_off()]
 
 
 def trusted_command(module: str) -> list[str]:
@@ -58,7 +61,7 @@ def new_root() -> str:
     """A folder for scratch folders. Another user may pass through it, but not list it."""
     for parent in (*map(os.environ.get, ("TMPDIR", "TEMP", "TMP")), "/tmp", "/var/tmp"):
         if parent:
-            path = os.path.join(os.path.abspath(parent), f"marksheet-{os.urandom(8).hex()}")
+            path = os.path.join(os.path.realpath(parent), f"marksheet-{os.urandom(8).hex()}")
             with contextlib.suppress(OSError):
                 os.mkdir(path, 0o700)
                 os.chmod(path, 0o711)

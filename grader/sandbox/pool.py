@@ -1,6 +1,7 @@
 """The sandbox of one grading process: its fork server and its scratch folders."""
 
 import contextlib
+import itertools
 import os
 import site
 import sys
@@ -23,6 +24,8 @@ _START_SECONDS = 20.0
 _CALLS_IN_A_CASE = 3  # Load, call, and call again.
 _LEAST_FREE_BYTES = 16 << 20  # As much as one file may hold.
 _LEAST_FREE_FILES = 100
+# On Windows a virus scanner, say, may hold a file that an ended worker has left.
+_STILL_IN_USE = (OSError,) if sys.platform == "win32" else ()
 
 
 class Needs(NamedTuple):
@@ -56,18 +59,16 @@ class Sandbox:
         if not self._root:
             self._server = launch.ForkServer.claim() if launch.can_fork() else None
             self._root = self._server.root if self._server else launch.new_root()
-        slots = (os.path.join(self._root, str(number)) for number in range(len(self._workers) + 1))
-        scratch = next(slot for slot in slots if slot not in self._workers)
-        with contextlib.suppress(FileExistsError):
-            os.mkdir(scratch, 0o700)
-        empty(scratch)
+        scratch = self._empty_slot()
+        memory = needs.memory + needs.reserve + needs.launch.overhead
         job = needs.launch._asdict() | {
             "scratch": scratch,
             "hidden": self._hidden,
-            "memory": needs.memory + needs.reserve + needs.launch.overhead,
+            "memory": memory,
             "seconds": needs.seconds * _CALLS_IN_A_CASE,
         }
-        worker = self._workers[scratch] = Worker(self._process(job), lambda: self._forget(scratch))
+        process = self._process(job)
+        worker = self._workers[scratch] = Worker(process, lambda: self._forget(scratch))
         try:
             greeting = worker.receive(worker.watch(_START_SECONDS))
         except Ended:
@@ -75,10 +76,22 @@ class Sandbox:
         if not isinstance(greeting, Ready):
             worker.stop()
             raise GraderError(f"the sandbox could not confine a worker: {getattr(greeting, 'reason', '')}")
-        self.isolation, worker.shortfalls = greeting.isolation, greeting.shortfalls
-        if needs.reserve:
+        self.isolation = greeting.isolation + process.limit_memory(memory)
+        worker.shortfalls = greeting.shortfalls
+        if needs.reserve or sys.platform == "win32":  # A job object may be missing, or not enforced.
             worker.limit_use_of_memory(needs.memory)
         return worker
+
+    def _empty_slot(self) -> str:
+        slots = (os.path.join(self._root, str(number)) for number in itertools.count())
+        while True:
+            scratch = next(slot for slot in slots if slot not in self._workers)
+            with contextlib.suppress(FileExistsError):
+                os.mkdir(scratch, 0o700)
+                return scratch
+            with contextlib.suppress(*_STILL_IN_USE):
+                empty(scratch)
+                return scratch
 
     def _process(self, job: dict[str, Any]) -> Process:
         if self._server:
@@ -105,7 +118,8 @@ class Sandbox:
             return
         for entry in os.scandir(self._root):
             if entry.path not in self._workers:
-                empty(entry.path)
+                with contextlib.suppress(*_STILL_IN_USE):
+                    empty(entry.path)
         if not self._has_disk_space():
             raise GraderError(
                 "the disk that holds the scratch folders is full; free some space or set TMPDIR"

@@ -14,6 +14,9 @@ _CHUNK_BYTES = 1 << 16
 class Process(Protocol):
     pid: int
 
+    def limit_memory(self, memory: int) -> list[str]:
+        """To so much more than now, where a worker cannot limit its own. Gives the protections added."""
+
     def write(self, data: bytes, on_wait: Callable[[], None]) -> None:
         """A closed pipe is not an error here: the next read reports the worker's end."""
 
@@ -41,6 +44,9 @@ class Forked:
         self._readable, self._writable = select.poll(), select.poll()
         self._readable.register(self._incoming, select.POLLIN)
         self._writable.register(self._outgoing, select.POLLOUT)
+
+    def limit_memory(self, memory: int) -> list[str]:
+        return []
 
     def write(self, data: bytes, on_wait: Callable[[], None]) -> None:
         rest = memoryview(data)

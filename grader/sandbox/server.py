@@ -27,7 +27,7 @@ def main(mode: str, argument: str, without: str) -> None:
     ]  # The folder that holds `grader` may be site-packages. Its own modules are found without it.
     confinement = Confinement(without.split(","))
     if mode == "worker":
-        _be_lone_worker(confinement, argument)
+        _be_lone_worker(confinement)
     import_module(LIKELIEST_WORKER).warm_up()
     sys.dont_write_bytecode = True
     gc.freeze()
@@ -43,9 +43,9 @@ def main(mode: str, argument: str, without: str) -> None:
         os._exit(0)
 
 
-def _be_lone_worker(confinement: Confinement, job_text: str) -> None:
+def _be_lone_worker(confinement: Confinement) -> None:
     """Where there is no fork, each worker is a new interpreter that talks over its standard streams."""
-    job = json.loads(job_text)
+    job = json.loads(sys.stdin.buffer.readline())  # Nothing follows it until this worker has answered.
     sys.dont_write_bytecode = True
     confinement.prepare(job)
     incoming, outgoing = os.dup(0), os.dup(1)

@@ -2,6 +2,7 @@
 
 import contextlib
 import signal
+import sys
 import time
 from collections.abc import Callable
 
@@ -11,13 +12,20 @@ from grader.errors import GraderError, WorkerLost
 from grader.protocol.limits import EXIT_OUT_OF_MEMORY, EXIT_PIPE_CLOSED, MAX_MESSAGE_BYTES, WAIT_FACTOR
 from grader.protocol.replies import Fault, FaultKind, Message, Ready, parse
 from grader.protocol.requests import Request
-from grader.sandbox.linux import usage
 from grader.sandbox.process import Process
+
+if sys.platform == "win32":
+    from grader.sandbox.windows import usage
+else:
+    from grader.sandbox.linux import usage
 
 _TICK_SECONDS = 0.05
 _MACHINE_START_SECONDS = 20.0
 _TIMERS_PER_REPLY = 4  # Load, call, and call again, each with its margin.
 _OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGINT", "SIGXCPU")
+# Windows has no signals, and gives the cause as the exit status.
+_WINDOWS_CRASHES = {0xC0000005: "access violation", 0xC00000FD: "stack overflow", 0xC0000409: "abort"}
+_WINDOWS_INTERRUPTED = 0xC000013A
 
 
 class Ended(Exception):
@@ -122,8 +130,10 @@ class Worker:
             return Ended("closed")
         if code == EXIT_OUT_OF_MEMORY:
             return Ended("memory")
+        if code == _WINDOWS_INTERRUPTED:
+            return WorkerLost("a worker was ended from outside (Ctrl-Break)")
         if code >= 0:
-            return Ended("crash", f"exit status {code}")
+            return Ended("crash", _WINDOWS_CRASHES.get(code, f"exit status {code}"))
         name = next((each.name for each in signal.Signals if each == -code), f"signal {-code}")
         if name in _OUTSIDE_SIGNALS:
             return WorkerLost(f"a worker was ended from outside ({name})")

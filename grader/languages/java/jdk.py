@@ -24,7 +24,11 @@ class Jdk(NamedTuple):
     release: str  # Changes with each update.
 
     def tool(self, name: str) -> str:
-        return str(self.home / "bin" / (f"{name}.exe" if sys.platform == "win32" else name))
+        return str(self.home / "bin" / _program(name))
+
+
+def _program(name: str) -> str:
+    return f"{name}.exe" if sys.platform == "win32" else name
 
 
 def find_jdk() -> Jdk:
@@ -35,11 +39,9 @@ def find_jdk() -> Jdk:
 def _first_usable(java_home: str, path: str) -> Jdk:
     found = []
     for folder in filter(None, [java_home and os.path.join(java_home, "bin"), *path.split(os.pathsep)]):
-        if (
-            os.path.isabs(folder)
-            and (javac := shutil.which("javac", path=folder))
-            and (jdk := _jdk_of(javac))
-        ):
+        # By its whole path, since on Windows a search begins in the working folder, which may be a student's.
+        javac = os.path.join(folder, _program("javac"))
+        if os.path.isabs(folder) and shutil.which(javac) and (jdk := _jdk_of(javac)):
             if jdk.version >= OLDEST:
                 return jdk
             found.append(f"the JDK in {jdk.home} is version {jdk.version}")
@@ -56,7 +58,7 @@ def _jdk_of(javac: str) -> Jdk | None:
             return None
         home = Path(os.fsdecode(named[1]))
     try:
-        release = (home / "release").read_text(errors="replace")
+        release = (home / "release").read_text("utf-8", "replace")
     except OSError:
         return None
     version = re.search(r'JAVA_VERSION="(?:1\.)?(\d+)', release)

@@ -8,6 +8,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from types import FrameType, MethodType
 
 from grader.protocol.limits import WAIT_FACTOR
@@ -17,7 +18,12 @@ _AS_GOOD_AS_NEVER = 1e6
 
 _sleep = time.sleep
 cpu_time, wall_time = time.process_time, time.monotonic
-_set_timer = getattr(signal, "setitimer", None)
+if sys.platform == "win32":
+    from grader.languages.python.worker.alarm import Alarm
+
+    _OWN_THREADS = 1
+else:
+    _OWN_THREADS = 0
 
 
 class Clock:
@@ -33,10 +39,13 @@ class Clock:
             # As bound methods, since like the built-ins they must not bind again when a class holds them.
             setattr(time, name, MethodType(self._shifted, getattr(time, name)))
             setattr(time, f"{name}_ns", MethodType(self._shifted_ns, getattr(time, f"{name}_ns")))
-        if _set_timer:
-            signal.signal(signal.SIGPROF, self._on_timer)
+        if sys.platform == "win32":
+            alarm = Alarm(self._on_timer, partial(stop, "time"))
+            self._ring_in, self._give_up_in = alarm.ring_in, alarm.give_up_in
         else:
-            _thread.start_new_thread(self._watch, (_thread.get_ident(),))
+            signal.signal(signal.SIGPROF, self._on_timer)
+            self._ring_in = partial(signal.setitimer, signal.ITIMER_PROF)
+            self._give_up_in = partial(signal.setitimer, signal.ITIMER_VIRTUAL)
 
     def start(self, limit: float) -> None:
         self._limit, self._slept = limit, 0.0
@@ -57,24 +66,18 @@ class Clock:
 
     def _allow(self, seconds: float) -> None:
         self._deadline = cpu_time() + seconds
-        if _set_timer:
-            self._last_stretch = seconds / 4 if self.on_late else 0.0
-            _set_timer(signal.ITIMER_PROF, seconds - self._last_stretch)
-            # No handler runs inside one long C call, so a second signal ends the process outright.
-            _set_timer(signal.ITIMER_VIRTUAL, seconds + _KILL_MARGIN)
+        self._last_stretch = seconds / 4 if self.on_late else 0.0
+        self._ring_in(seconds - self._last_stretch)
+        # No handler runs inside one long C call, so a second timer ends the process outright.
+        self._give_up_in(seconds + _KILL_MARGIN)
 
     def _on_timer(self, number: int, frame: FrameType | None) -> None:
-        if not (self._last_stretch and self.on_late and _set_timer):
+        if not (self._last_stretch and self.on_late):
             return self._stop("time", frame)
         stretch, self._last_stretch = self._last_stretch, 0.0
         self.on_late(frame)
-        _set_timer(signal.ITIMER_PROF, stretch)
+        self._ring_in(stretch)
         return None
-
-    def _watch(self, thread: int) -> None:
-        while cpu_time() < self._deadline:
-            _sleep(0.05)
-        self._stop("time", sys._current_frames()[thread])
 
     def _shifted(self, read: Callable[[], float]) -> float:
         return read() + self._skipped
@@ -83,7 +86,7 @@ class Clock:
         return read() + round(self._skipped * 1e9)
 
     def _count_sleep(self, seconds: float) -> None:
-        if seconds < 0 or _thread._count() > (0 if _set_timer else 1):
+        if seconds < 0 or _thread._count() > _OWN_THREADS:
             return _sleep(seconds)  # Threads use sleep to take turns.
         self._slept += seconds
         if self._slept > self._limit * WAIT_FACTOR:

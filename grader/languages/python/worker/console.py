@@ -27,10 +27,14 @@ _MAX_ENDINGS = 100
 def _unnamed_file() -> int:
     if hasattr(os, "memfd_create"):
         return os.memfd_create("console")
+    if (
+        sys.platform == "win32"
+    ):  # It keeps its name while open, and would be in the way in the scratch folder.
+        flags = os.O_RDWR | os.O_CREAT | os.O_BINARY | os.O_TEMPORARY | os.O_SHORT_LIVED
+        return os.open(os.path.join(os.pardir, f"console-{os.urandom(8).hex()}"), flags)
     import tempfile
 
-    # On Windows it keeps its name while open, and would be in the way in the scratch folder.
-    with tempfile.TemporaryFile(dir=os.pardir if sys.platform == "win32" else os.curdir) as file:
+    with tempfile.TemporaryFile(dir=os.curdir) as file:
         return os.dup(file.fileno())
 
 

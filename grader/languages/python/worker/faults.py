@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Mapping
 from types import FrameType
 
@@ -50,7 +51,7 @@ def describe_error(error: BaseException, files: Mapping[str, str], scratch: str 
         "message": _message(error, scratch),
         "frames": _shortened(frames),
     }
-    if _was_refused(error):
+    if sys.platform != "win32" and _was_refused(error):  # There the sandbox refuses nothing.
         fault["refused"] = True
     if isinstance(error, SyntaxError) and error.filename and error.filename in files:
         place = [(files[error.filename], error.lineno or 1, "")]
@@ -87,7 +88,9 @@ def _is_from_network(error: OSError) -> bool:
 
 def _message(error: BaseException, scratch: str) -> str:
     try:
-        text = str(error).replace(scratch + os.sep, "") if scratch else str(error)
+        text = str(error)
+        if scratch:  # An OSError quotes its path, which doubles each backslash.
+            text = text.replace(scratch + os.sep, "").replace(repr(scratch + os.sep)[1:-1], "")
         return text[:_MAX_MESSAGE].encode(errors="backslashreplace").decode()
     except BaseException:
         return ""

@@ -5,9 +5,13 @@ from __future__ import annotations
 import contextlib
 import errno
 import os
+import sys
 
 from grader.protocol.limits import MAX_OUTPUT_BYTES
 from grader.scratch import empty
+
+if sys.platform == "win32":
+    from grader.languages.python.worker import windows
 
 _UNUSABLE_NAME = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.EINVAL)
 _MOST_FILES = 20
@@ -49,15 +53,22 @@ class Folder:
     def written(self) -> list[str]:
         """The files that are new, or not as they were given."""
         paths = (os.path.join(folder, name) for folder, _, names in os.walk(self._path) for name in names)
-        return sorted(os.path.relpath(path, self._path) for path in paths if not self._is_as_given(path))
+        changed = (path for path in paths if not self._is_as_given(path))
+        return sorted(os.path.relpath(path, self._path).replace(os.sep, "/") for path in changed)
 
     def _is_as_given(self, path: str) -> bool:
         with contextlib.suppress(OSError), open(path, "rb") as file:
             return file.read() == self._files.get(path)
         return False
 
+    def _empty(self) -> None:
+        if sys.platform == "win32":
+            windows.empty_in_use(self._path)
+        else:
+            empty(self._path)
+
     def _write(self) -> None:
-        empty(self._path)
+        self._empty()
         for folder in self._folders:
             with contextlib.suppress(OSError):  # If it matters, writing a file in it fails below.
                 os.makedirs(folder, exist_ok=True)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # Python has imported these before a script starts, so no file of the student's takes their place.
-_LOADED_AT_START = ("abc", "codecs", "encodings", "genericpath", "io", "os", "posixpath", "site", "stat")
+_LOADED_AT_START = ("abc", "codecs", "encodings", "genericpath", "io", "os", os.path.__name__, "site", "stat")
 
 
 class Importer:

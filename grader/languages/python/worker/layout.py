@@ -10,6 +10,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+if sys.platform == "win32":
+    from grader.languages.python.worker import windows
+
 _ANY_PACKAGE = "submission"
 
 
@@ -19,6 +22,8 @@ class Layout:
     def __init__(self, scratch: str, setup: dict[str, Any]) -> None:
         self.scratch = scratch
         parts = setup["home"].split("/") if setup["home"] else []
+        if sys.platform == "win32":
+            parts = windows.usable_folders(scratch, parts)
         # The main file's folder, then each one above it.
         self.folders = [os.path.join(scratch, *parts[:depth]) for depth in range(len(parts), -1, -1)]
         self.working_folder = self.folders[setup["loading"]["folders_up"]]
@@ -36,6 +41,8 @@ class Layout:
             self.package = ""
 
     def path(self, key: str) -> str:
+        if sys.platform == "win32":
+            key = windows.usable_path(key)
         return os.path.normpath(os.path.join(self.folders[0], key))
 
     def holds(self, path: str) -> bool:

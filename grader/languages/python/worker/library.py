@@ -13,7 +13,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-if sys.platform != "win32":
+if sys.platform == "win32":
+    from grader.languages.python.worker import windows
+else:
     import pwd
 
 _USUAL_THREAD_STACK_BYTES = 8 << 20
@@ -21,6 +23,7 @@ _USUAL_THREAD_STACK_BYTES = 8 << 20
 
 def adapt(scratch: str) -> None:
     if sys.platform == "win32":
+        windows.adapt(scratch)
         return
     _thread.stack_size(_USUAL_THREAD_STACK_BYTES)  # Or it follows whatever `ulimit -s` was inherited.
     user = pwd.struct_passwd(("student", "x", os.getuid(), os.getgid(), "", scratch, ""))

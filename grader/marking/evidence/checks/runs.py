@@ -187,6 +187,7 @@ def _in_new_interpreter(job: CheckJob) -> tuple[bytes, int]:
             launch.trusted_command("grader.marking.evidence.checks.session"),
             input=msgspec.json.encode(job),
             capture_output=True,
+            env=os.environ | {"PYTHONUTF8": "1"},  # As the worker reads and writes the files that they share.
             timeout=MAX_CHECK_SECONDS,
         )
     except subprocess.TimeoutExpired:

@@ -1,0 +1,1 @@
+"""What Windows offers to confine and watch a worker."""
