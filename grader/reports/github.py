@@ -1,5 +1,6 @@
 """GitHub Actions: annotations on the student's lines, and the step summary."""
 
+import contextlib
 import json
 import os
 import posixpath
@@ -57,7 +58,10 @@ def append_summary(report: Report) -> None:
 def _path(report: Report, section: SectionResult, file: str) -> str:
     inside = posixpath.join(posixpath.dirname(section.file or ""), file)
     folder = report.submission if os.path.isdir(report.submission) else os.path.dirname(report.submission)
-    return os.path.relpath(os.path.join(folder, inside)).replace(os.sep, "/")
+    path = os.path.join(folder, inside)
+    with contextlib.suppress(ValueError):  # On Windows, no relative path leads to another drive.
+        path = os.path.relpath(path)
+    return path.replace(os.sep, "/")
 
 
 def _command(kind: str, properties: dict[str, str], message: str) -> str:

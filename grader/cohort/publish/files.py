@@ -40,10 +40,18 @@ def write_whole(path: Path, data: bytes) -> None:
     draft = path.with_name(".draft")
     try:
         draft.write_bytes(data)
-        draft.replace(path)
+        _put_in_place(draft, path)
     except OSError:
         draft.unlink(missing_ok=True)
         raise
+
+
+def _put_in_place(draft: Path, path: Path) -> None:
+    try:
+        draft.replace(path)
+    except PermissionError as error:  # As on Windows, while Excel shows it.
+        advice = "it cannot be replaced; close any program that has it open, and try again"
+        raise PermissionError(error.errno, advice, str(path)) from None
 
 
 def write_student(folder: Path, name: str, student: Student, report: Report, level: Level) -> None:
@@ -68,4 +76,4 @@ def write_zip_of(path: Path, members: dict[str, Path]) -> None:
     with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, source in members.items():
             archive.write(source, name)
-    draft.replace(path)
+    _put_in_place(draft, path)
