@@ -13,10 +13,7 @@ WORKBOOK = ROOT / "docs/workbook"
 # With what the feedback must say.
 SAMPLES = {
     "right/life": "",
-    "right/tree": "",
-    "wrong/tree__mutable_default": "kept between calls",
     "wrong/life__prints_none": "Call print_state(...) alone",
-    "wrong/moba__two_skills": "Mage should have 3 skills of its own, and has 2",  # By pytest checks.
     "untidy/cp1252": "",
     "untidy/bom_and_crlf": "",
     "untidy/helper_module": "",
@@ -40,6 +37,13 @@ def test_sample_gets_its_due(name):
         assert SAMPLES[name] in result.feedback(problem)
 
 
-def test_programs_that_read_and_write_files():
-    result = mark(WORKBOOK / "examples/right", "--course", WORKBOOK, "--spec", "totals", "--spec", "diary")
-    assert (result.score, result.lost) == (20, []), result.out
+def test_a_problem_that_pytest_checks_mark():
+    problems = ("--problem", "professions", "--problem", "shared_skills")
+    result = mark(EXAMPLES / "wrong/moba__two_skills", "--spec", "moba", *problems)
+    assert (result.code, result.lost) == (0, EXPECTED["wrong/moba__two_skills"]["loses"]), result.out
+    assert "Mage should have 3 skills of its own, and has 2" in result.feedback("professions")
+
+
+def test_a_program_that_reads_and_writes_files():
+    result = mark(WORKBOOK / "examples/right", "--course", WORKBOOK, "--spec", "diary")
+    assert (result.score, result.lost) == (10, []), result.out

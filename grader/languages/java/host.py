@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+from grader.languages.java.short_names import passable
 from grader.protocol.pipe import Pipe, leave
 
 _JNI_VERSION = 0x000A0000
@@ -57,7 +58,7 @@ def _serve(pipe: Pipe, job: dict[str, Any]) -> None:
     if not os.access(jar, os.R_OK):  # It now runs as another user, to whom the cache is closed.
         with open(jar := os.path.abspath("worker.jar"), "wb") as copy:
             copy.write(job["jar"])
-    os.chdir("work")
+    os.chdir(passable(os.path.abspath("work")) if sys.platform == "win32" else "work")
     flags = [*options["flags"], f"-Djava.class.path={jar}", f"-Djava.io.tmpdir={os.getcwd()}"]
     flags.append(f"-Duser.home={os.getcwd()}")
     pipe.become_standard_streams()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.errors import GraderError
+from grader.languages.java.short_names import passable
 
 OLDEST = 17
 _HOW_TO_INSTALL = (
@@ -24,7 +25,7 @@ class Jdk(NamedTuple):
     release: str  # Changes with each update.
 
     def tool(self, name: str) -> str:
-        return str(self.home / "bin" / _program(name))
+        return os.path.join(passable(self.home), "bin", _program(name))
 
 
 def _program(name: str) -> str:

@@ -17,6 +17,7 @@ import msgspec
 from grader import cache
 from grader.errors import GraderError
 from grader.languages.java.jdk import Jdk
+from grader.languages.java.short_names import passable
 
 PACKAGE = "marksheet_java"
 # One collector thread and the quick compiler halve the start; the rest make every machine answer alike.
@@ -69,6 +70,7 @@ def runtime_for(jdk: Jdk, cache_folder: Path) -> Runtime:
         folder = Path(tempfile.mkdtemp(prefix="marksheet-java-"))
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
         stamp = _build(jdk, sources, folder)
+    folder = Path(passable(folder))
     archive = str(folder / "worker.jsa") if stamp.archive_bytes else ""
     return Runtime(str(folder / "worker.jar"), archive, [str(jdk.home), str(folder), *stamp.linked])
 
@@ -97,11 +99,12 @@ def _build_in_turn(jdk: Jdk, sources: list[Path], folder: Path) -> _Stamp:
 
 
 def _build(jdk: Jdk, sources: list[Path], folder: Path) -> _Stamp:
+    folder = Path(passable(folder))
     jar, archive = folder / "worker.jar", folder / "worker.jsa"
     archive.unlink(missing_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as classes:
         options = ["-J-XX:TieredStopAtLevel=1", "-proc:none", "-encoding", "UTF-8", "-XDstringConcat=inline"]
-        done = _run([jdk.tool("javac"), *options, "-d", classes, *map(str, sources)], folder)
+        done = _run([jdk.tool("javac"), *options, "-d", classes, *_named(sources)], folder)
         if done.returncode:
             said = (done.stderr + done.stdout).decode(errors="replace").strip().partition("\n")[0]
             raise GraderError(f"the JDK in {jdk.home} cannot compile Marksheet's own Java: {said}")
@@ -121,6 +124,11 @@ def _build(jdk: Jdk, sources: list[Path], folder: Path) -> _Stamp:
     stamp = _Stamp(_digest(jar), archive.stat().st_size if has_archive else 0, _linked(jdk.home))
     (folder / "stamp.json").write_bytes(msgspec.json.encode(stamp))
     return stamp
+
+
+def _named(sources: list[Path]) -> list[str]:
+    """javac needs each file's own long name."""
+    return [os.path.join(passable(path.parent), path.name) for path in sources]
 
 
 def _run(command: list[str], folder: Path) -> "subprocess.CompletedProcess[bytes]":
