@@ -29,6 +29,7 @@ class Failure(Struct, omit_defaults=True):
     pattern: str = ""  # Equal for students who fail in the same way.
     only_if: str = ""  # The kind of input, unlike any example, without which the criterion would be won.
     pictures: dict[str, str] = {}  # SVG, by caption.
+    input: str = ""  # The failing case, as a spec's example would give it.
 
     def text(self) -> str:
         place = f" ({self.file}, line {self.line})" if self.line else ""
@@ -165,7 +166,7 @@ def restricted(report: Report, level: Level) -> Report:
         return (
             failure
             if failure.kind == "syntax"
-            else replace(failure, detail="", snippet="", pattern="", only_if="", pictures={})
+            else replace(failure, detail="", snippet="", pattern="", only_if="", pictures={}, input="")
         )
 
     def criterion(result: CriterionResult) -> CriterionResult:

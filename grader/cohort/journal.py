@@ -13,17 +13,17 @@ TABLES = """
 CREATE TABLE changes (
     number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, batch TEXT NOT NULL, time TEXT NOT NULL,
     who TEXT NOT NULL, student TEXT NOT NULL, key TEXT NOT NULL, old TEXT NOT NULL, new TEXT NOT NULL,
-    work TEXT NOT NULL
+    work TEXT NOT NULL, replaces TEXT NOT NULL
 );
-CREATE INDEX changes_by_student ON changes (student);
+CREATE INDEX changes_by_student ON changes (student, key);
 CREATE INDEX changes_by_batch ON changes (batch);
 CREATE TABLE entries (student TEXT, key TEXT, change TEXT NOT NULL, PRIMARY KEY (student, key));
 CREATE TABLE conflicts (
-    student TEXT, key TEXT, ours TEXT NOT NULL, theirs TEXT NOT NULL, PRIMARY KEY (student, key)
+    student TEXT, key TEXT, ours TEXT NOT NULL, theirs TEXT NOT NULL, PRIMARY KEY (student, key, theirs)
 );
 """
 CLASS = ""  # In place of a student, for what concerns them all.
-_COLUMNS = "c.id, c.batch, c.time, c.who, c.student, c.key, c.old, c.new, c.work"
+_COLUMNS = "c.id, c.batch, c.time, c.who, c.student, c.key, c.old, c.new, c.work, c.replaces"
 Key = tuple[str, ...]  # Its first part is its kind, as terms/by_hand.py lists them.
 
 
@@ -37,6 +37,7 @@ class Change(NamedTuple):
     old: Any
     new: Any  # None where the value was taken away.
     work: str  # The hash of what the student had handed in then.
+    replaces: tuple[str, ...]  # The change before it, and any that were in conflict with that.
 
 
 class Edit(NamedTuple):
@@ -107,24 +108,37 @@ class Journal:
                 last and last.new,
                 edit.value,
                 edit.work,
+                tuple(each.id for each in self._rivals(edit.student, edit.key)),
             )
             self._append([change])
             self._make_current(change)
         return batch
 
     def merge(self, other: "Journal") -> int:
-        """Take in another copy's changes. Where both have changed a value, ours stands, in conflict."""
-        theirs = other._changes("ORDER BY c.number", [])
-        known, shared = {each.id for each in self._changes("", [])}, {each.id for each in theirs}
-        self._append(each for each in theirs if each.id not in known)
-        for change in (each for each in other._current("", []) if each.id not in known):
-            ours = self.last(change.student, change.key)
-            if not ours or ours.id in shared:
-                self._make_current(change)
-            elif ours.new != change.new:
-                row = [change.student, _text(change.key), ours.id, change.id]
-                self._db.execute("INSERT OR REPLACE INTO conflicts VALUES (?, ?, ?, ?)", row)
-        return len(shared - known)
+        """Take in another copy's changes. Of several that nothing has replaced, ours stands, in conflict."""
+        known = {each.id for each in self._changes("", [])}
+        new = [each for each in other._changes("ORDER BY c.number", []) if each.id not in known]
+        self._append(new)
+        for student, key in dict.fromkeys((each.student, each.key) for each in new):
+            rivals = self._rivals(student, key)
+            kept = next(
+                each
+                for each in (self.last(student, key), other.last(student, key), *rivals)
+                if each in rivals
+            )
+            assert kept
+            self._make_current(kept)
+            rows = [(student, _text(key), kept.id, each.id) for each in rivals if each.new != kept.new]
+            self._db.executemany("INSERT INTO conflicts VALUES (?, ?, ?, ?)", rows)
+        return len(new)
+
+    def holders(self, key: Key) -> set[str]:
+        return {each.student for each in self._current("WHERE e.key = ?", [_text(key)]) if each.new}
+
+    def _rivals(self, student: str, key: Key) -> list[Change]:
+        changes = self._changes("WHERE c.student = ? AND c.key = ? ORDER BY c.number", [student, _text(key)])
+        replaced = {name for each in changes for name in each.replaces}
+        return [each for each in changes if each.id not in replaced]
 
     def conflicts(self, student: str | None = None) -> list[tuple[Change, Change]]:
         """Ours and theirs. One ends when its value is saved again."""
@@ -140,8 +154,8 @@ class Journal:
         return next(iter(self._current("WHERE e.student = ? AND e.key = ?", [student, _text(key)])), None)
 
     def _append(self, changes: Iterable[Change]) -> None:
-        rows = [(*each[:5], _text(each.key), _text(each.old), _text(each.new), each.work) for each in changes]
-        self._db.executemany("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        rows = [(*each[:5], *map(_text, each[5:8]), each.work, _text(each.replaces)) for each in changes]
+        self._db.executemany("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def _make_current(self, change: Change) -> None:
         place = [change.student, _text(change.key)]
@@ -154,9 +168,15 @@ class Journal:
     def _changes(self, clause: str, values: list[str]) -> list[Change]:
         rows = self._db.execute(f"SELECT {_COLUMNS} FROM changes c {clause}", values)
         return [
-            Change(name, batch, time, who, student, tuple(decode(key)), decode(old), decode(new), work)
-            for name, batch, time, who, student, key, old, new, work in rows
+            Change(
+                name, batch, time, who, student, _tuple(key), decode(old), decode(new), work, _tuple(replaces)
+            )
+            for name, batch, time, who, student, key, old, new, work, replaces in rows
         ]
+
+
+def _tuple(text: str) -> tuple[str, ...]:
+    return decode(text, type=tuple[str, ...])
 
 
 def _text(value: Any) -> str:

@@ -90,7 +90,8 @@ class ClassRun:
                 else self._empty(student.id, self._selection)
             )
             if student.id in known:
-                self._intake.people[student.id].doubt = known[student.id].doubt
+                person, before = self._intake.people[student.id], known[student.id]
+                person.doubt, person.unread = before.doubt, before.unread
             self._publish(
                 student, report or self._voided(student.id, GraderError("not marked yet; run grade class"))
             )
@@ -192,7 +193,9 @@ class ClassRun:
                 self._store.save_report(student.id, "", void := self._voided(student.id, error))
                 self._publish(student, void)
             else:
-                self._intake.people[student.id].doubt = bundle.unreadable_archive() if bundle else ""
+                if bundle and student.hand_in:
+                    person = self._intake.people[student.id]
+                    person.doubt, person.unread = bundle.unreadable_archive(), student.hand_in.glimpse(bundle)
                 stored = (
                     self._stored(student.id, bundle) if bundle else self._empty(student.id, self._selection)
                 )
@@ -227,7 +230,7 @@ class ClassRun:
     def _publish(self, student: Student, marked: Report) -> None:
         own = self._publisher.adjustments(self._intake.people[student.id])
         # An override may be for the choice that the grader found no file for.
-        spoken_of = {name.partition(".")[0] for name in own.problems} & set(self._selection.spec_ids)
+        spoken_of = own.sections() & set(self._selection.spec_ids)
         for spec_id in sorted(spoken_of - {section.id for section in marked.sections}):
             marked.sections += self._empty(student.id, Selection(((spec_id,),))).sections
         self._publisher.add(student, marked, own)

@@ -4,6 +4,8 @@ import json
 from typing import Any
 
 from grader.protocol.notation import literal
+from grader.protocol.requests import CaseData
+from grader.protocol.values import decode
 
 _WHOLE = 1_000_000
 
@@ -24,3 +26,14 @@ def flow(value: Any) -> str:
 
 def example_text(parts: dict[str, Any]) -> str:
     return "- {" + ", ".join(f"{key}: {flow(value)}" for key, value in parts.items()) + "}"
+
+
+def input_text(case: CaseData) -> str:
+    """A case, as the keys of an example."""
+    parts: dict[str, Any] = {
+        "set": {name: decode(each) for name, each in case.get("set", {}).items()},
+        "args": list(map(decode, case.get("args", ()))),
+        "calls": [list(map(decode, each)) for each in case.get("calls", ())],
+    }
+    parts |= {key: case.get(key) for key in ("input", "times", "argv", "files")}
+    return "\n".join(f"{key}: {flow(value)}" for key, value in parts.items() if value)

@@ -1,5 +1,6 @@
 """From what a marker typed to changes in the journal. All of one request is stored, or none."""
 
+from collections.abc import Callable
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -7,11 +8,13 @@ from msgspec import Meta, Struct
 from grader.cohort.journal import CLASS, Edit, Key, Stale
 from grader.cohort.sheets import parse_number
 from grader.cohort.store import Asked, Store
-from grader.cohort.terms.by_hand import ABOUT_THE_WORK
-from grader.cohort.terms.late import parse_extension
+from grader.cohort.terms.by_hand import ABOUT_THE_WORK, on_earlier_work
+from grader.cohort.terms.late import Extension, parse_extension
+from grader.cohort.times import parse_time
 from grader.desk.classroom import Classroom
 from grader.desk.shares import share_of
 from grader.desk.standing import by_name, standing
+from grader.display import plural
 from grader.results import Marks, total
 
 MAX_TEXT = 10_000
@@ -35,6 +38,7 @@ def save(room: Classroom, store: Store, who: str, typed: list[Typed], is_alone: 
     with store.transaction():
         edits = [_Reader(room, store, each).edit() for each in typed]
         _require_items(store, edits)
+        edits += _starts(room, store, edits)
         named = {(each.student, each.key) for each in edits}
         for edit in [] if is_alone else list(edits):
             edits += [
@@ -46,13 +50,19 @@ def save(room: Classroom, store: Store, who: str, typed: list[Typed], is_alone: 
 def undo(store: Store, who: str, batch: str, students: set[str] | None) -> str:
     """An undoing is a change too. It is refused if a value has been changed again since."""
     with store.transaction():
-        edits = []
-        for change in store.journal.batch(batch):
+        edits, changes = [], store.journal.batch(batch)
+        for change in changes:
             last = store.journal.last(change.student, change.key)
             if not last or change.key[0] == "remarked" or (students and change.student not in students):
                 continue
             if last.new not in (change.old, change.new):
                 raise Stale(last)
+            if change.key[0] == "item" and change.old is None:
+                others = store.journal.holders(("has", *change.key[1:])) - {each.student for each in changes}
+                if others:
+                    raise Refusal(
+                        f"it has since been given to {plural(len(others), 'student')}; delete it instead"
+                    )
             history = [each for each in store.journal.history(change.student) if each.key == change.key]
             earlier = history[history.index(change) + 1 :] or [change]
             edits.append(Edit(change.student, change.key, change.old, last.id, earlier[0].work))
@@ -75,8 +85,7 @@ def confirm(store: Store, who: str, student: str, work: str) -> str:
     with store.transaction():
         edits = [
             Edit(student, key, each.new, each.id, work)
-            for key, each in store.journal.entries(student).items()
-            if key[0] in ABOUT_THE_WORK and each.new is not None and each.work != work
+            for key, each in on_earlier_work(store.journal.entries(student), work).items()
         ]
         return store.journal.record(who, edits)
 
@@ -94,6 +103,18 @@ def _require_items(store: Store, edits: list[Edit]) -> None:
     for key in {("item", *each.key[1:]) for each in edits if each.key[0] == "has" and each.value} - new:
         if not ((item := store.journal.last(CLASS, key)) and item.new):
             raise Refusal("this item has been deleted")
+
+
+def _starts(room: Classroom, store: Store, edits: list[Edit]) -> list[Edit]:
+    """A problem's first item with a mark shows whether its items are deductions or credits."""
+    found = []
+    for edit in (each for each in edits if each.key[0] == "item" and each.value and each.value["mark"]):
+        last = store.journal.last(CLASS, key := ("start", edit.key[1]))
+        if not (last and last.new):
+            found.append(
+                Edit(CLASS, key, "full" if edit.value["mark"] < 0 else "zero", last.id if last else "")
+            )
+    return found[:1]
 
 
 def _for_teammates(room: Classroom, store: Store, edit: Edit) -> list[Edit]:
@@ -139,6 +160,10 @@ class _Reader:
                 return self._extension(self._fields.get("until", ""), text)
             case ("item", problem, _), True:
                 return self._item(self._asked(problem).marks, mark, text) if mark or text else None
+            case ("start", problem), True if self._asked(problem):
+                return "full" if self._fields.get("full") else "zero"
+            case ("submitted",), False:
+                return self._time(text, parse_time) if text else None
             case ("share", _), True:
                 return self._share()
         raise Refusal("the rubric has changed; reload the page")
@@ -174,15 +199,18 @@ class _Reader:
     def _extension(self, until: str, reason: str) -> dict[str, str] | None:
         if not (until or reason):
             return None
-        if not (rule := self._room.terms.rule):
-            raise Refusal("the class has no deadline; give one to grade class with --deadline")
         if not until:
             raise Refusal("give a number of days or a new deadline, or empty both boxes to take it away")
+        return {"text": self._time(until, parse_extension), "reason": reason}
+
+    def _time(self, text: str, parse: Callable[[str], Extension]) -> str:
+        if not (rule := self._room.terms.rule):
+            raise Refusal("the class has no deadline; give one to grade class with --deadline")
         try:
-            rule.days_late(rule.deadline, parse_extension(until))
+            rule.days_late(rule.due(parse(text)), None)
         except (ValueError, OverflowError) as error:
             raise Refusal(str(error)) from None
-        return {"text": until, "reason": reason}
+        return text
 
     def _item(self, most: Marks, mark: str, text: str) -> dict[str, Any]:
         if not text:

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from grader.cohort import store
 from grader.cohort.journal import CLASS, Change, Journal
+from grader.cohort.terms.by_hand import MARKS
 from grader.desk import words
 from grader.display import listed, plural
 from grader.errors import InputError
-
-_MARKS = ("mark", "criterion", "has")
 
 
 def merged(folder: Path, copies: list[Path]) -> list[str]:
@@ -49,7 +48,7 @@ def _own_marks(journal: Journal, other: Journal) -> dict[tuple[str, str], list[C
     """By student and problem, those that the other has not seen."""
     found: dict[tuple[str, str], list[Change]] = {}
     for change in (each for entries in journal.everyones().values() for each in entries.values()):
-        if change.key[0] in _MARKS and change.new is not None and not other.knows(change):
+        if change.key[0] in MARKS and change.new is not None and not other.knows(change):
             found.setdefault((change.student, change.key[1]), []).append(change)
     return found
 

@@ -68,7 +68,7 @@ class Overview:
 
 def _line(now: Standing) -> Line:
     left, final = now.left_to_mark(), by_name(now.final)
-    counted = {each.id for each in now.final.sections if each.counted} if now.person.has_work else set()
+    counted = {each.id for each in now.final.sections if each.counted} if now.is_present else set()
     marked = {name: each for name, each in by_name(now.marked).items() if name.partition(".")[0] in counted}
     written = {each.id for each in now.marked.sections if not is_empty(each)}
     return Line(

@@ -24,14 +24,18 @@ class Standing(NamedTuple):
 
     @property
     def work(self) -> str:
-        return self.marked.submission_hash
+        return self.marked.submission_hash + self.person.unread
+
+    @property
+    def is_present(self) -> bool:
+        return self.person.has_work or self.own.gives_marks()
 
     @property
     def total(self) -> str:
-        return score_text(self.final) if self.person.has_work or self.own.gives_marks() else ""
+        return score_text(self.final) if self.is_present else ""
 
     def left_to_mark(self) -> list[str]:
-        if not self.person.has_work or self.final.score is not None:
+        if not self.is_present or self.final.score is not None:
             return []
         counted = replace(self.final, sections=[each for each in self.final.sections if each.counted])
         return [name for name, each in by_name(counted).items() if each.score is None]
@@ -41,12 +45,13 @@ def by_name(report: Report) -> dict[str, ProblemResult]:
     return {f"{section.id}.{each.id}": each for section in report.sections for each in section.problems}
 
 
-def standing(room: Classroom, store: Store, person: Person, shared: Entries) -> Standing:
+def standing(room: Classroom, store: Store, person: Person, shared: Entries, also: str = "") -> Standing:
+    """`also` is a section that is wanted although nothing was found for it."""
     entries = store.journal.entries(person.id)
     own = room.terms.adjustments(person, entries, shared)
     marked = (store.report(person.id) if person.has_work else None) or _nothing(person, room.rubric)
     present = {each.id for each in marked.sections}
-    spoken_of = {name.partition(".")[0] for name in own.problems.keys() & room.rubric.problems.keys()}
+    spoken_of = {also, *own.sections()} & {each for group in room.rubric.groups for each in group}
     marked.sections += [_absent(each, room.rubric) for each in sorted(spoken_of - present)]
     final = room.terms.final(marked, person, own)
     concerns = [

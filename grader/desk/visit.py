@@ -2,7 +2,6 @@
 
 import contextlib
 import getpass
-import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -21,6 +20,7 @@ from grader.desk.overview import Line, Overview
 from grader.desk.places import Places
 from grader.desk.shares import Share
 from grader.desk.standing import Standing, standing
+from grader.desk.veil import veil_for
 from grader.display import one_line
 from grader.errors import InputError
 
@@ -68,8 +68,8 @@ class Visit:
     def person(self, handle: str) -> Person:
         return self.room.by_handle.get(handle) or abort(404, "There is no such student in the class.")
 
-    def standing(self, person: Person) -> Standing:
-        return standing(self.room, self.store, person, self.shared)
+    def standing(self, person: Person, also: str = "") -> Standing:
+        return standing(self.room, self.store, person, self.shared, also)
 
     def lines(self) -> list[Line]:
         lines = self.desk.overview.lines(self.room, self.store)
@@ -84,12 +84,8 @@ class Visit:
 
     def veil(self, person: Person) -> Callable[[str], str]:
         """Takes a student's names out of a text, while names are hidden."""
-        names = " ".join(f"{each.id} {each.name} {each.group}" for each in self.room.team(person))
-        words = sorted({each for each in re.split(r"[\W_]+", names) if len(each) > 2 or not each.isascii()})
-        if not (self.hides_names and words):
-            return str
-        pattern = re.compile(rf"(?<![^\W_])(?:{'|'.join(words)}){{1,4}}(?![^\W_])", re.IGNORECASE)
-        return lambda text: pattern.sub("…", text)
+        team = self.room.team(person) if self.hides_names else ()
+        return veil_for(" ".join(f"{each.id} {each.name}" for each in team))
 
     def page(self, name: str, **values: Any) -> str:
         lack = self.intake if isinstance(self.intake, str) else ""

@@ -18,6 +18,8 @@ def subject(change: Change, shared: Entries) -> str:
             return f'{problem}, item "{(item.new or item.old or {}).get("text", "") if item else ""}"'
         case ("item", problem, _):
             return f"an item of {problem}"
+        case ("start", problem):
+            return f"where the items of {problem} start"
         case ("share", marker):
             return f"the share of {marker}"
         case ("remarked", *_):

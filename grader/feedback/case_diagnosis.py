@@ -1,6 +1,9 @@
 """Diagnose one failed case: what went in, what was expected, and what came out."""
 
+import msgspec
+
 from grader.channels.channel import Channel, Situation
+from grader.course.yaml_text import input_text
 from grader.display import plural
 from grader.feedback.causes import advice, cause, in_language
 from grader.feedback.own_names import OwnNames
@@ -19,6 +22,7 @@ from grader.reports.findings import Cause, Finding, Hint
 from grader.reports.remarks import Remark
 
 _FLOOD_CHARACTERS = 1000
+_LONGEST_INPUT = 2000
 _LINES_BEFORE_A_FAULT = 6
 
 
@@ -47,9 +51,12 @@ class CaseDiagnoser:
             wrong.on_second_call,
             fault.text() if fault else (seeded(wrong.entry.case, 0), got),
         )
-        return Diagnosis(
+        diagnosis = Diagnosis(
             wrong.kind, summary, self._exhibits(), hint=hint, snippet=self._snippet(), signs=signs
         )
+        if len(msgspec.json.encode(wrong.entry.case)) < _LONGEST_INPUT:
+            diagnosis.input = input_text(wrong.entry.case)
+        return diagnosis
 
     def _headline(self) -> tuple[Remark, Remark | None]:
         wrong, situation, subject = self._wrong, self._situation, self._names.subject

@@ -36,6 +36,8 @@ def tried(marker: Marker, question: Question, work: Work, example: Example) -> T
     """The code is loaded as it was for its mark, and runs with its own helpers."""
     oracle, case = marker.oracle, example.case()
     assert isinstance(oracle, LiveOracle)
+    if question.spec.variables:  # So that those which were left out are shown too.
+        case["set"] = question.spec.variables | case.get("set", {})
     index, criterion = next(each for each in enumerate(question.criteria) if not each[1].checks)
     expected = oracle.references.outcome(question.spec_id, question.plan, case, alone=True)
     entry = oracle.builder(question).solve(criterion, case, alone=True)

@@ -26,6 +26,7 @@ class Diagnosis(Struct):
     line: int = 0
     snippet: str = ""
     only_if: str = ""
+    input: str = ""
     signs: tuple[object, ...] = ()  # Equal for students who fail in the same way. By default, the summary.
 
     def worded(self, painter: Painter, sources: Sources) -> Failure:
@@ -47,4 +48,5 @@ class Diagnosis(Struct):
             pattern,
             self.only_if,
             {caption: svg for exhibit in self.exhibits for caption, svg in exhibit.pictures().items()},
+            self.input,
         )

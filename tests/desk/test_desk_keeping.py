@@ -11,7 +11,7 @@ import pytest
 
 from desk_support import SAMPLE, mark_sample
 from grader.desk.classroom import handle_of
-from support import MEDIAN, ROOT, grade, rows, scores, write, write_zip
+from support import MEDIAN, MEDIAN_SPEC, ROOT, edited, grade, rows, scores, write, write_zip
 
 V1 = ROOT / "tests/fixtures/v1"
 CHANGED = "is on work that has changed since"
@@ -180,3 +180,36 @@ def test_marking_one_submission_loads_nothing_of_the_desk():
     command = [sys.executable, "-X", "importtime", "-m", "grader", "examples/right/life", "--spec", "life"]
     loaded = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stderr
     assert "grader.grading" in loaded and not re.search("flask|waitress|grader.desk", loaded)
+
+
+def test_a_deduction_never_raises_a_mark_and_a_shared_item_is_not_undone(desk):
+    made = desk.save("", "item", "stats.slides", "a", mark=2, text="Clear")["batch"]
+    desk.save("", "item", "stats.slides", "b", mark=-1, text="Typos")
+    for item in "ab":
+        desk.save("s01", "has", "stats.slides", item, has="on")
+    assert "1 / 3" in desk.request(desk.url("s01")).text
+    assert "since been given to 1 student" in desk.post("undo", batch=made)["error"]
+
+
+def test_a_choice_waits_while_the_other_could_win_and_a_misfit_does_not_count(with_essay, open_desk):
+    spec = MEDIAN_SPEC + "  essay: {marks: 6, manual: true}\n"
+    choice = "format: 1\nassignments: {pick: {one_of: [stats, other]}}"
+    write(
+        with_essay.course.root,
+        {"specs/other.yaml": spec, "reference/other.py": MEDIAN, "specs/course.yaml": choice},
+    )
+    write(with_essay.source, {"0071/other.py": MEDIAN})
+    with_essay.run()
+    desk = open_desk(with_essay.out)
+    desk.save("0071", "mark", "stats.essay", mark=3)
+    assert desk.total("0071") == "pending"
+    desk.save("0071", "mark", "other.essay", mark=5)
+    assert "Mark another choice" in desk.request(desk.url("Bo")).text
+    assert "mark-other.essay" in desk.request(desk.url("Bo", problem="other.essay", show="choice")).text
+    desk.task("publish")
+    assert desk.total("0071") == scores(desk.out)["0071"] == "9"
+    write(
+        with_essay.course.root,
+        {"specs/other.yaml": edited(edited(spec, "marks: 6", "marks: 4"), "marks: 4", "marks: 6")},
+    )
+    assert "other.essay no longer fits" in with_essay.run().out and scores(desk.out)["0071"] == ""

@@ -132,6 +132,7 @@ def test_an_appeal(desk, page):
     page.goto(desk.url("s03", problem="stats.median", show="appeal"))
     expect(page.locator("#failures")).to_contain_text("median([0, 1])")
     expect(page.locator("#steps")).to_contain_text("stats.median: 0 → 1 (Near)")
+    expect(page.get_by_label("Input")).to_have_value("args: [[0, 1]]")
     for typed, place, shown in (
         ("args: [[10, 15]]", ".trial", ["The answers differ", "12.5", "returns  12"]),
         ("args: [[7]]", ".trial", ["The answers agree"]),
@@ -201,3 +202,21 @@ def test_two_markers_share_merge_and_settle_a_conflict(desk, page, folder, open_
     desk.task("publish")
     report = json.loads((desk.out / "students/s01.json").read_text())
     assert report["steps"] == [{"what": "stats.slides", "before": None, "after": 3, "reason": ""}]
+
+
+def test_keys_pressed_on_the_way_are_for_the_page_that_is_coming(desk, page):
+    page.goto(desk.url("s01", problem="stats.slides"))
+    page.keyboard.type("m1")
+    for keys in ("nm2", "nm3", "km4"):
+        page.keyboard.press("Escape")
+        page.keyboard.type(keys)
+    page.keyboard.press("Tab")
+    page.keyboard.type("1\n")
+    expect(page.locator("#total")).to_have_text("8.5 / 15")
+    desk.task("publish")
+    marks = [
+        (row["stats.video"], row["stats.slides"]) for row in map(rows(desk.out).get, ("s01", "s02", "s03"))
+    ]
+    assert marks == [("pending", "1"), ("pending", "2"), ("5", "3")]
+    page.go_back()
+    expect(page.locator("h1")).to_contain_text("s02")

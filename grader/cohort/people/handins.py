@@ -1,13 +1,18 @@
 """What one student handed in, and what a whole download holds."""
 
+import contextlib
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from grader import cache
 from grader.cohort.people.listing import Item, entries_of
+from grader.errors import InputError
 from grader.languages.registry import ANY_CODE, is_code
 from grader.submission.bundle import Bundle
-from grader.submission.entries import Refused
+from grader.submission.entries import Refused, is_litter
 from grader.submission.reader import read_entries
+
+_GLIMPSE_BYTES = 1 << 14
 
 
 @dataclass(slots=True, eq=False)
@@ -30,6 +35,19 @@ class HandIn:
         if len(self.parts) == 1 and self.parts[0][0].file and list(bundle.files) == [self.parts[0][1]]:
             bundle.only = self.parts[0][1] if is_code(self.parts[0][1]) else None
         return bundle
+
+    def glimpse(self, bundle: Bundle) -> str:
+        """A hash of the size and the start of each file that marking did not read."""
+        seen = []
+        with contextlib.suppress(InputError):
+            for entry in entries_of(self.parts) if bundle.unread else ():
+                if (
+                    entry.open
+                    and entry.path not in bundle.files
+                    and not any(map(is_litter, entry.path.split("/")))
+                ):
+                    seen.append((entry.size, Item("", entry).read(_GLIMPSE_BYTES)))
+        return cache.digest(sorted(seen)) if seen else ""
 
 
 @dataclass

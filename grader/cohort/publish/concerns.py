@@ -7,7 +7,7 @@ from grader.cohort.journal import Entries
 from grader.cohort.people.person import Person
 from grader.cohort.people.roster import Student
 from grader.cohort.terms.adjustments import Adjustments
-from grader.cohort.terms.by_hand import by_hand, is_about_earlier_work
+from grader.cohort.terms.by_hand import by_hand, misfits, on_earlier_work
 from grader.cohort.terms.final import Terms
 from grader.display import listed
 from grader.reports.wording import problems_of
@@ -70,8 +70,10 @@ def student_concerns(person: Person, report: Report, terms: Terms, entries: Entr
     concerns += [f"{each.file} is empty" for each in report.sections if is_empty(each)]
     concerns += _mishaps(report)
     concerns += [f"{each.id} is {each.note}" for each in problems if each.between]
-    if is_about_earlier_work(entries, report.submission_hash):
+    if on_earlier_work(entries, report.submission_hash + person.unread):
         concerns.append("a mark or a comment from the desk is on work that has changed since")
+    if unfit := sorted({key[1] or "the total" for key in misfits(entries, terms.rubric)}):
+        concerns.append(f"the desk's mark for {listed(unfit)} no longer fits the spec, and does not count")
     row = terms.sheet.by_student.get(person.id) if terms.sheet else None
     if both := sorted(row.problems.keys() & by_hand(entries, {}).problems.keys()) if row else []:
         concerns.append(f"the desk and --adjust both mark {listed(both)}; the desk's mark stands")

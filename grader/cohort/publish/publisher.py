@@ -18,6 +18,7 @@ from grader.cohort.publish.similarity import similar_work
 from grader.cohort.publish.summary import Summary, grades_csv
 from grader.cohort.store import Store
 from grader.cohort.terms.adjustments import Adjustments
+from grader.display import listed
 from grader.reports.wording import marked_against
 from grader.results import Marks, Report
 from grader.text import on_disk
@@ -103,6 +104,8 @@ class Publisher:
             totals, summary.max, intake.download, intake.roster, intake.mark_column, title, out_of
         )
         summary.concerns += class_concerns(intake) + book.warnings()
+        if disputed := sorted({each.student or "the class" for each, _ in self._store.journal.conflicts()}):
+            summary.concerns.append(f"markers disagree on {listed(disputed)}; settle that at the desk")
         provenance = marked_against(intake.course.title, intake.settings.seed, isolation)
         contents = {
             "index.html": class_page(

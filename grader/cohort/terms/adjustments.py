@@ -25,6 +25,7 @@ class Adjustments:
     extension: Extension = None
     extension_reason: str = ""
     submitted: datetime | None = None
+    starts: dict[str, str] = field(default_factory=dict)  # Of a manual problem's items: `full` or `zero`.
 
     def over(self, lower: "Adjustments") -> "Adjustments":
         """Where both speak of one thing, this one stands."""
@@ -38,7 +39,12 @@ class Adjustments:
             extended.extension,
             extended.extension_reason,
             self.submitted or lower.submitted,
+            lower.starts | self.starts,
         )
 
     def gives_marks(self) -> bool:
         return bool(self.total or self.problems or self.criteria or self.items)
+
+    def sections(self) -> set[str]:
+        """Those in which it gives marks."""
+        return {name.partition(".")[0] for name in (*self.problems, *self.criteria, *self.items)}

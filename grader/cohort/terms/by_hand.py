@@ -5,21 +5,33 @@
 - `has`, problem, item: the student has this item
 - `comment`, id: its text, and any problem, file and line
 - `extension`: its text, as in a sheet, and its reason
+- `submitted`: the time of hand-in, as in a sheet
 - `remarked`: the automatic marks before and after, for the record
 
-and, for the class, `item`, problem, id: a mark and a comment; `share`, marker: what they have taken on.
+and, for the class:
+
+- `item`, problem, id: a mark and a comment
+- `start`, problem: whether a manual problem's items count from `full` marks or from `zero`
+- `share`, marker: what they have taken on
 """
 
-from grader.cohort.journal import Entries
+from typing import Any
+
+from grader.cohort.journal import Entries, Key
+from grader.cohort.store import Rubric
 from grader.cohort.terms.adjustments import Adjustments, Override
 from grader.cohort.terms.late import parse_extension
+from grader.cohort.times import parse_time
 from grader.results import Comment
 
-ABOUT_THE_WORK = ("mark", "criterion", "has", "comment")
+MARKS = ("mark", "criterion", "has")
+ABOUT_THE_WORK = (*MARKS, "comment")
 
 
 def by_hand(own: Entries, shared: Entries) -> Adjustments:
-    found = Adjustments()
+    found = Adjustments(
+        starts={key[1]: each.new for key, each in shared.items() if key[0] == "start" and each.new}
+    )
     for (kind, *parts), change in own.items():
         match kind, parts, change.new:
             case "mark", [""], {"mark": mark, "reason": reason}:
@@ -34,12 +46,27 @@ def by_hand(own: Entries, shared: Entries) -> Adjustments:
                 found.comments.append(Comment(**change.new))
             case "extension", _, {"text": text, "reason": reason}:
                 found.extension, found.extension_reason = parse_extension(text), reason
-    for problem in found.problems:
+            case "submitted", _, str():
+                found.submitted = parse_time(change.new)
+    for problem in found.problems.keys() & found.items.keys():
         found.items[problem] = [Override(0, each.reason) for each in found.items.get(problem, ())]
     return found
 
 
-def is_about_earlier_work(own: Entries, work: str) -> bool:
-    return any(
-        key[0] in ABOUT_THE_WORK and each.new is not None and each.work != work for key, each in own.items()
-    )
+def misfits(own: Entries, rubric: Rubric) -> Entries:
+    """Marks that the rubric has no room for since it changed. They do not count."""
+
+    def fits(key: Key, value: Any) -> bool:
+        asked = rubric.problems.get(key[1])
+        if key[0] == "mark":
+            return bool(value["mark"] <= (asked.marks if asked else -1 if key[1] else rubric.most))
+        return bool(asked and (key[0] == "has" or value <= asked.criteria.get(key[2], -1)))
+
+    marks = {key: each for key, each in own.items() if key[0] in MARKS and each.new is not None}
+    return {key: each for key, each in marks.items() if not fits(key, each.new)}
+
+
+def on_earlier_work(own: Entries, work: str) -> Entries:
+    """A hash may lack its second half, as a folder of version 1 knows only the first."""
+    said = {key: each for key, each in own.items() if key[0] in ABOUT_THE_WORK and each.new is not None}
+    return {key: each for key, each in said.items() if each.work != (work[: len(each.work)] or work)}

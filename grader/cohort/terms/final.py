@@ -9,7 +9,7 @@ from grader.cohort.journal import Entries
 from grader.cohort.people.person import Person
 from grader.cohort.store import Asked, Rubric, Settings
 from grader.cohort.terms.adjustments import Adjustments, Override
-from grader.cohort.terms.by_hand import by_hand
+from grader.cohort.terms.by_hand import by_hand, misfits
 from grader.cohort.terms.late import Extension, LateRule, late_rule
 from grader.cohort.terms.sheet import EVERYONE, AdjustmentSheet
 from grader.display import plural
@@ -22,7 +22,6 @@ from grader.results import (
     SectionResult,
     Status,
     Step,
-    count_best,
     summed,
     summed_section,
     total,
@@ -37,7 +36,8 @@ class Terms:
         self.sheet = AdjustmentSheet(settings.adjust, rubric, people, self.rule) if settings.adjust else None
 
     def adjustments(self, person: Person, own: Entries, shared: Entries) -> Adjustments:
-        rows, desk = self.sheet.by_student if self.sheet else {}, by_hand(own, shared)
+        rows, unfit = self.sheet.by_student if self.sheet else {}, misfits(own, self.rubric)
+        desk = by_hand({key: each for key, each in own.items() if key not in unfit}, shared)
         for_all = rows.get(EVERYONE, Adjustments()) if person.has_work else Adjustments()
         found = desk.over(rows.get(person.id, Adjustments()))
         if self.rule and person.own_deadline:
@@ -58,11 +58,15 @@ class Terms:
     def final(self, report: Report, person: Person, own: Adjustments) -> Report:
         steps: list[Step] = []
         marked = _counted(
-            replace(report, sections=[_in_doubt(each, person.doubt) for each in report.sections]), self.rubric
+            replace(report, sections=[_in_doubt(each, person.doubt) for each in report.sections]),
+            self.rubric,
+            set(),
         )
         sections = [self._section(each, own, steps) for each in marked.sections]
         result = _counted(
-            replace(marked, sections=sections, notes=[*report.notes, *person.notes]), self.rubric
+            replace(marked, sections=sections, notes=[*report.notes, *person.notes]),
+            self.rubric,
+            own.sections(),
         )
         earned = result.score
         penalty = _late_penalty(result, own, self.rule, self.time_of(person, own)) if self.rule else None
@@ -92,10 +96,18 @@ class Terms:
         return summed_section(replace(section, problems=problems))
 
 
-def _counted(report: Report, rubric: Rubric) -> Report:
+def _counted(report: Report, rubric: Rubric, spoken_of: set[str]) -> Report:
+    """Of a choice, the one that may yet be the best. So the total waits until no other can beat it."""
     for group in rubric.groups:
-        if choices := [section for section in report.sections if section.id in group]:
-            count_best(choices)
+        choices = [section for section in report.sections if section.id in group]
+        attempted = [each for each in choices if each.file or each.id in spoken_of] or choices
+        best = max(
+            attempted,
+            key=lambda each: (total([each.score or 0, each.pending]), not each.pending),
+            default=None,
+        )
+        for section in choices:
+            section.counted = section is best
     return summed(report)
 
 
@@ -114,7 +126,7 @@ def _in_doubt(section: SectionResult, doubt: str) -> SectionResult:
 
 
 def beneath_items(marked: ProblemResult, asked: Asked, name: str, own: Adjustments) -> Marks | None:
-    """What a problem's items add to. On a manual one, deductions count from full marks, credits from 0."""
+    """What a problem's items add to. None while it is not marked."""
     criteria, items = own.criteria.get(name, {}), own.items.get(name, [])
     if name in own.problems:
         return own.problems[name].mark
@@ -124,8 +136,8 @@ def beneath_items(marked: ProblemResult, asked: Asked, name: str, own: Adjustmen
             if criteria.keys() >= asked.criteria.keys()
             else None
         )
-    if marked.status == "manual" and any(each.mark for each in items):
-        return marked.max if any(each.mark < 0 for each in items) else 0
+    if marked.status == "manual" and items and name in own.starts:
+        return marked.max if own.starts[name] == "full" else 0
     return marked.score
 
 

@@ -41,7 +41,8 @@ def _of_cell(cell: dict[str, Any], veil: Callable[[str], str]) -> Iterator[Block
         yield _of_data(data)
     for output in cell.get("outputs") or ():
         printed = "".join(output.get("text", "")) or "\n".join(output.get("traceback", ()))
-        yield _of_data(output.get("data") or {"text/plain": printed})
+        block = _of_data(output.get("data") or {"text/plain": printed})
+        yield block._replace(content=veil(block.content)) if block.kind == "output" else block
 
 
 def _of_data(data: dict[str, Any]) -> Block:

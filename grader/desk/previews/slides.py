@@ -17,6 +17,7 @@ class Slide(NamedTuple):
     paragraphs: list[str]
     pictures: list[str]  # Members of the zip.
     notes: list[str]
+    has_more: bool = False  # A chart or the like, which cannot be shown.
 
 
 class Package:
@@ -30,7 +31,9 @@ class Package:
             names = (targets.get(value) for each in _named(listed, "sldId") for value in each.attrib.values())
             return [self._office(name) for name in names if name in self.members]
         if "word/document.xml" in self.members:
-            return [self._office("word/document.xml")]
+            parts = (f"word/{name}.xml" for name in ("document", "footnotes", "endnotes"))
+            pages = [self._office(name) for name in parts if name in self.members]
+            return pages[:1] + [each for each in pages[1:] if each.paragraphs]
         if "content.xml" in self.members:
             content = self._xml("content.xml")
             return list(map(self._open_document, _named(content, "page") or _named(content, "body")))
@@ -48,14 +51,19 @@ class Package:
         drawn = [text for key, each in parts.items() if "/diagrams/" in key for text in _office_text(each)]
         notes = [text for key, each in parts.items() if "/notesSlides/" in key for text in _office_text(each)]
         pictures = [each for each in dict.fromkeys(used) if each in self.members]
-        return Slide(_office_text(root) + drawn, pictures, [each for each in notes if not each.isdigit()])
+        return Slide(
+            _office_text(root) + drawn,
+            pictures,
+            [each for each in notes if not each.isdigit()],
+            bool(_named(root, "chart", "oleObj", "videoFile")),
+        )
 
     def _open_document(self, page: Element) -> Slide:
         notes = [paragraph for each in _named(page, "notes") for paragraph in _named(each, "p")]
         shown = [each for each in _named(page, "p", "h") if each not in notes]
         links = (value for each in _named(page, "image") for value in each.attrib.values())
         pictures = [each for each in dict.fromkeys(links) if each in self.members]
-        return Slide(_open_text(shown), pictures, _open_text(notes))
+        return Slide(_open_text(shown), pictures, _open_text(notes), bool(_named(page, "object", "plugin")))
 
     def _targets(self, name: str) -> dict[str, str]:
         """The members that a part refers to, by their ids."""
@@ -95,6 +103,8 @@ def _named(root: Element, *names: str) -> list[Element]:
 
 def _office_text(root: Element) -> list[str]:
     """Where a text box lies within a paragraph, its own paragraphs speak."""
+    for repeat in _named(root, "Fallback"):
+        repeat.clear()
     innermost = (each for each in _named(root, "p") if len(_named(each, "p")) == 1)
     texts = (
         "".join(part.text or " " for part in _named(each, "t", "br", "tab")).strip() for each in innermost

@@ -62,4 +62,6 @@ def task() -> dict[str, Any]:
     here, asked = visit(), msgspec.json.decode(request.data, type=tasks.Task)
     if (done := tasks.perform(asked, here.desk.places, here.marker)).error:
         raise edits.Refusal(done.error)
+    if here.hides_names and asked.kind == "publish":
+        done.message = "Published. What moved is not listed while names are hidden."
     return dict(msgspec.to_builtins(done))

@@ -1,15 +1,14 @@
 """One student: their work beside the rubric."""
 
 import contextlib
-from typing import Any
 
 from flask import Blueprint, request
 
 from grader.cohort.journal import CLASS, Change
 from grader.cohort.people.person import Person
-from grader.cohort.terms.by_hand import is_about_earlier_work
+from grader.cohort.terms.by_hand import on_earlier_work
 from grader.course.model import Problem
-from grader.course.yaml_text import flow
+from grader.course.yaml_text import input_text
 from grader.desk.handed_in import File
 from grader.desk.overview import group_handle
 from grader.desk.standing import Standing, by_name
@@ -17,7 +16,6 @@ from grader.desk.tabs import Tab, content_of, first_tab, listed, tabs_of
 from grader.desk.visit import Visit, visit
 from grader.errors import InputError
 from grader.grading.trial import takes_an_input
-from grader.protocol.values import decode
 from grader.results import Failure
 
 routes = Blueprint("student", __name__)
@@ -27,8 +25,8 @@ _OWN_PAGES = ("appeal", "files")
 @routes.get("/students/<handle>")
 def page(handle: str) -> str:
     here, wish = visit(), request.args.get("show", "")
-    now = here.standing(here.person(handle))
     asked = request.args.get("problem", "")
+    now = here.standing(here.person(handle), asked.partition(".")[0] if wish == "choice" else "")
     problem = asked if asked in by_name(now.final) else _first_problem(here, now)
     files: list[File] = []
     with contextlib.ExitStack() as stack:
@@ -68,9 +66,11 @@ def page(handle: str) -> str:
         question=asked_for.text.strip()
         if (asked_for := _problem(here, problem)) and asked_for.manual
         else "",
-        is_about_earlier_work=is_about_earlier_work,
+        is_on_earlier_work=bool(on_earlier_work(now.entries, now.work)),
+        other_choices=_other_choices(here, now),
+        wish=wish,
         conflicts=here.store.journal.conflicts(now.person.id),
-        example=_example(asked_for) if wish == "appeal" else None,
+        example=_example(here, now, problem, asked_for) if wish == "appeal" else None,
         group_handle=group_handle,
     )
 
@@ -126,16 +126,23 @@ def _problem(here: Visit, name: str) -> Problem | None:
     return None if isinstance(here.intake, str) else here.intake.course.spec(spec_id).problems.get(problem_id)
 
 
-def _example(problem: Problem | None) -> str | None:
-    """An input to start from, as a spec writes one. None if the problem takes none."""
-    if not (problem and takes_an_input(problem)):
+def _example(here: Visit, now: Standing, name: str, problem: Problem | None) -> str | None:
+    """An input to start from: one that failed, or else any of the class's. None if the problem takes none."""
+    if not (problem and takes_an_input(problem)) or isinstance(here.intake, str):
         return None
-    if not (example := next(iter(problem.all_examples()), None)):
-        return f"args: [{', '.join(each.name for each in problem.parameters())}]"
-    parts: dict[str, Any] = {
-        **example.case(),
-        "args": list(map(decode, example.args)),
-        "set": {key: decode(each) for key, each in example.set.items()},
-        "calls": [list(map(decode, each)) for each in example.calls],
-    }
-    return "\n".join(f"{key}: {flow(value)}" for key, value in parts.items() if value)
+    if failing := next((each.input for each in by_name(now.marked)[name].failures() if each.input), ""):
+        return failing
+    spec_id, _, problem_id = name.partition(".")
+    key = here.store.keys(here.intake.course, [spec_id], here.room.settings.seed or 0)[spec_id].get(
+        problem_id, []
+    )
+    cases = [*(each.case() for each in problem.all_examples()), *(each.case for own in key for each in own)]
+    return input_text(cases[0]) if cases else ""
+
+
+def _other_choices(here: Visit, now: Standing) -> list[str]:
+    """The first problem of each choice for which no work was found."""
+    present, firsts = {each.id for each in now.marked.sections}, dict[str, str]()
+    for name in here.room.rubric.problems:
+        firsts.setdefault(name.partition(".")[0], name)
+    return [name for section, name in firsts.items() if section not in present]

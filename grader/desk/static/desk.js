@@ -1,5 +1,5 @@
 // What each click, key and form does.
-import {beside, follow} from "./moving.js";
+import {beside, follow, heldKeys} from "./moving.js";
 import {confirmWork, discard, giveToTicked, isAtRisk, perform, save, settle, settled, undo} from "./saving.js";
 
 const $ = selector => document.querySelector(selector);
@@ -15,9 +15,8 @@ async function remember(name, value) {
 }
 
 function comment(line = "") {
-  const dialog = $("#commenting"), {file, line: box, text} = dialog.querySelector("form").elements;
-  file.value = $(".shown").dataset.file;
-  box.value = line;
+  const dialog = $(".commenting"), {file, line: box, text} = dialog.querySelector("form").elements;
+  if (line || !text.value) [file.value, box.value] = [$(".shown").dataset.file, line];  // Else it is a draft.
   box.disabled = !file.value;
   dialog.showModal();
   text.focus();
@@ -47,7 +46,8 @@ on("click", "button[type=reset]", button => {
   discard(button.form);
   button.closest("dialog").close();
 });
-on("click", "[data-empties]", ({form}) => {
+on("click", "[data-empties]", ({form, dataset}) => {
+  if (dataset.empties && !confirm(dataset.empties)) return;
   for (const field of form.querySelectorAll("input:not([type=hidden]), textarea")) field.value = "";
   form.classList.add("unsaved");
   save(form);
@@ -65,6 +65,11 @@ on("error", "video", video => video.dataset.broken = "");
 if ($("video")?.error) $("video").dataset.broken = "";
 addEventListener("beforeunload", event => isAtRisk() && event.preventDefault());
 
+function enterBox(box) {
+  box?.focus();
+  box?.select();
+}
+
 const KEYS = {
   n: () => follow($("#next")),
   p: () => follow($("#previous")),
@@ -74,25 +79,47 @@ const KEYS = {
   "]": () => follow(beside("#tabs a", 1)),
   "[": () => follow(beside("#tabs a", -1)),
   a: () => follow($("#to-appeal")),
-  m: () => ["focus", "select"].forEach(action => $(".editor input.mark")?.[action]()),
-  c: () => $("#commenting") && comment(),
+  m: () => enterBox($(".editor input.mark")),
+  c: () => $(".commenting") && comment(),
   "/": () => $("#search")?.focus(),
   "?": () => $("#keys").showModal(),
 };
 
-document.addEventListener("keydown", event => {
-  const {key, target} = event, isTyping = target.matches("input:not([type=checkbox]), textarea, select");
-  if (key === "Enter" && isTyping && target.form && (target.matches("input") || event.ctrlKey || event.metaKey)) {
-    if (event.isComposing) return;
-    event.preventDefault();
-    return target.form.requestSubmit();
+const isBox = element => element.matches("input:not([type=checkbox]), textarea, select");
+
+function actionOf({key, ctrlKey, metaKey, altKey}, target) {
+  const isTyping = isBox(target), hasControl = ctrlKey || metaKey;
+  if (key === "Enter" && isTyping && target.form && (hasControl || target.matches("input"))) {
+    return () => target.form.requestSubmit();
   }
-  if ($("dialog[open]") || ((event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph"))) return;
-  if (isTyping) return key === "Escape" && target.blur();
+  if ($("dialog[open]") || (hasControl && !altKey) || (altKey && key.length > 1)) return null;  // Alt types [ and ].
+  if (isTyping) return key === "Escape" ? () => target.blur() : null;
   const arrows = target.matches("video, pre") || !$("#next") ? {} : {ArrowRight: KEYS.n, ArrowLeft: KEYS.p};
-  const item = /^[1-9]$/.test(key) && document.querySelectorAll(".item input")[key - 1];
-  const action = item ? () => item.click() : KEYS[key] || arrows[key];
+  const item = /^[1-9]$/.test(key) && !altKey && document.querySelectorAll(".item input")[key - 1];
+  return item ? () => item.click() : KEYS[key] || arrows[key];
+}
+
+// What the browser would have done with a key, had it not been held.
+function retype({key, shiftKey}, box) {
+  const boxes = [...document.querySelectorAll("#rubric input:not([type=hidden])")];
+  if (key === "Tab") enterBox(boxes[boxes.indexOf(box) + (shiftKey ? -1 : 1)]);
+  else if (key === "Backspace") document.execCommand("delete");
+  else if (key.length === 1) document.execCommand("insertText", false, key);
+}
+
+document.addEventListener("keydown", event => {
+  if (event.isComposing) return;
+  const isHeld = heldKeys && !/^F\d/.test(event.key) && (event.key === "Enter" || !(event.ctrlKey || event.metaKey));
+  const action = isHeld ? () => heldKeys.push(event) : actionOf(event, event.target);
   if (!action) return;
   event.preventDefault();
   action();
+});
+
+document.addEventListener("arrived", ({detail: keys}) => {
+  while (keys.length && !heldKeys) {
+    const event = keys.shift(), target = document.activeElement, action = actionOf(event, target);
+    action ? action() : isBox(target) && retype(event, target);
+  }
+  heldKeys?.push(...keys);
 });

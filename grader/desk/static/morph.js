@@ -26,7 +26,7 @@ function morphChildren(old, fresh) {
     waiting.get(identity(child)).push(child);
   }
   const pairs = [...fresh.childNodes].map(child => [waiting.get(identity(child))?.pop(), child]);
-  for (const gone of [...waiting.values()].flat()) if (!gone.matches?.(".answer")) gone.remove();
+  for (const gone of [...waiting.values()].flat()) if (!gone.matches?.(".answer, form.unsaved")) gone.remove();
   let previous = null;
   for (const [kept, child] of pairs) {
     const node = kept || child;
@@ -42,10 +42,13 @@ function morphChildren(old, fresh) {
 
 export async function refresh() {
   const response = await fetch(location.href);
-  if (!response.ok) return;
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  for (const id of ["top", "main"]) {
-    if (id === "top" || !document.querySelector("[data-reloads]")) morph(document.getElementById(id), page.getElementById(id));
+  if (response.ok) show(new DOMParser().parseFromString(await response.text(), "text/html"));
+}
+
+export function show(page) {
+  for (const id of document.querySelector("[data-reloads]") ? ["top"] : ["top", "main"]) {
+    morph(document.getElementById(id), page.getElementById(id));
   }
+  document.title = page.title;
   document.dispatchEvent(new Event("refreshed"));
 }

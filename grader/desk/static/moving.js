@@ -1,6 +1,6 @@
 // Go from student to student, and within one. Nothing is left behind unsaved without a question.
-import {refresh} from "./morph.js";
-import {inTurn, settled, unsaved} from "./saving.js";
+import {show} from "./morph.js";
+import {discard, settled, unsaved} from "./saving.js";
 
 const $ = selector => document.querySelector(selector);
 const remembered = () => JSON.parse(sessionStorage.getItem("view") || "{}");
@@ -22,20 +22,41 @@ function followTheList() {
 
 function showTheSpot() {
   const spot = document.getElementById(location.hash.slice(1)) || $(".source .remark.current");
-  spot ? spot.scrollIntoView({block: "nearest"}) : scrollTo(0, 0);
+  scrollTo(0, 0);
+  spot?.scrollIntoView({block: "nearest"});
   $(".editor")?.scrollIntoView({block: "nearest"});
 }
 
-export async function follow(link) {
-  if (!link?.href) return;
-  document.activeElement.matches("input, textarea") && document.activeElement.blur();
+async function go(link) {
+  if (document.activeElement.matches("input, textarea")) document.activeElement.blur();
   await settled();
-  if (!("soft" in link.dataset)) return location.assign(link.href);
-  const leaving = [...unsaved()].filter(each => each.closest(".editor, .shown"));
-  if (leaving.length && !confirm("Something here is not saved, and may be lost. Go on?")) return;
-  history.replaceState(null, "", link.href);
-  await inTurn(refresh);
+  if (unsaved().length && "soft" in link.dataset && !confirm("Something here is not saved. Leave it?")) return false;
+  const address = link.href, student = $("[data-handle]")?.dataset.handle;
+  const response = "soft" in link.dataset && await fetch(address).catch(() => null);
+  const page = response && new DOMParser().parseFromString(await response.text(), "text/html");
+  if (!page?.querySelector?.("#tabs")) {
+    location.assign(address);
+    return false;
+  }
+  for (const form of unsaved()) discard(form);
+  const isSame = student === page.querySelector("[data-handle]").dataset.handle;
+  history[isSame ? "replaceState" : "pushState"](null, "", response.url + new URL(address).hash);
+  const hadFocus = document.activeElement.id;
+  show(page);
+  document.getElementById(hadFocus)?.focus();
   showTheSpot();
+  return true;
+}
+
+// Keys that are pressed on the way are meant for the page that is coming.
+export let heldKeys = null;
+
+export async function follow(link) {
+  if (!link?.href || heldKeys) return;
+  heldKeys = [];
+  const hasArrived = await go(link).catch(() => false), keys = heldKeys;
+  heldKeys = null;
+  if (hasArrived) document.dispatchEvent(new CustomEvent("arrived", {detail: keys}));
 }
 
 export function beside(selector, step) {
@@ -43,6 +64,7 @@ export function beside(selector, step) {
   return all[all.findIndex(each => each.hasAttribute("aria-current")) + step];
 }
 
+addEventListener("popstate", () => location.hash === "#rubric" || location.reload());
 document.addEventListener("refreshed", followTheList);
 if ($("#students")) {
   document.addEventListener("viewed", rememberTheList);

@@ -86,9 +86,15 @@ function editsOf(form) {
 const ticked = () => [...document.querySelectorAll("[data-member]:checked")].map(each => each.dataset);
 const isAlone = () => Boolean(document.querySelector("#alone:checked, #members"));
 
+function keepWhatCameAfter(form, sent) {
+  const boxes = [...form.querySelectorAll("input:not([type=hidden]), textarea")];
+  for (const box of boxes) if (box.value.startsWith(sent[box.name])) box.value = box.value.slice(sent[box.name].length);
+  form.classList.toggle("unsaved", boxes.some(box => box.value));
+}
+
 export const save = form => inTurn(async () => {
   if (!form.classList.contains("unsaved")) return;
-  const sent = JSON.stringify(fieldsOf(form));
+  const sent = fieldsOf(form);
   announce("Saving…", "soft");
   const reply = await post("save", {edits: editsOf(form), alone: isAlone()});
   if (reply.error) {
@@ -100,9 +106,12 @@ export const save = form => inTurn(async () => {
     return fail(form, reply, ...(reply.seen || reply.canRetry ? [again, drop] : []));
   }
   answer(form, "", false);
-  if ("new" in form.dataset) form.reset();
-  else form.dataset.seen = reply.seen || form.dataset.seen;
-  if ("new" in form.dataset || sent === JSON.stringify(fieldsOf(form))) form.classList.remove("unsaved");
+  if ("new" in form.dataset) {
+    keepWhatCameAfter(form, sent);
+  } else {
+    form.dataset.seen = reply.seen || form.dataset.seen;
+    form.classList.toggle("unsaved", JSON.stringify(sent) !== JSON.stringify(fieldsOf(form)));
+  }
   await conclude(reply.batch);
 });
 
