@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 SAMPLE = docs/sample_class
 
-.PHONY: demo desk test lint lint-java verify bench strain
+.PHONY: demo desk test test-slow lint lint-java verify bench strain
 
 demo: $(VENV)/installed
 	$(BIN)/grade examples/wrong/only_neighbours_wrong --spec life
@@ -15,7 +15,10 @@ desk: $(VENV)/installed
 	$(BIN)/grade review .sample-results $(OPTIONS)
 
 test: $(VENV)/tools
-	$(BIN)/pytest -q -n auto $(TESTS)
+	$(BIN)/pytest -q -n auto -m "not slow" $(TESTS)
+
+test-slow: $(VENV)/tools
+	$(BIN)/pytest -q -n auto -m slow $(TESTS)
 
 lint: $(VENV)/tools
 	$(BIN)/ruff check .

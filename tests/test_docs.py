@@ -34,6 +34,7 @@ def test_tutorial(tmp_path):
     assert "exactly on a boundary" in (tmp_path / "results/students/0072.html").read_text()
 
 
+@pytest.mark.slow
 def test_checks_page(tmp_path):
     assert "The course is sound." in run_page("checks.md", tmp_path)
 

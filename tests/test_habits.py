@@ -101,6 +101,7 @@ def test_a_loop_that_counts_lines_is_no_pause(course):
 
 
 @pytest.mark.parametrize("kind", ["int", "float", "bool"])
+@pytest.mark.slow
 def test_a_board_kept_as_an_array(tmp_path, kind):
     def with_array(source):
         source = edited(source, "n = 103", f"import numpy\nstate = numpy.zeros((5, 5), {kind})\nn = 103")

@@ -80,6 +80,7 @@ def test_an_assignment_is_marked_whole_and_lists_its_other_files(tmp_path):
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.slow
 def test_shrinking_reaches_the_smallest_input(seed):
     board = mark(EXAMPLES / "wrong/only_neighbours_wrong", "--seed", seed, "--problem", "return_alive")
     drawn = [line.partition("│")[2][:16] for line in board.feedback("return_alive").splitlines()]

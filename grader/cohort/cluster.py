@@ -1,5 +1,6 @@
 """Run a class's jobs on Dask. Each job carries the course and its cases, so no disk is shared."""
 
+import asyncio
 import contextlib
 import logging
 import queue
@@ -77,7 +78,13 @@ def _marked(
         except queue.Empty:
             continue
         try:
-            result = future.result(timeout=_ABSENCE_SECONDS)
+            result = future.result(timeout=1)
+        except (
+            TimeoutError,
+            asyncio.TimeoutError,
+        ):  # The result went with its worker, and is being made again.
+            done.put(future)
+            continue
         except Exception as error:
             if not _threads(client, address):
                 raise GraderError(_NO_WORKER.format(address)) from None

@@ -79,6 +79,7 @@ def test_a_java_reference_marks_both_languages_and_stands_in(drafted, tmp_path):
     assert lost("Sums.java", edited(SOLUTION, "n * n", "n + n")) == ["square"]
 
 
+@pytest.mark.slow
 def test_a_surviving_java_mutant_is_shown(drafted):
     write(drafted, {"reference/Sums.java": edited(SOLUTION, "return n * n;", "return n * n + 0 * 7;")})
     result = grade("verify", cwd=drafted)
@@ -146,6 +147,7 @@ public class Shop {
 """
 
 
+@pytest.mark.slow
 def test_a_draft_keeps_enums_nulls_and_own_exceptions(tmp_path):
     root = tmp_path / "course"
     said = grade("init", root, "--from", write(tmp_path, {"Shop.java": SHOP}) / "Shop.java")
