@@ -122,3 +122,13 @@ def test_version_1_class_result_opens_whole(tmp_path):
         db.execute("PRAGMA user_version = 99")
     db.close()
     assert "newer Marksheet" in grade("class", V1 / "handed_in", "--course", V1 / "course", "--out", out).err
+
+
+def test_version_2_class_result_opens_whole(tmp_path):
+    out = Path(shutil.copytree(V1.with_name("v2") / "results", tmp_path / "out"))
+    summary = grade(
+        "class", V1 / "handed_in", "--course", V1 / "course", "--out", out, "--format", "json"
+    ).json
+    assert (summary["marked"], summary["moved"]) == (0, [])
+    assert [each["score"] for each in summary["students"]] == [10, 4.5, None]
+    assert "This rounds down" in (out / "students/0072.html").read_text()

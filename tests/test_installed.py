@@ -1,5 +1,6 @@
 """Marksheet as others install it. These need a package index."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from desk_support import Desk
 from support import EXAMPLES, LIFE, NO_WRAP, ROOT, grade, life_with, mark, why_no_java, write
 
 pytestmark = pytest.mark.install
@@ -42,7 +44,7 @@ def test_installed_outside_the_checkout(public, source):
         f"try:\n    open({str(site / 'grader/builtin/reference/life.py')!r})\n"
         "    return None\nexcept PermissionError:\n    pass"
     )
-    write(public, {"a/life.py": NO_WRAP, "b/life.py": spy})
+    write(public, {"a/life.py": NO_WRAP, "b/life.py": spy, "class/ann/life.py": NO_WRAP})
     # Root can also be an ordinary user, if that user can reach this Python.
     can_switch = os.geteuid() == 0 and all(
         each.stat().st_mode & 1 for each in Path(sys.base_prefix, "bin").parents
@@ -52,6 +54,10 @@ def test_installed_outside_the_checkout(public, source):
         assert mark("a", "--spec", "life", **options).score == 28
         spied = mark("b", "--spec", "life", **options)
         assert spied.score == (30 if "landlock" in spied.json["isolation"] else 28)
+    assert grade("class", public / "class", "--out", public / "out", **options | {"user": None}).code == 0
+    with contextlib.closing(Desk(public / "out", cwd=public, command=options["command"])) as desk:
+        assert desk.total("ann") == "28" and desk.request("static/desk.js").status == 200
+        assert "Marked 0" in desk.task("publish")["message"]
     if source == "wheel" and not why_no_java():
         work = shutil.copytree(EXAMPLES / "java/life__shallow_clone", public / "java")
         assert mark(work, "--spec", "life", cwd=public, command=options["command"]).score == 26

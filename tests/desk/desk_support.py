@@ -15,9 +15,9 @@ HOSTILE = "<img src=x onerror=document.title=1>"  # A student's id.
 
 
 class Desk:
-    def __init__(self, out, *options, cwd=ROOT):
+    def __init__(self, out, *options, cwd=ROOT, command=(GRADE,)):
         self.out = out
-        command = [GRADE, "review", out, "--no-browser", *options]
+        command = [*command, "review", out, "--no-browser", *options]
         self.process = subprocess.Popen(
             command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8"
         )
