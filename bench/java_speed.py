@@ -138,8 +138,11 @@ def main() -> None:
         scratch = Path(name)
         os.environ["MARKSHEET_CACHE"] = str(scratch / "cache")
         course = harnesses.write_course(scratch / "course")
-        with (course / "specs/life.yaml").open("a") as spec:
-            spec.write("\nlanguages: [python, java]\njava: {class: GameOfLife}\n")
+        spec, java = (
+            course / "specs/life.yaml",
+            {"languages": ["python", "java"], "java": {"class": "GameOfLife"}},
+        )
+        spec.write_text(json.dumps(json.loads(spec.read_text()) | java))
         run([GRADE, "export", "student", "--course", course, "--out", scratch / "kit"])
         tests, cases = junit_tests(json.loads((scratch / "kit/keys/life.json").read_text())["problems"])
         peer = partial(junit, tests, cases)
