@@ -15,7 +15,7 @@ import pytest
 from desk_support import Desk
 from support import EXAMPLES, LIFE, NO_WRAP, ROOT, grade, life_with, mark, why_no_java, write
 
-pytestmark = pytest.mark.install
+pytestmark = [pytest.mark.install, pytest.mark.slow]
 
 
 def run(*command, **options):
