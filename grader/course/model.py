@@ -262,3 +262,8 @@ def without_blanks(case: dict[str, Any]) -> CaseData:
 
 def evidence_of(problem: Problem, where: Where) -> list[tuple[Problem | Criterion, Where]]:
     return [(problem, where), *((each, (*where, "criteria", n)) for n, each in enumerate(problem.criteria))]
+
+
+def typed_lines(args: list[Any]) -> list[str]:
+    """How a whole program is given its `inputs`."""
+    return [" ".join(map(str, each)) if isinstance(each, (list, tuple)) else str(each) for each in args]

@@ -10,13 +10,13 @@ import msgspec
 
 from grader.course.dialect_rules import check_dialect
 from grader.course.document import Document
-from grader.course.model import Example, Keys, Problem, Spec, Value, Where
+from grader.course.model import Example, Keys, Problem, Spec, Value, Where, typed_lines
 from grader.course.rules import check_example, check_spec
 from grader.course.signature import parse_signature
 from grader.course.weights import weighted_criteria
 from grader.names import suggest
 from grader.protocol.notation import literal
-from grader.protocol.values import encode
+from grader.protocol.values import decode, encode
 
 K = TypeVar("K", bound=Keys)
 _PLAIN_WORDS = {
@@ -48,6 +48,8 @@ def read_spec(path: Path) -> Spec:
     check_spec(document, spec)
     check_dialect(document, spec)
     for problem in spec.problems.values():
+        for example in problem.all_examples() if problem.program and problem.inputs else ():
+            example.input = example.input or typed_lines(list(map(decode, example.args)))
         if criteria := weighted_criteria(problem, path.parent):
             problem.criteria, problem.checks = criteria, []
     return spec

@@ -17,7 +17,7 @@ def digit_sum(n: int) -> int:
     >>> digit_sum(1907)
     17
 
-    >>> digit_sum(999999999999)
-    108
+    >>> digit_sum(98765432109876543219)
+    99
     """
     raise NotImplementedError

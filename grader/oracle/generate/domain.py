@@ -7,7 +7,7 @@ from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
-from grader.course.model import Criterion, without_blanks
+from grader.course.model import Criterion, typed_lines, without_blanks
 from grader.course.precondition import Precondition
 from grader.languages.registry import PYTHON
 from grader.oracle.generate.aims import aim
@@ -101,9 +101,7 @@ class Domain:
             {"args": list(map(_encoded, args)), "calls": [list(map(_encoded, each)) for each in calls]}
         )
         if self._types_them:
-            case["input"] = [
-                " ".join(map(str, each)) if isinstance(each, (list, tuple)) else str(each) for each in args
-            ]
+            case["input"] = typed_lines(args)
             if any(len(line.splitlines()) > 1 for line in case["input"]):
                 return None
         given = list(zip(self.places.arguments, args, strict=False))
