@@ -6,13 +6,14 @@ import msgspec
 from flask import Blueprint, request
 
 from grader.desk import edits, tasks
+from grader.desk.edits import Typed
 from grader.desk.visit import visit
 
 routes = Blueprint("changes", __name__)
 
 
 class Saving(msgspec.Struct):
-    edits: list[edits.Typed]
+    edits: list[Typed]
     alone: bool = False
 
 
