@@ -64,6 +64,9 @@ def _serve(pipe: Pipe, job: dict[str, Any]) -> None:
     pipe.become_standard_streams()
     if not job["is_confined"]:
         _start_plainly([options["java"], *flags, options["main"]])
+    # Python 3.15 empties the environment by leaving no list at all, on which a JVM crashes. This makes one.
+    os.putenv("EMPTY", "")
+    os.unsetenv("EMPTY")
     # The first thread's stack cannot be measured without /proc.
     threading.stack_size(_STACK_BYTES)
     machine = threading.Thread(target=_run, args=(job["libraries"][0], flags, options["main"]))
