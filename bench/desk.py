@@ -4,7 +4,6 @@ import contextlib
 import json
 import re
 import subprocess
-import sys
 import tempfile
 import urllib.request
 from collections.abc import Callable, Iterator
@@ -17,7 +16,7 @@ from measure import GRADE, ROOT, run, table, times_of
 
 import classes
 
-SIZES = (40, int(sys.argv[1]) if sys.argv[1:] else 1000)
+SIZES = (40, 1000)
 _turns = count()
 
 
