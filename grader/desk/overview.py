@@ -88,10 +88,8 @@ def _line(now: Standing) -> Line:
 
 def groups(lines: list[Line]) -> list[Group]:
     """The largest first."""
-    found: dict[tuple[str, str], Group] = {}
+    found: dict[str, Group] = {}
     for line in lines:
         for problem, failure in line.failures.items():
-            found.setdefault(
-                (problem, failure.pattern or failure.summary), Group(problem, [])
-            ).members.append(line)
+            found.setdefault(group_handle(problem, failure), Group(problem, [])).members.append(line)
     return sorted(found.values(), key=lambda each: (-len(each.members), each.problem))

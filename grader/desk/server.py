@@ -32,9 +32,7 @@ def listening(places: Places, marker: str | None, port: int) -> Iterator[Server]
         with store.opened(places.folder) as results:
             desk = Desk(places, marker, results, stack)
             lack = _lack(desk, results)
-        token = (
-            secrets.token_urlsafe(24).replace("-", "a").replace("_", "b")
-        )  # One word, to select at a click.
+        token = secrets.token_hex(24)  # One word, to select at a click.
         logging.getLogger("waitress").setLevel(logging.ERROR)
         try:
             server = create_server(
