@@ -84,7 +84,7 @@ def run_trial(marker: Marker, trial: Trial) -> str | None:
                 replace(loading, mends=marker.course.settings.lenient)
             )
             runner = runners[spec_id] = stack.enter_context(contextlib.closing(mutant))
-            attempts = StandInRule.for_file(marker.oracle, runner, confirms=False)
+            attempts = StandInRule.for_file(marker.oracle, runner, {}, confirms=False)
             for key in problems:
                 is_unaided = (spec_id, key) in trial.unaided
                 if not (attempts.attempt(key).is_right() if is_unaided else attempts.right(key)):

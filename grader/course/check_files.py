@@ -36,23 +36,32 @@ def file_of(check: str) -> str:
     return check.partition("::")[0]
 
 
-@cache
 def _tree(path: Path) -> ast.Module | None:
     try:
-        return ast.parse(decode_text(path.read_bytes())) if path.suffix == CODE_SUFFIX else None
+        return _parsed(path.read_bytes()) if path.suffix == CODE_SUFFIX else None
     except (OSError, SyntaxError, ValueError):
         return None  # pytest will say what is wrong with it.
 
 
-def _functions(path: Path) -> list[_Function]:
-    tree = _tree(path)
+@cache
+def _parsed(content: bytes) -> ast.Module:
+    """Kept by content, since under `--watch` a file can change."""
+    return ast.parse(decode_text(content))
+
+
+def _functions(tree: ast.Module | None) -> list[_Function]:
     return [node for node in ast.walk(tree) if isinstance(node, _Function)] if tree else []
 
 
-def our_fixtures_in(path: Path) -> set[str]:
+def our_fixtures_in(path: Path) -> frozenset[str]:
+    return _our_fixtures(_tree(path), _tree(path.with_name("conftest.py")))
+
+
+@cache
+def _our_fixtures(tree: ast.Module | None, conftest: ast.Module | None) -> frozenset[str]:
     """A fixture of its own or its conftest's, a parameter or a plain helper's argument is none of ours."""
-    taken, tree = set(), _tree(path)
-    for function in _functions(path):
+    taken = set()
+    for function in _functions(tree):
         decorators = " ".join(map(ast.unparse, function.decorator_list))
         if function.name.startswith("test") or "fixture" in decorators:
             names = (arg.arg for arg in (*function.args.args, *function.args.kwonlyargs))
@@ -64,16 +73,16 @@ def our_fixtures_in(path: Path) -> set[str]:
             "getfixturevalue",
         ):
             taken |= {str(arg.value) for arg in node.args if isinstance(arg, ast.Constant)}
-    own = {each.name for each in _functions(path)}
-    own |= {each.name for each in _functions(path.with_name("conftest.py"))} - {"submission"}
-    return taken & (FIXTURES - own)
+    own = {each.name for each in _functions(tree)}
+    own |= {each.name for each in _functions(conftest)} - {"submission"}
+    return frozenset(taken & (FIXTURES - own))
 
 
 def is_doctest(path: Path) -> bool:
     """Text, or Python with examples and without tests."""
     if path.suffix != CODE_SUFFIX:
         return True
-    has_tests = any(each.name.startswith("test") for each in _functions(path))
+    has_tests = any(each.name.startswith("test") for each in _functions(_tree(path)))
     return not has_tests and any(">>>" in text for _, text, _ in docstrings(path))
 
 

@@ -42,6 +42,7 @@ def only_if(attempt: Attempt, index: int, smallest: WrongCase) -> str:
     if smallest.entry.large:  # These run last.
         return "the input is large"
     question = attempt.question
+    attempt = attempt.aided(is_hurried=True) if smallest.kind == "time" else attempt
     entries = [each for each in attempt.cases.key()[index] if "before" not in each.case]
     for trait, _ in unlike_the_examples(question, [smallest.entry]):
         ordinary = [each for each in entries if trait not in traits_of(question.parameters, each)]

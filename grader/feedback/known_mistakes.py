@@ -29,6 +29,8 @@ def known_mistake(attempt: Attempt, index: int, verdict: Verdict) -> str | None:
     question = attempt.question
     for name, _ in attempt.oracle.known_mistakes(question):
         known = mistaken(attempt.oracle, attempt.question, name)
+        if verdict.case and verdict.kind == "time" and not question.criteria[index].timed:
+            known = known.aided(is_hurried=True)
         if (
             _answers_alike(attempt, known, index, verdict.case)
             if verdict.case

@@ -42,9 +42,11 @@ def _without_try_outs(runner: Runner, way: Loading) -> Iterator[Loading]:
     # One of several may set things up, as `reset()` does before `main()`.
     all_but_one = [tuple(name for name in called if name != kept) for kept in top_level.procedures]
     trials = tuple((program.main, line) for line in top_level.trials) if way.mends else ()
+    guarded = set(top_level.guard_only_calls)
     for skip in dict.fromkeys(((), trials)):
         for silenced in dict.fromkeys(((), called, *all_but_one)):
-            if skip or silenced:
+            is_as_imported = way.as_script and guarded and guarded.issubset(silenced)  # So it has been tried.
+            if (skip or silenced) and not is_as_imported:
                 yield replace(way, skip=skip, silenced=silenced)
 
 

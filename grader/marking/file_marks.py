@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from grader.errors import GraderError, persistently
+from grader.marking.attempt import Stumbles
 from grader.marking.chances import second_chances
 from grader.marking.disputes import settled
 from grader.marking.loading_policy import Standing, give_second_chances
@@ -23,11 +24,12 @@ class FileMarks(NamedTuple):
 @contextlib.contextmanager
 def marked(oracle: Oracle, as_written: Runner, questions: list[Question]) -> Iterator[FileMarks]:
     """Meanwhile the code can still be run, to explain the marks."""
+    stumbles: Stumbles = {}
     with contextlib.ExitStack() as stack:
 
         def scorer_for(runner: Runner) -> Scorer:
             stack.callback(runner.close)
-            return Scorer(oracle, runner)
+            return Scorer(oracle, runner, stumbles)
 
         def improved() -> FileMarks:
             chances = second_chances(as_written, oracle.course.settings.lenient)

@@ -119,7 +119,7 @@ def _use_seen_running(attempt: Attempt, outline: Outline, stood_in: tuple[str, .
         return None
     definitions = (outline[name] for name in reachable(attempt.question, outline, stood_in))
     bans = tuple((each.file, each.line, each.last_line, name) for each in definitions for name in shared)
-    watched = Attempt(attempt.oracle, attempt.question, attempt.runner, attempt.aids._replace(bans=bans))
+    watched = attempt.aided(bans=bans)
     for index, verdict in enumerate(attempt.verdicts()):
         seen = None if verdict else watched.verdict(index)
         if seen and seen.kind == "forbidden" and seen.fault and seen.fault.frames:

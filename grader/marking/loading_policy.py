@@ -13,18 +13,22 @@ class Standing(NamedTuple):
     scorer: Scorer
     mark: Mark
 
+    def loads(self) -> bool:
+        return self.mark.question.plan.form == "program" or not self.scorer.runner.findings.load_fault
+
     def rank(self) -> tuple[object, ...]:
         """A grader error might have been any mark, so only full marks beat it."""
         mark = self.mark
-        loads = mark.question.plan.form == "program" or not self.scorer.runner.findings.load_fault
         marks = (mark.score + mark.pending, mark.score)
-        return loads, mark.status == "passed", bool(mark.error), marks, not mark.unaided, not mark.note
+        return self.loads(), mark.status == "passed", bool(mark.error), marks, not mark.unaided, not mark.note
 
 
 def give_second_chances(standings: dict[str, Standing], chances: Iterable[Scorer]) -> None:
     """On a tie the earlier loading stands, which is the more faithful. `chances` are taken only as needed."""
 
     def retry(scorer: Scorer, key: str) -> bool:
+        if standings[key].loads() and not scorer.could_better(standings[key].mark):
+            return False
         standing = Standing(scorer, scorer.mark(standings[key].mark.question))
         if is_better := standing.rank() > standings[key].rank():
             standings[key] = standing

@@ -19,9 +19,7 @@ def recursion_in(attempt: Attempt, reached: list[str]) -> Recursion:
     if attempt.runner.program.handout or not entries:
         place = _in_the_outline(attempt.runner.outline(), reached)
         return Recursion(place, place is not None)
-    counting = Attempt(
-        attempt.oracle, attempt.question, attempt.runner, attempt.aids._replace(counts_depth=True)
-    )
+    counting = attempt.aided(counts_depth=True)
     depths: dict[int, Origin | None] = {}
     # The spread comes first, as it nearly always settles the matter.
     with contextlib.closing(

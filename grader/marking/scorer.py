@@ -2,7 +2,7 @@
 
 from grader.display import listed
 from grader.errors import GraderError, persistently
-from grader.marking.attempt import Attempt
+from grader.marking.attempt import Attempt, Stumbles
 from grader.marking.forbidden import broken_ban
 from grader.marking.mark import Mark
 from grader.marking.stand_in_rule import StandInRule
@@ -14,8 +14,24 @@ from grader.sandbox.runner import Runner
 
 
 class Scorer:
-    def __init__(self, oracle: Oracle, runner: Runner) -> None:
-        self.runner, self.rule = runner, StandInRule.for_file(oracle, runner)
+    def __init__(self, oracle: Oracle, runner: Runner, stumbles: Stumbles) -> None:
+        self.runner, self.rule = runner, StandInRule.for_file(oracle, runner, stumbles)
+
+    def could_better(self, mark: Mark) -> bool:
+        """False only if every attempt fails again on enough of what the file has failed before."""
+        problem, runner = mark.question.id, self.runner
+        is_plain = mark.attempt and mark.score < mark.question.problem.marks and not mark.pending
+        if not is_plain or runner.language.absent_packages(runner.program):
+            return True
+        loses_a_tie = bool(mark.note or mark.unaided)
+        try:
+            betters = (
+                each > mark.score or (each == mark.score and loses_a_tie)
+                for each in self.rule.ceilings(problem)
+            )
+            return any(betters) or bool(self.rule.blockers(problem))
+        except GraderError:
+            return True
 
     def mark(self, question: Question) -> Mark:
         if question.problem.manual:

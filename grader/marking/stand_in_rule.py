@@ -8,14 +8,15 @@ What always holds:
 - An attempt is made once, and only when it is needed.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 
-from grader.marking.attempt import Aids, Attempt
+from grader.marking.attempt import Aids, Attempt, Stumbles
 from grader.marking.other_sections import borrowed_questions, runner_beside
 from grader.oracle.oracle import Oracle
 from grader.oracle.question import Question
 from grader.reports.notes import Note
 from grader.reports.remarks import Remark
+from grader.results import Marks
 from grader.sandbox.runner import Runner
 
 
@@ -31,21 +32,19 @@ class StandInRule:
         self._questions, self._stand_ins, self._make = questions, stand_ins, make
         self._spec = next(iter(questions.values())).spec
         self._made: dict[tuple[str, tuple[str, ...]], Attempt] = {}
+        self._spared: dict[str, Attempt] = {}  # These call a helper that hangs, and so count as wrong unseen.
 
     @classmethod
-    def for_file(cls, oracle: Oracle, runner: Runner, confirms: bool = True) -> "StandInRule":
+    def for_file(
+        cls, oracle: Oracle, runner: Runner, stumbles: Stumbles, confirms: bool = True
+    ) -> "StandInRule":
         own = oracle.questions(runner.program.name)
         borrowed = borrowed_questions(oracle, own) if runner.program.handout is None else {}
 
         def make(question: Question, aids: Aids) -> Attempt:
             is_own = question.spec_id == runner.program.name
-            return Attempt(
-                oracle,
-                question,
-                runner if is_own else runner_beside(oracle, runner, question),
-                aids,
-                confirms,
-            )
+            used = runner if is_own else runner_beside(oracle, runner, question)
+            return Attempt(oracle, question, used, aids, confirms, stumbles)
 
         def stand_ins(question: Question) -> tuple[str, ...]:
             uses = oracle.stand_ins(question) if question.spec_id == runner.program.name else ()
@@ -55,7 +54,8 @@ class StandInRule:
 
     def attempt(self, problem: str, stood_in: tuple[str, ...] = ()) -> Attempt:
         if (problem, stood_in) not in self._made:
-            lists = any(self.attempt(key).cases.prefers_lists for key in stood_in if (key, ()) in self._made)
+            seen = (key for key in stood_in if (key, ()) in self._made or key in self._spared)
+            lists = any(self._own(key).cases.prefers_lists for key in seen)
             self._made[problem, stood_in] = self._make(self._questions[problem], Aids(stood_in, lists=lists))
         return self._made[problem, stood_in]
 
@@ -65,14 +65,22 @@ class StandInRule:
         # On a tie, show the failure that is the problem's own rather than a helper's.
         suspects = self.suspects(problem)
         options = [attempt for attempt in self._options(problem) if not attempt.is_right()]
-        return max(options, key=lambda each: (each.score(), each.aids.stood_in == suspects))
+        best, *others = sorted(options, key=lambda each: each.aids.stood_in != suspects)
+        for other in others:
+            if other.ceiling() > best.score() and other.score() > best.score():
+                best = other
+        return best
+
+    def ceilings(self, problem: str) -> Iterator[Marks]:
+        """Lazily, for each attempt that could be the best."""
+        return (attempt.ceiling() for attempt in self._options(problem))
 
     def right(self, problem: str) -> Attempt | None:
         """An attempt that earns full marks. The others are judged only up to their first failure."""
         attempt = self._first_right(problem)
         return None if attempt and attempt.aids.stood_in and self._heads_a_circle(problem) else attempt
 
-    def suspects(self, problem: str) -> tuple[str, ...]:
+    def suspects(self, problem: str, among: Container[str] | None = None) -> tuple[str, ...]:
         """The helpers that fail on their own, or that print into an answer."""
         questions, prints = self._questions, self._questions[problem].plan.observes("output")
         uses = questions[problem].problem.uses if problem in self._spec.problems else []
@@ -80,7 +88,8 @@ class StandInRule:
         return tuple(
             key
             for key in helpers
-            if self.attempt(key).is_wrong() or (prints and self.attempt(key).cases.is_noisy)
+            if (among is None or key in among)
+            and (self._is_wrong(key) or (prints and self._own(key).cases.is_noisy))
         )
 
     def note(self, attempt: Attempt) -> Remark | None:
@@ -88,10 +97,10 @@ class StandInRule:
         problem = attempt.question.id
         if not (relied_on := attempt.relied_on()):
             return None
-        suspects = [key for key in self.suspects(problem) if key in relied_on]
+        suspects = self.suspects(problem, among=relied_on)
         behind = dict.fromkeys(each for key in suspects for each in (key, *self._suspects_behind(key)))
         roots = [key for key in behind if key != problem and not self.right(key)]
-        noisy = [key for key in suspects if self.attempt(key).cases.is_noisy]
+        noisy = [key for key in suspects if self._own(key).cases.is_noisy]
         names = [self.name_of(key) for key in roots or noisy or suspects or relied_on]
         if not attempt.is_right():
             return Note.MARKED_WITH_STAND_INS(helpers=names)
@@ -102,7 +111,7 @@ class StandInRule:
     def blockers(self, problem: str) -> tuple[str, ...]:
         """Suspects that cannot be stood in for, so that a failure may be theirs and not the problem's."""
         question = self._questions[problem]
-        if self._stand_ins(question) or not self.attempt(problem).is_wrong():
+        if not question.problem.uses or self._stand_ins(question) or not self.attempt(problem).is_wrong():
             return ()
         return self.suspects(problem)
 
@@ -111,13 +120,13 @@ class StandInRule:
         problem, problems, relied_on = best.question.id, self._spec.problems, best.relied_on()
         if not relied_on or any(problems[key].manual for key in relied_on if key in problems):
             return None
-        suspects = self.suspects(problem)
-        if any(self.attempt(key).is_wrong() for key in suspects if key in relied_on):
+        suspects = self.suspects(problem, among=relied_on)
+        if any(map(self._is_wrong, suspects)):
             return None
         own = self.attempt(problem)
-        if noisy := tuple(key for key in suspects if key in relied_on):  # Its prints are forgiven, no more.
-            classes = tuple(key for key in noisy if self._questions[key].problem.methods)
-            functions = tuple(key for key in noisy if key not in classes)
+        if suspects:  # They are only noisy, and their prints are forgiven, no more.
+            classes = tuple(key for key in suspects if self._questions[key].problem.methods)
+            functions = tuple(key for key in suspects if key not in classes)
             own = self._make(best.question, Aids(classes, muted=functions))
         return own if own.score() < best.score() else None
 
@@ -148,8 +157,10 @@ class StandInRule:
             yield self.attempt(problem)
             return
         # Waiting out a helper's endless loop again would cost a time limit and tell nothing.
-        hung = tuple(key for key in uses if (key, ()) in self._made and self.attempt(key).has_hung())
+        hung = tuple(filter(self._has_hung, uses))
         if hung and (spared := self.attempt(problem, hung)).is_right() and spared.relied_on():
+            if spared.cases.called and (problem, ()) not in self._made:
+                self._spared.setdefault(problem, spared)
             yield spared
         yield self.attempt(problem)
         if suspects := self.suspects(problem):
@@ -157,6 +168,16 @@ class StandInRule:
         if roots := tuple(filter(self._is_faulty_itself, suspects)):
             yield self.attempt(problem, roots)
         yield self.attempt(problem, uses)
+
+    def _own(self, problem: str) -> Attempt:
+        """The attempt that shows the habits of its own code."""
+        return self._spared.get(problem) or self.attempt(problem)
+
+    def _is_wrong(self, problem: str) -> bool:
+        return problem in self._spared or self.attempt(problem).is_wrong()
+
+    def _has_hung(self, problem: str) -> bool:
+        return problem in self._spared or ((problem, ()) in self._made and self.attempt(problem).has_hung())
 
     def _is_faulty_itself(self, problem: str) -> bool:
         helpers = self.suspects(problem)

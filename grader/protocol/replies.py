@@ -79,6 +79,7 @@ class TopLevel(Struct):
     trials: list[int] = []  # The lines that try out a problem's function or class.
     procedures: list[str] = []  # Those of the spec's, such as `main`, that loading calls.
     has_guarded_setup: bool = False  # What runs only in a script does more than call `main`.
+    guard_only_calls: list[str] = []  # The spec's procedures that it calls, if it does nothing else.
     shadows: list[str] = []  # Files that hide a standard module to no purpose.
     starting_values: list[tuple[str, int]] = []  # Where `main` begins by setting the spec's variables.
     entries: int = 1  # How many `main`s could be the one.

@@ -58,6 +58,15 @@ def test_less_is_left_out_before_more():
     assert loadings(runner, lenient=False) == [Loading(silenced=("main",))]
 
 
+def test_a_script_whose_guard_is_silenced_is_not_tried_as_it_would_equal_the_import():
+    program = replace(PROGRAM, procedures=["play"])
+    as_script = Loading(as_script=True)
+    plain = ModelRunner(program, TopLevel(has_guarded_setup=True, guard_only_calls=["play"]))
+    assert loadings(plain, lenient=False) == [as_script]
+    busy = ModelRunner(program, TopLevel(has_guarded_setup=True))
+    assert loadings(busy, lenient=False) == [as_script, replace(as_script, silenced=("play",))]
+
+
 def test_another_folder_is_tried_only_with_a_reason():
     nested = replace(PROGRAM, home="src", files={"../data/k.txt": ""})
     assert loadings(ModelRunner(nested)) == []
@@ -70,7 +79,7 @@ def scorer(score):
     statuses = ["passed"] * (score or 0) + ["failed"] * (3 - (score or 0))
     mark = Mark(QUESTION, {0: "failed", 3: "passed"}.get(score, "partial"), statuses)
     mark = Mark.void(QUESTION, ValueError("disk")) if score is None else mark
-    return SimpleNamespace(runner=ModelRunner(), mark=lambda question: mark)
+    return SimpleNamespace(runner=ModelRunner(), mark=lambda question: mark, could_better=lambda other: True)
 
 
 @given(st.integers(0, 2), st.lists(st.none() | st.integers(0, 3), max_size=5))

@@ -3,9 +3,11 @@
 import os
 import re
 import sys
-from functools import cache
+from functools import cache as once
 from importlib.machinery import PathFinder
 from typing import NamedTuple
+
+from grader import cache
 
 
 class Installed(NamedTuple):
@@ -13,11 +15,21 @@ class Installed(NamedTuple):
     readable: list[str]
 
 
-@cache
+@once
 def find_packages(names: tuple[str, ...]) -> Installed:
     found = Installed({}, [])
     if not names:
         return found
+    for name in cache.remember(("packages", names), list[str], lambda: _with_their_needs(names)):
+        spec = PathFinder.find_spec(name) if name.isidentifier() else None
+        if spec and (place := next(iter(spec.submodule_search_locations or ()), spec.origin)):
+            found.folders[name] = os.path.dirname(place)
+            found.readable.extend((place, f"{place}.libs"))
+    return found
+
+
+def _with_their_needs(names: tuple[str, ...]) -> list[str]:
+    """Importable names. It reads the record of every installed package."""
     from importlib import metadata  # Slow to import.
 
     owners = _owners()
@@ -33,12 +45,7 @@ def find_packages(names: tuple[str, ...]) -> Installed:
             wanted |= {name for name, each in owners.items() if distribution.name in each}
             needs = (need for need in distribution.requires or () if "extra ==" not in need)
             waiting += [re.split(r"[^\w.-]", need)[0] for need in needs]
-    for name in sorted(wanted - {"grader"}):
-        spec = PathFinder.find_spec(name) if name.isidentifier() else None
-        if spec and (place := next(iter(spec.submodule_search_locations or ()), spec.origin)):
-            found.folders[name] = os.path.dirname(place)
-            found.readable.extend((place, f"{place}.libs"))
-    return found
+    return sorted(wanted - {"grader"})
 
 
 def _owners() -> dict[str, list[str]]:

@@ -48,8 +48,11 @@ class Cases:
         wrong = self.try_entry(index, entry, alone)
         return wrong if wrong and self._oracle.suits(self._question, self._runner.language, entry) else None
 
-    def verdict(self, index: int) -> Verdict | None:
+    def verdict(self, index: int, known: Verdict | None = None) -> Verdict | None:
+        """If one case is `known` to fail, only those before it are run."""
         entries = self.key()[index]
+        if known and known.case:
+            entries = entries[: entries.index(known.case.entry)]
         wrong = self._first_wrong(index, entries)
         if wrong and self._confirms and not self._is_alone and wrong.kind != "unchecked":
             rest = entries[entries.index(wrong.entry) + 1 :]
@@ -59,6 +62,17 @@ class Cases:
                 wrong = self._first_wrong(index, rest) or wrong
             elif Verdict.of_case(wrong).is_hang:
                 self._is_alone = True  # Or each further hang would be waited out twice.
+        return known if known and not (wrong and wrong.kind != "unchecked") else self._counted(wrong)
+
+    def verdict_again(self, index: int, earlier: WrongCase) -> Verdict | None:
+        """On one case, which another attempt has failed."""
+        goes_alone = self._confirms and Verdict.of_case(earlier).is_hang
+        wrong = earlier if goes_alone else self._first_wrong(index, [earlier.entry])
+        if wrong and self._confirms:
+            wrong = self.try_entry(index, earlier.entry, alone=True)
+        return self._counted(wrong) if wrong and wrong.kind != "unchecked" else None
+
+    def _counted(self, wrong: WrongCase | None) -> Verdict | None:
         if wrong and self._confirms:
             self._runner.require_fair_conditions()
         return wrong and Verdict.of_case(wrong)

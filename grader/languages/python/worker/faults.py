@@ -22,12 +22,20 @@ class Missing(AttributeError):
     """The module lacks a name that the spec asks for."""
 
 
+def line_of(frame: FrameType) -> int:
+    """A timer can strike at a loop's jump, which has no line of its own."""
+    if frame.f_lineno:
+        return frame.f_lineno
+    earlier = [line for start, _, line in frame.f_code.co_lines() if line and start <= frame.f_lasti]
+    return earlier[-1] if earlier else frame.f_code.co_firstlineno
+
+
 def stack(frame: FrameType | None, files: Mapping[str, str]) -> list[tuple[str, int, str]]:
     """The student's frames, outermost first. `files` gives the name to show for each of their files."""
     frames = []
     while frame:
         if frame.f_code.co_filename in files:
-            frames.append((files[frame.f_code.co_filename], frame.f_lineno or 0, frame.f_code.co_name))
+            frames.append((files[frame.f_code.co_filename], line_of(frame), frame.f_code.co_name))
         frame = frame.f_back
     return _shortened(frames[::-1])
 

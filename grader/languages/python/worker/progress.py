@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from types import FrameType
 
+from grader.languages.python.worker.faults import line_of
 from grader.languages.python.worker.stage import Stage
 
 TYPE_CHECKING = False
@@ -20,7 +21,7 @@ def glance(frame: FrameType | None, stage: Stage) -> Glance:
     while frame:
         if frame.f_code.co_filename in stage.layout.keys:
             variables = {**frame.f_globals, **frame.f_locals}
-            seen[frame] = frame.f_lineno, {name: _digest(value) for name, value in variables.items()}
+            seen[frame] = line_of(frame), {name: _digest(value) for name, value in variables.items()}
         frame = frame.f_back
     return seen
 

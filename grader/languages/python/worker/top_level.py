@@ -18,13 +18,14 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 def top_level(setup: dict[str, Any], source: Source) -> dict[str, Any]:
     procedures, statements = setup["procedures"], source.statements
-    guards = [each for each in statements if _is_guard(each)]
+    guards = [each for each in statements if isinstance(each, ast.If) and _is_guard(each)]
     unguarded = [each for each in statements if not _is_guard(each)]
     functions = [name for name in setup["callables"] if name not in procedures]
     return {
         "trials": _lines_that_call(functions, unguarded, ignoring=procedures),
         "procedures": [name for name in procedures if _lines_that_call([name], unguarded)],
         "has_guarded_setup": any(_does_more_than_run_main(guard) for guard in guards),
+        "guard_only_calls": _only_calls(guards, procedures),
         "shadows": [key for key in setup["sources"] if _is_needless_shadow(key, setup)],
     }
 
@@ -58,6 +59,13 @@ def _does_more_than_run_main(guard: ast.stmt) -> bool:
     binders = (*_DEFINITIONS, ast.Import, ast.ImportFrom, ast.Store)
     binds = any(isinstance(node, binders) for node in ast.walk(guard))
     return binds or bool(_called(guard) - {"print", "main"})
+
+
+def _only_calls(guards: list[ast.If], procedures: list[str]) -> list[str]:
+    calls = {f"{each}()": name for name in procedures for each in spellings(name)}
+    lines = [ast.unparse(each) for guard in guards for each in guard.body]
+    is_plain = not any(guard.orelse for guard in guards) and all(line in calls for line in lines)
+    return [calls[line] for line in lines] if is_plain else []
 
 
 def _is_needless_shadow(key: str, setup: dict[str, Any]) -> bool:

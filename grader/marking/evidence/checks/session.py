@@ -1,6 +1,7 @@
 """Inside the checks' own process: set pytest up, apart from whoever runs the grader, and run it."""
 
 import contextlib
+import gc
 import os
 import sys
 import tempfile
@@ -31,6 +32,7 @@ def main() -> None:
 
 def serve(job: CheckJob, course: Course, sandbox: Sandbox, outgoing: int, parent: int) -> None:
     _isolate(parent)
+    gc.freeze()  # pytest collects garbage several times as it ends, and would search all that was inherited.
     specs, recorder = course.specs_folder, JSONReport()
     files = [
         specs / name for name in sorted({file_of(each) for checks in job.checks.values() for each in checks})
