@@ -1,6 +1,7 @@
 """The checks of `grade verify` on one spec. Each yields the faults that it finds."""
 
 import ast
+import contextlib
 import os
 import subprocess
 import sys
@@ -26,6 +27,7 @@ from grader.grading.problem_results import painter_for
 from grader.handout import student_files
 from grader.languages.language import Language
 from grader.languages.registry import PYTHON, languages_of
+from grader.marking.attempt import Aids, Attempt
 from grader.marking.evidence.checks.runs import job_for, run_checks
 from grader.names import spellings
 from grader.oracle.key import identity
@@ -237,11 +239,22 @@ def shortcuts_earn_nothing(marker: Marker, spec_id: str) -> Iterator[str]:
         yield from _case_shortcuts(marker, question)
         checked = [each.name for each in question.criteria if each.checks]
         for constant in _CONSTANTS if checked and question.problem.signatures() else ():
-            (result,) = _marks(marker, spec_id, _constant_module(question.problem, constant), [question.id])
+            source = _constant_module(question.problem, constant)
+            if not _passes_a_check(marker, question, source):
+                continue
+            (result,) = _marks(marker, spec_id, source, [question.id])
             result.criteria = [each for each in result.criteria if each.name in checked]
             if faults := list(_earned(f"always answering {constant}", [result])):
                 yield from faults
                 break
+
+
+def _passes_a_check(marker: Marker, question: Question, source: str) -> bool:
+    """The source has no helper of its own, so it does best with a stand-in for each."""
+    work = PYTHON.gather({}, PYTHON.file_name(question.spec_id), source)
+    with contextlib.closing(marker.runner(question.spec_id, work)) as runner:
+        attempt = Attempt(marker.oracle, question, runner, Aids(marker.oracle.stand_ins(question)))
+        return not all(map(attempt.verdict, marker.oracle.checks(question)))
 
 
 def _constant_module(problem: Problem, constant: str) -> str:

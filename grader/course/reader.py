@@ -38,18 +38,13 @@ def read(path: Path, kind: type[K]) -> K:
 def read_spec(path: Path) -> Spec:
     document = Document(path)
     records = document.value.get("records", []) if isinstance(document.value, dict) else []
-    for index, text in enumerate(_convert(document, records, list[str], ("records",))):
-        try:
-            record = parse_signature(text)
-            document.records[record.name] = {each.name: each.default_value() for each in record.parameters}
-        except (ValueError, TypeError):
-            document.fail(("records", index), 'write a record like "Node(value, next=None)"')
+    _declare(document, _convert(document, records, list[str], ("records",)))
     spec: Spec = _convert(document, document.value, Spec, ())
     check_spec(document, spec)
     check_dialect(document, spec)
     for problem in spec.problems.values():
-        for example in problem.all_examples() if problem.program and problem.inputs else ():
-            example.input = example.input or typed_lines(list(map(decode, example.args)))
+        for example in problem.all_examples():
+            _type_arguments(problem, example)
         if criteria := weighted_criteria(problem, path.parent):
             problem.criteria, problem.checks = criteria, []
     return spec
@@ -58,11 +53,26 @@ def read_spec(path: Path) -> Spec:
 def read_example(path: Path, spec: Spec, problem: Problem) -> Example:
     """One that stands in a file of its own."""
     document = Document(path)
-    for record in map(parse_signature, spec.records):
-        document.records[record.name] = {each.name: each.default_value() for each in record.parameters}
+    _declare(document, spec.records)
     example: Example = _convert(document, document.value, Example, ())
     check_example(document, spec, problem, example, ())
+    _type_arguments(problem, example)
     return example
+
+
+def _declare(document: Document, records: list[str]) -> None:
+    for index, text in enumerate(records):
+        try:
+            record = parse_signature(text)
+            document.records[record.name] = {each.name: each.default_value() for each in record.parameters}
+        except (ValueError, TypeError):
+            document.fail(("records", index), 'write a record like "Node(value, next=None)"')
+
+
+def _type_arguments(problem: Problem, example: Example) -> None:
+    """A whole program gets its `inputs` at the keyboard."""
+    if problem.program and problem.inputs:
+        example.input = example.input or typed_lines(list(map(decode, example.args)))
 
 
 @cache
