@@ -144,6 +144,10 @@ class Problem(Evidence, kw_only=True):
         stated = [example.raises for example in self.all_examples() if example.raises]
         return list(dict.fromkeys(self.raises + stated))
 
+    def has_cases(self) -> bool:
+        """Whether any of it is marked on inputs."""
+        return not (self.manual or self.passes_on or all(each.checks for each in self.resolved_criteria()))
+
     def resolved_criteria(self) -> list[Criterion]:
         """With defaults filled in. The problem's examples join the first criterion that has cases."""
         resolved = []

@@ -52,10 +52,7 @@ def _check_signatures(document: Document, problem: Problem, where: Where) -> Non
             except ValueError as error:
                 document.fail((*where, key, index), str(error))
     check_scenario(document, problem, where)
-    has_cases = not (
-        problem.manual or problem.passes_on or all(each.checks for each in problem.resolved_criteria())
-    )
-    if has_cases and not problem.called() and not problem.program:
+    if problem.has_cases() and not problem.called() and not problem.program:
         advice = "give it a signature, or checks, or program: true, or manual: true"
         document.fail(where, f"nothing says how to mark this problem; {advice}", at_key=True)
     if problem.program and texts:

@@ -21,7 +21,7 @@ from grader.desk.standing import by_name
 from grader.errors import GraderError, InputError, persistently
 from grader.grading.finding import find_works
 from grader.grading.marker import Marker
-from grader.grading.trial import Trial, takes_an_input, tried
+from grader.grading.trial import Trial, tried
 from grader.reports.wording import score_text
 from grader.sandbox.launch import trusted_command
 from grader.submission.work import NotFound
@@ -104,7 +104,7 @@ def _try(task: Task, places: Places, room: Classroom, results: store.Store, who:
             raise InputError("nothing was handed in")
         course, seed, sections = intake.course, intake.settings.seed or 0, intake.selection.spec_ids
         spec = course.spec(spec_id)
-        if problem_id not in spec.problems or not takes_an_input(spec.problems[problem_id]):
+        if problem_id not in spec.problems or not spec.problems[problem_id].has_cases():
             raise InputError(f"{task.problem} is not marked on inputs, so none can be tried")
         if isinstance(works := find_works(course, hand_in.read(), spec_id, len(sections) == 1), NotFound):
             raise InputError(str(works))

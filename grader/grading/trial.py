@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from grader.course.model import Example, Problem
+from grader.course.model import Example
 from grader.course.precondition import Precondition
 from grader.errors import GraderError
 from grader.feedback.own_names import OwnNames
@@ -24,12 +24,6 @@ class Trial(Struct):
     input: str
     reference: str
     student: str
-
-
-def takes_an_input(problem: Problem) -> bool:
-    return not (
-        problem.manual or problem.passes_on or all(each.checks for each in problem.resolved_criteria())
-    )
 
 
 def tried(marker: Marker, question: Question, work: Work, example: Example) -> Trial:

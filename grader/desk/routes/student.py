@@ -15,7 +15,6 @@ from grader.desk.standing import Standing, by_name
 from grader.desk.tabs import Tab, content_of, first_tab, listed, tabs_of
 from grader.desk.visit import Visit, visit
 from grader.errors import InputError
-from grader.grading.trial import takes_an_input
 from grader.results import Failure
 
 routes = Blueprint("student", __name__)
@@ -128,7 +127,7 @@ def _problem(here: Visit, name: str) -> Problem | None:
 
 def _example(here: Visit, now: Standing, name: str, problem: Problem | None) -> str | None:
     """An input to start from: one that failed, or else any of the class's. None if the problem takes none."""
-    if not (problem and takes_an_input(problem)) or isinstance(here.intake, str):
+    if not (problem and problem.has_cases()) or isinstance(here.intake, str):
         return None
     if failing := next((each.input for each in by_name(now.marked)[name].failures() if each.input), ""):
         return failing
