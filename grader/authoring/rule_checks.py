@@ -19,7 +19,7 @@ TIMED_MARGIN = 10
 
 def names_mean_something(marker: Marker, spec_id: str) -> Iterator[str]:
     spec = marker.course.spec(spec_id)
-    own = {each.name for problem in spec.problems.values() for each in problem.signatures()}
+    own = spec.asked_names()
     for problem_id, problem in spec.problems.items() if PYTHON.name in spec.languages else ():
         for key, names in (
             ("forbid", problem.forbid),

@@ -41,7 +41,7 @@ def check_dialect(document: Document, spec: Spec) -> None:
 
 def _declarable(spec: Spec) -> dict[str, Signature | None]:
     found: dict[str, Signature | None] = dict.fromkeys(spec.variables)
-    found |= {each.name: each for each in map(parse_signature, spec.records)}
+    found |= spec.record_signatures()
     for problem in spec.problems.values():
         for owner in problem.signatures():
             found.setdefault(owner.name, owner)

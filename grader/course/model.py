@@ -215,16 +215,26 @@ class Spec(Keys, kw_only=True):
     def marks(self) -> Marks:
         return total(problem.marks for problem in self.problems.values())
 
+    def asked_names(self) -> set[str]:
+        """The functions, classes and variables that its problems ask for."""
+        return {each.name for problem in self.problems.values() for each in problem.signatures()}
+
+    def all_examples(self) -> list[Example]:
+        return [each for problem in self.problems.values() for each in problem.all_examples()]
+
+    def record_signatures(self) -> dict[str, Signature]:
+        return {each.name: each for each in map(parse_signature, self.records)}
+
     def record_fields(self) -> dict[str, dict[str, Any]]:
         """Each record's fields, with their defaults encoded."""
-        records = map(parse_signature, self.records)
         return {
-            record.name: {p.name: encode(p.default_value()) for p in record.parameters} for record in records
+            name: {p.name: encode(p.default_value()) for p in record.parameters}
+            for name, record in self.record_signatures().items()
         }
 
     def subject_of(self, problem: Problem) -> str:
         """The function or class that a problem is about."""
-        names = [each.name for own in self.problems.values() for each in own.signatures()]
+        names = self.asked_names()
         mentioned = (word for word in re.findall(r"\w+", problem.run) if word in names)
         return next((each.name for each in problem.signatures()), None) or next(mentioned, "")
 

@@ -81,7 +81,7 @@ def _as_stated(derived: Declaration, text: str | None) -> Declaration:
 class _Declarer:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
-        self._records = {each.name: each for each in map(parse_signature, spec.records)}
+        self._records = spec.record_signatures()
         self._classes = set(self._records) | {
             each.name
             for problem in spec.problems.values()
@@ -98,9 +98,8 @@ class _Declarer:
 
     def declarations(self) -> Iterator[Declaration]:
         spec = self._spec
-        asked = {each.name for problem in spec.problems.values() for each in problem.signatures()}
+        asked, examples = spec.asked_names(), spec.all_examples()
         for name, data in spec.variables.items():
-            examples = (each for problem in spec.problems.values() for each in problem.all_examples())
             seen = [
                 data,
                 *(given[name] for each in examples for given in (each.set, each.leaves) if name in given),
@@ -192,8 +191,7 @@ def _default(text: str | None) -> list[Any]:
 
 
 def _records_in(spec: Spec) -> Iterator[Record]:
-    examples = (each for problem in spec.problems.values() for each in problem.all_examples())
-    waiting = [decode(data) for each in examples for data in (*each.args, *each.answer().values())]
+    waiting = [decode(data) for each in spec.all_examples() for data in (*each.args, *each.answer().values())]
     for value in waiting:
         if isinstance(value, Record):
             yield value

@@ -72,10 +72,7 @@ def given_code(spec: Spec) -> str:
 
 def _without_stubs_of_problems(spec: Spec) -> str:
     """A draft from tests has a stub of each function. A problem with its signature takes that over."""
-    asked, lines = (
-        {each.name for problem in spec.problems.values() for each in problem.signatures()},
-        spec.given.split("\n"),
-    )
+    asked, lines = spec.asked_names(), spec.given.split("\n")
     for node in reversed(ast.parse(spec.given).body):
         if getattr(node, "name", None) in asked and ast.unparse(node).endswith("raise NotImplementedError"):
             del lines[node.lineno - 1 : node.end_lineno]

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from grader.course.model import Problem, Spec
-from grader.course.signature import Signature, parse_signature
+from grader.course.signature import Signature
 from grader.oracle.generate.draws import Unsupported
 from grader.protocol.inference import in_order, type_of
 from grader.protocol.types import Type
@@ -143,7 +143,7 @@ class Places:
     def __init__(self, spec: Spec, problem: Problem) -> None:
         if not (called := problem.called()):
             raise Unsupported("a whole program needs inputs, or a generator that returns Case(input=[...])")
-        self._signatures = {each.name: each for each in map(parse_signature, spec.records)}
+        self._signatures = spec.record_signatures()
         self._records: dict[str, Place] = {}
         self.all: list[Place] = []
         examples = problem.all_examples()
