@@ -73,8 +73,7 @@ class ClassRun:
         """Stored, and not published."""
         self._choose_attempts(None)
         assert student.hand_in
-        bundle = student.hand_in.read()
-        job = Job(student.id, self._fingerprints(bundle)[0], bundle, self._selection)
+        job = self._job(student.id, student.hand_in.read())
         ((_, report),) = self._results(iter([job]), Workers(processes=1))
         self._save(job, report)
         return report
@@ -118,7 +117,7 @@ class ClassRun:
         repeaters = [each for each in intake.students if each.hand_in and each.hand_in.earlier]
         if policy == "best" and workers:
             jobs = (
-                self._attempt_job(student, each) for student in repeaters for each in attempts_of(student)
+                self._job(student.id, each.read()) for student in repeaters for each in attempts_of(student)
             )
             wanted = (
                 job
@@ -135,9 +134,8 @@ class ClassRun:
         for student in repeaters:
             intake.choose(student, max(reversed(attempts_of(student)), key=partial(self._worth, student)))
 
-    def _attempt_job(self, student: Student, attempt: HandIn) -> Job:
-        bundle = attempt.read()
-        return Job(student.id, self._fingerprints(bundle)[0], bundle, self._selection)
+    def _job(self, student: str, bundle: Bundle) -> Job:
+        return Job(student, self._fingerprints(bundle)[0], bundle, self._selection)
 
     def _worth(self, student: Student, attempt: HandIn) -> float:
         """Of equals, the latest is marked."""
@@ -146,7 +144,7 @@ class ClassRun:
         days = terms.rule.days_late(attempt.time, own.extension) if terms.rule else 0
         if intake.settings.attempt != "best":
             return intake.settings.attempt == "on-time" and not days and bool(attempt.parts)
-        report = self._store.attempt(self._attempt_job(student, attempt).fingerprint)
+        report = self._store.attempt(self._job(student.id, attempt.read()).fingerprint)
         share = min(100, terms.rule.percent_per_day * days) / 100 if terms.rule else 0
         return round((report.score or 0) - report.max * share, 2) if report else -math.inf
 
@@ -200,7 +198,7 @@ class ClassRun:
                     self._stored(student.id, bundle) if bundle else self._empty(student.id, self._selection)
                 )
                 if bundle and not stored:
-                    yield Job(student.id, self._fingerprints(bundle)[0], bundle, self._selection)
+                    yield self._job(student.id, bundle)
                     continue
                 assert stored
                 self._publish(student, stored)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.cohort.lms.gradebook import Gradebook, Total, scaled
-from grader.cohort.lms.registry import SYSTEMS
+from grader.cohort.lms.registry import SYSTEMS, all_import_files
 from grader.cohort.people.handins import Download
 from grader.cohort.people.names import could_be, rotations
 from grader.cohort.people.person import Person
@@ -194,7 +194,7 @@ def import_files(
         strangers
     )
     warnings += [each.advice for each in SYSTEMS if each.advice and book.own_roster(each.name)]
-    return {name: data for system in SYSTEMS for name, data in system.import_files(book).items()}, warnings
+    return all_import_files(book), warnings
 
 
 def _id_of_kind(record: Record, kind: str) -> str:

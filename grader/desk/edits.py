@@ -38,7 +38,7 @@ def save(room: Classroom, store: Store, who: str, typed: list[Typed], is_alone: 
     with store.transaction():
         edits = [_Reader(room, store, each).edit() for each in typed]
         _require_items(store, edits)
-        edits += _starts(room, store, edits)
+        edits += _starts(store, edits)
         named = {(each.student, each.key) for each in edits}
         for edit in [] if is_alone else list(edits):
             edits += [
@@ -105,7 +105,7 @@ def _require_items(store: Store, edits: list[Edit]) -> None:
             raise Refusal("this item has been deleted")
 
 
-def _starts(room: Classroom, store: Store, edits: list[Edit]) -> list[Edit]:
+def _starts(store: Store, edits: list[Edit]) -> list[Edit]:
     """A problem's first item with a mark shows whether its items are deductions or credits."""
     found = []
     for edit in (each for each in edits if each.key[0] == "item" and each.value and each.value["mark"]):

@@ -8,6 +8,7 @@ from pathlib import Path
 from grader.cohort.lms.blackboard import BLACKBOARD
 from grader.cohort.lms.canvas import CANVAS
 from grader.cohort.lms.folders import by_folders
+from grader.cohort.lms.gradebook import Gradebook
 from grader.cohort.lms.gradescope import GRADESCOPE
 from grader.cohort.lms.moodle import MOODLE
 from grader.cohort.lms.system import Clues, is_paperwork
@@ -31,6 +32,10 @@ def read_roster(path: Path) -> Sheet:
 def roster_of(sheet: Sheet, wanted: Collection[str] = ()) -> Roster:
     kind = next((each.roster for each in SYSTEMS if each.roster and each.roster.recognises(sheet)), Roster)
     return kind(sheet, wanted)
+
+
+def all_import_files(book: Gradebook) -> dict[str, bytes]:
+    return {name: data for system in SYSTEMS for name, data in system.import_files(book).items()}
 
 
 def recognise(

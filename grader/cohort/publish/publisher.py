@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from grader.cohort.intake import Intake
 from grader.cohort.journal import CLASS
 from grader.cohort.lms.gradebook import Gradebook, Total
-from grader.cohort.lms.registry import SYSTEMS
+from grader.cohort.lms.registry import SYSTEMS, all_import_files
 from grader.cohort.people.person import Person
 from grader.cohort.people.roster import Student
 from grader.cohort.publish import blank_sheet, files
@@ -115,7 +115,7 @@ class Publisher:
                 similar_work(intake, self._store) if intake.settings.similarity else None,
             ),
             "grades.csv": grades_csv(summary, out_of),
-            **{name: data for system in SYSTEMS for name, data in system.import_files(book).items()},
+            **all_import_files(book),
         }
         for name, data in contents.items():
             files.write_whole(out / name, data)
