@@ -16,7 +16,7 @@ from grader.grading.marker import Marker
 from grader.grading.request import read_for
 from grader.languages.registry import language_named
 from grader.names import suggest
-from grader.reports.wording import breakdown
+from grader.reports.wording import breakdown, breakdown_of
 from grader.results import SectionResult, total
 from grader.submission.bundle import Bundle
 from grader.submission.work import Work
@@ -64,11 +64,8 @@ def gets_its_marks(marker: Marker, sample: Sample) -> Iterator[str]:
         return
     hurried, problems = Course(course.root), course.spec(sample.spec_id).problems.values()
     hurried.spec(sample.spec_id).time_limit /= SPEED_MARGIN
-    full = ["?" if each.manual else str(each.marks) for each in problems]
-    is_due_all = sample.marks in (
-        "/".join(full),
-        str(total(each.marks for each in problems if not each.manual)),
-    )
+    full = [None if each.manual else each.marks for each in problems]
+    is_due_all = sample.marks in (breakdown_of(full), str(total(each for each in full if each is not None)))
     slow = _lost(_marked(hurried, marker, bundle, selection)) if is_due_all else []
     if is_due_all and not slow:  # With more time it could only do as well.
         return

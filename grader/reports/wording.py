@@ -1,6 +1,6 @@
 """Phrases that every format shares."""
 
-from grader.results import ProblemResult, Report, SectionResult, Step, total
+from grader.results import Marks, ProblemResult, Report, SectionResult, Step, total
 
 Scored = Report | SectionResult | ProblemResult
 
@@ -19,9 +19,12 @@ def out_of(result: Scored) -> str:
 
 
 def breakdown(section: SectionResult) -> str:
-    return "/".join(
-        "?" if each.score is None or each.pending else str(each.score) for each in section.problems
-    )
+    return breakdown_of([None if each.pending else each.score for each in section.problems])
+
+
+def breakdown_of(marks: list[Marks | None]) -> str:
+    """Such as 2/?/4, where the second is not known yet."""
+    return "/".join("?" if each is None else str(each) for each in marks)
 
 
 def problems_of(result: Scored) -> list[ProblemResult]:
