@@ -84,6 +84,9 @@ class Limits(NamedTuple):
     leaves_room: Callable[[CaseData, dict[str, Any]], bool]  # For sums and products of its numbers.
 
 
+DRAFT_MARKS = 4  # For each problem, until its author decides.
+
+
 class Draft(NamedTuple):
     """A spec made from a solution."""
 

@@ -16,6 +16,13 @@ def literal(value: Any, limit: int = 300) -> str:
     return clipped("".join(parts), limit)
 
 
+def huge_number(value: Any) -> str:
+    """What to say in place of a whole number that is too long to write out. Empty for any other value."""
+    if isinstance(value, int) and value.bit_length() > 4000:
+        return f"<a number of about {value.bit_length() * 30103 // 100000:,} digits>"
+    return ""
+
+
 def _write(value: Any, parts: list[str], room: list[int], depth: int) -> None:
     members: Any
     if is_table(value) and not has_own_index(value):
@@ -57,8 +64,8 @@ def _order(value: Any) -> tuple[float, str]:
 
 
 def _scalar(value: Any, room: int) -> str:
-    if isinstance(value, int) and value.bit_length() > 4000:
-        return f"<a number of about {value.bit_length() * 30103 // 100000:,} digits>"
+    if text := huge_number(value):
+        return text
     if isinstance(value, float) and value - value != 0:
         return f"float('{value}')"
     if isinstance(value, Opaque):

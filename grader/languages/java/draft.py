@@ -9,11 +9,10 @@ from grader.languages.java.errors import SPEC_NAMES
 from grader.languages.java.members import Class, Member, classes_in
 from grader.languages.java.scan import masked
 from grader.languages.java.type_names import base_of, members_of
-from grader.languages.language import Draft
+from grader.languages.language import DRAFT_MARKS, Draft
 from grader.results import indented
 from grader.text import decode_text
 
-_MARKS = 4
 _SCALARS = {"void": "None", "boolean": "bool", "char": "str", "String": "str", "StringBuilder": "str"}
 _SCALARS |= dict.fromkeys(("int", "long", "short", "byte", "BigInteger"), "int")
 _SCALARS |= dict.fromkeys(("double", "float"), "float")
@@ -82,7 +81,7 @@ class _Drafter:
         head, parameters = member.signature
         self._declared[name] = _header(member.signature)
         code = masked(member.source)
-        keys = [f"marks: {_MARKS}", f"signature: {flow(self._signature(name, member.signature, code))}"]
+        keys = [f"marks: {DRAFT_MARKS}", f"signature: {flow(self._signature(name, member.signature, code))}"]
         keys += _text(member.comment) + _raises([member])
         changeable = [spec_name(each.name) for each in parameters or () if members_of(each.type)]
         observed = ["prints"] * ("System.out" in code) + (changeable if head.type == "void" else [])
@@ -109,7 +108,7 @@ class _Drafter:
                 methods[name] = member
                 self._declared[f"{owner.name}.{name}"] = _header(member.signature)
         keys = [
-            f"marks: {_MARKS}",
+            f"marks: {DRAFT_MARKS}",
             f"signature: {flow(self._signature(owner.name, constructor))}",
             "methods:",
         ]

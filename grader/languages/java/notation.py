@@ -9,6 +9,7 @@ from grader.languages.java.declare import constructor_counts, java_name
 from grader.languages.java.type_names import LARGEST, base_of, members_of
 from grader.protocol.declarations import Handout
 from grader.protocol.inference import in_order
+from grader.protocol.notation import huge_number
 from grader.protocol.values import Call, Opaque, Record, array_as_list, decode
 
 _MAX_DEPTH = 40
@@ -124,8 +125,8 @@ class _Writer:
         if isinstance(value, str):
             text = quoted(value[: max(self._room, 0) + 1], "'" if base == "char" else '"')
             return f"{text}.toCharArray()" if kind == "char[]" else text
-        if isinstance(value, int) and value.bit_length() > 4000:
-            return f"<a number of about {value.bit_length() * 30103 // 100000:,} digits>"
+        if text := huge_number(value):
+            return text
         if isinstance(value, float) or (isinstance(value, int) and base == "double" and abs(value) < 2**53):
             return double_text(float(value)) + "f" * (base == "float")
         if isinstance(value, int):

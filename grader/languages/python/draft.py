@@ -8,7 +8,7 @@ import sys
 from typing import Any
 
 from grader.course.yaml_text import example_text, flow
-from grader.languages.language import Draft
+from grader.languages.language import DRAFT_MARKS, Draft
 from grader.languages.python.draft_requires import drafted_requires, guards
 from grader.languages.python.draft_signatures import (
     constructor,
@@ -23,7 +23,6 @@ from grader.languages.python.draft_usage import parameters_of
 from grader.languages.python.files import SUFFIX
 from grader.results import indented
 
-_MARKS = 4
 _SPECIAL_WITHOUT_ONE_ANSWER = ("__hash__", "__del__", "__enter__", "__iter__", "__next__")
 _CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 _SPECIAL_WITH_PLAIN_ARGUMENTS = ("__getitem__", "__setitem__", "__delitem__", "__contains__", "__call__")
@@ -59,7 +58,7 @@ def draft_spec(spec_id: str, sources: dict[str, bytes]) -> Draft:
             "",
         ]
     if not public:
-        lines += [f"  {spec_id}:", f"    marks: {_MARKS}", "    program: true", ""]
+        lines += [f"  {spec_id}:", f"    marks: {DRAFT_MARKS}", "    program: true", ""]
         to_do.append("the file is a whole program: give it a generator that returns Case(input=[...])")
     return Draft("\n".join(lines), to_do)
 
@@ -118,7 +117,7 @@ def _problem(
     inputs = [each["args"] for each in examples] + _literal_calls(module, node)
     helpers = [each for each in module.body if isinstance(each, ast.FunctionDef)]
     kinds = parameter_types(node.name, function, inputs, to_do, helpers)
-    lines = [f"marks: {_MARKS}"]
+    lines = [f"marks: {DRAFT_MARKS}"]
     if isinstance(node, ast.ClassDef):
         lines.append(f"signature: {flow(signature(node.name, function, kinds).removesuffix(' -> None'))}")
         lines += _methods(node, to_do)

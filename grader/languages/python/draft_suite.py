@@ -9,11 +9,10 @@ from pathlib import Path
 from grader.course.check_files import Test, docstrings, imports_of, is_doctest, tests_in
 from grader.course.model import VISIBILITIES
 from grader.course.yaml_text import flow
-from grader.languages.language import Draft
+from grader.languages.language import DRAFT_MARKS, Draft
 from grader.results import indented, total
 from grader.text import decode_text
 
-_MARKS = 4
 _TIME_LIMIT = 10
 _SHARED_STATE = re.compile(
     r"""scope=["'](module|session|package)|def (setUpModule|setup_module)|\bglobal \w"""
@@ -98,7 +97,7 @@ def _problems(path: Path, is_weighted: bool) -> Iterator[tuple[str, list[str]]]:
     """One for each test with a weight, or else for each class, loose test or docstring."""
     if is_doctest(path):
         names = [name for name, text, _ in docstrings(path) if ">>>" in text] or [path.stem]
-        yield from ((name, _keys(_MARKS, [f"{path.name}::{name}"])) for name in names)
+        yield from ((name, _keys(DRAFT_MARKS, [f"{path.name}::{name}"])) for name in names)
         return
     tests = [each for each in tests_in(path) if not each.is_skipped]
     if not is_weighted and _SHARED_STATE.search(decode_text(path.read_bytes())):
@@ -113,7 +112,7 @@ def _problems(path: Path, is_weighted: bool) -> Iterator[tuple[str, list[str]]]:
         first = group[0]
         is_whole = key == first.owner and len(group) == sum(each.owner == key for each in tests)
         checks = [f"{path.name}::{each}" for each in ([key] if is_whole else [own.address for own in group])]
-        marks = total([max(first.weight or 0, 0)]) if is_weighted else _MARKS if first.owner else 1
+        marks = total([max(first.weight or 0, 0)]) if is_weighted else DRAFT_MARKS if first.owner else 1
         yield key.rpartition("::")[2], _keys(marks, checks, None if key == first.owner else first)
 
 
