@@ -56,7 +56,9 @@ def _method(language: Language, owner: Signature, text: str) -> str:
 def shown_criteria(problem: Problem) -> list[Criterion]:
     """The name of a test that is not yet visible would tell what it tries."""
     return [
-        each if each.visibility in (None, "visible") else replace(each, name=f"hidden test {number}")
+        each
+        if (each.visibility or problem.visibility) in (None, "visible")
+        else replace(each, name=f"hidden test {number}")
         for number, each in enumerate(problem.criteria, 1)
     ]
 

@@ -169,3 +169,16 @@ def test_helper_renamed_along_with_the_main_file(tmp_path):
 def test_legacy_text_is_printed_as_it_was_written(course, word, encoding):
     source = f"def f(x):\n    print('{word}', x)\n"
     assert course.problem('signature: "f(x: int) -> None"', source).mark(source.encode(encoding)).score == 4
+
+
+@pytest.mark.parametrize(
+    "line", ["from reference.stats import median", "exec(open('reference/stats.py').read())"]
+)
+def test_a_file_beside_the_course_does_not_bring_the_reference_with_it(course, line):
+    write(course.make().root, {"stats.py": line})
+    assert mark("stats.py", cwd=course.root).score == 0
+
+
+def test_a_folder_that_shares_a_variables_name_is_no_reason_to_refuse(tmp_path):
+    write(tmp_path, {"life.py": LIFE + "metadata = 1", "data/" * 40 + "notes.txt": ""})
+    assert mark_one(tmp_path / "life.py").score == 4

@@ -8,6 +8,7 @@ import pytest
 
 from grader.channels.distribution import SAMPLES, Distribution
 from grader.course.model import Problem
+from grader.course.reader import read_example, read_spec
 from grader.protocol.compare import Comparer
 from grader.protocol.requests import Probe
 from grader.protocol.values import encode
@@ -227,3 +228,20 @@ def test_the_workbooks_kit(tmp_path):
 def test_mistakes_in_these_keys_are_named(course, keys, words):
     result = course.problem(keys, "").run("verify")
     assert result.code == 2 and words in result.err
+
+
+def test_a_hidden_problems_criteria_are_not_named_in_the_handout(course, tmp_path):
+    criteria = "[{name: a secret edge, marks: 2}, {name: plain, marks: 2, visibility: visible}]"
+    course.problem(
+        f'signature: "f(x: int) -> int"\nvisibility: hidden\ncriteria: {criteria}', "def f(x): return x"
+    )
+    course.run("start", tmp_path / "given")
+    handout = (tmp_path / "given/stats.md").read_text()
+    assert "hidden test 1" in handout and "plain" in handout and "secret" not in handout
+
+
+def test_an_input_tried_by_hand_is_typed_into_a_program(course):
+    course.problem('program: true\ninputs: "n: int, more: list[int]"', "print(input(), input())")
+    spec = read_spec(course.root / "specs/stats.yaml")
+    path = write(course.root, {"tried.yaml": "args: [3, [1, 2]]"}) / "tried.yaml"
+    assert read_example(path, spec, spec.problems["f"]).input == ["3", "1 2"]

@@ -38,7 +38,7 @@ class OwnNames:
             line = definition.inner.get(name)
             if line and owner != name and not (name in defined and defined[name].line == line):
                 return Hint.NOT_RUN(line=line) if name in defined else Hint.NESTED(line=line, owner=owner)
-        asked_for = [each.name for problem in spec.problems.values() for each in problem.signatures()]
+        asked_for = spec.asked_names()
         spare = defined.keys() - {TOP_LEVEL, "*", *(each for key in asked_for for each in spellings(key))}
         if close := nearest(name, sorted(spare), cutoff=0.8):
             return Hint.MISSPELT(found=close, line=defined[close].line, name=name)

@@ -28,7 +28,7 @@ def reachable(question: Question, outline: Outline, stood_in: tuple[str, ...] = 
     seen = {f"{module}.{each}" for name in replaced for each in spellings(name)}
     waiting = [f"{module}.{each}" for signature in problem.signatures() for each in spellings(signature.name)]
     mentioned = re.findall(r"\w+", problem.run)
-    asked = [each.name for other in question.spec.problems.values() for each in other.signatures()]
+    asked = question.spec.asked_names()
     waiting += [f"{module}.{each}" for name in mentioned if name in asked for each in spellings(name)]
     seen.update(name for name in replaced if "." in name)
     if problem.program:

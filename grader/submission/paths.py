@@ -4,13 +4,13 @@ import contextlib
 import os
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from grader.display import one_line
 from grader.errors import InputError
 from grader.submission.bundle import Bundle
-from grader.submission.entries import FileEntry, opener
+from grader.submission.entries import FileEntry, Refused, opener
 from grader.submission.folder import file_entries, folder_entries
 from grader.submission.naming import is_mentioned
 from grader.submission.reader import CodeFiles, Reader, read_entries
@@ -32,13 +32,14 @@ def read_submission(path: Path, code: CodeFiles, leave_out: Iterable[Path] = ())
     if path.suffix.lower() != ".zip" and bundle.files:
         (bundle.only,) = bundle.files
         bundle.folder_name = from_disk(path.resolve().parent.name)
-        _add_neighbours(bundle, os.path.realpath(path.absolute().parent), code)
+        _add_neighbours(bundle, os.path.realpath(path.absolute().parent), code, list(leave_out))
     return bundle
 
 
-def _add_neighbours(bundle: Bundle, top: str, code: CodeFiles) -> None:
+def _add_neighbours(bundle: Bundle, top: str, code: CodeFiles, leave_out: list[Path]) -> None:
     """The files beside a named file that it mentions, and those that they mention."""
     reader, searched, seen = Reader(bundle, code), set(), set(bundle.files)
+    closed = [real for real in map(os.path.realpath, leave_out) if real.startswith(os.path.join(top, ""))]
     beside = []
     with contextlib.suppress(OSError):
         beside = list(map(from_disk, os.listdir(top)))
@@ -59,18 +60,24 @@ def _add_neighbours(bundle: Bundle, top: str, code: CodeFiles) -> None:
             path = os.path.join(top, name)
             if name.startswith(("/", "..")) or name == "." or _is_behind_a_link(path):
                 continue
+            if any(map(Path(path).is_relative_to, closed)):
+                continue
             if os.path.isfile(path):
-                reader.add(file_entries(name, path, top), 0, opens_zips=False)
+                reader.add(file_entries(name, path, top, closed), 0, opens_zips=False)
             elif os.path.isdir(path) and not os.path.islink(path):
                 bundle.folders.append(name)
-                inside = (
-                    each
-                    for each in folder_entries(Path(path))
-                    if name in quoted or code.size_limit(each.path)
-                )
+                inside = _entries_in(Path(path), leave_out, None if name in quoted else code)
                 reader.add(
                     (each._replace(path=f"{name}/{each.path}") for each in inside), 0, opens_zips=False
                 )
+
+
+def _entries_in(folder: Path, leave_out: list[Path], only: CodeFiles | None) -> Iterator[FileEntry]:
+    """Outside quotes, a word may be a folder's name by chance. That folder gives only code, and no refusal."""
+    with contextlib.suppress(*([Refused] if only else [])):
+        yield from (
+            each for each in folder_entries(folder, leave_out) if not only or only.size_limit(each.path)
+        )
 
 
 def _is_behind_a_link(path: str) -> bool:

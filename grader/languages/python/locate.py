@@ -14,6 +14,7 @@ from grader.submission.work import NotFound, Work
 from grader.text import decode_text
 
 _EXACT, _OTHER_CASE, _COPY, _MENTION = range(4)
+_MOST_NAMED = 8
 _ENDING = re.compile(r"(\.(py|pyw|ipynb|txt|json))+$")
 _LIKELY_MISTAKEN = (".java", ".pdf", ".rar", ".7z", ".tar", ".gz", ".doc", ".docx", ".rtf", ".class", ".pyc")
 
@@ -146,8 +147,9 @@ def _content(bundle: Bundle, path: str) -> str:
         return path
 
 
-def _some(paths: list[str], most: int = 8) -> str:
-    return listed(paths[:most] + ([f"{len(paths) - most} more"] if len(paths) > most else []))
+def _some(paths: list[str]) -> str:
+    named, rest = paths[:_MOST_NAMED], paths[_MOST_NAMED:]
+    return listed(named + [f"{len(rest)} more"] * bool(rest))
 
 
 def _absence(bundle: Bundle, module: str) -> NotFound:

@@ -42,8 +42,7 @@ def verdicts_on_tests(oracle: Oracle, question: Question, runner: Runner) -> dic
     """By criterion. A kit holds only some of the versions."""
     right, indexes = question.problem.passes_on, range(len(question.criteria))
     if fault := runner.survey():
-        failed = FailedCheck(fault.kind, purpose="your file loads", call="loading the file", fault=fault)
-        return dict.fromkeys(indexes, Verdict.of_check(failed))
+        return dict.fromkeys(indexes, Verdict.of_load(fault))
     held = oracle.course.files_under("specs")
     for name in filter(held.__contains__, right):
         run = _run(oracle, question, runner, held[name], name)

@@ -39,6 +39,12 @@ class Verdict(NamedTuple):
         assert failed.kind != "broken" and failed.kind != "lost"
         return cls(failed.kind, failed.fault, check=failed)
 
+    @classmethod
+    def of_load(cls, fault: Fault) -> "Verdict":
+        return cls.of_check(
+            FailedCheck(fault.kind, purpose="your file loads", call="loading the file", fault=fault)
+        )
+
     @property
     def is_hang(self) -> bool:
         return self.kind in ("time", "sleep")

@@ -15,7 +15,7 @@ from grader import cache
 from grader.course.check_files import file_of, our_fixtures_in
 from grader.errors import GraderError, WorkerLost
 from grader.marking.evidence.checks.job import CHECK_PROBES, CheckJob, CheckResults, CheckRun
-from grader.marking.evidence.verdict import FailedCheck, Verdict
+from grader.marking.evidence.verdict import Verdict
 from grader.oracle.key import Control
 from grader.oracle.oracle import Oracle
 from grader.oracle.question import Question
@@ -32,8 +32,7 @@ def check_verdicts(
 ) -> dict[int, Verdict | None]:
     """By criterion. Each test has a new worker, so its failure needs no confirming."""
     if fault := runner.survey():
-        failed = FailedCheck(fault.kind, purpose="your file loads", call="loading the file", fault=fault)
-        return dict.fromkeys(oracle.checks(question), Verdict.of_check(failed))
+        return dict.fromkeys(oracle.checks(question), Verdict.of_load(fault))
     results = run_checks(oracle, job_for(oracle, question, runner, plan))
     for failed in filter(None, results.values()):
         runner.notice(failed.fault)
