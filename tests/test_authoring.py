@@ -356,3 +356,22 @@ def test_verify_runs_again_only_what_a_change_bears_on(course):
     assert reused() == (0, everything // 2)
     write(course.root, {"student_template/stats.py": "# Out of date.\n"})
     assert reused()[0] == 1
+
+
+def test_init_takes_no_folder_that_the_solution_only_speaks_of(tmp_path):
+    solution = (
+        'import rates\ndef tip(bill: int) -> int:\n    "Late submissions lose."\n    return bill * rates.R\n'
+    )
+    write(
+        tmp_path, {"tip.py": solution + "def main(): pass", "rates.py": "R = 2", "submissions/ann/tip.py": ""}
+    )
+    said = grade("init", "course", "--from", "tip.py", cwd=tmp_path).out
+    assert sorted(path.name for path in (tmp_path / "course/reference").iterdir()) == ["rates.py", "tip.py"]
+    assert "reference/rates.py" in said and "main is not marked" in said
+
+
+def test_pytest_in_a_course_leaves_its_test_files_to_the_problems(course):
+    test = "from stats import f\ndef test_f(): assert f(1) == 2"
+    course.problem("checks: test_f.py", "def f(x): return 2 * x", test_f=test)
+    result = course.run("-q", "-p", "no:cacheprovider", command=(sys.executable, "-m", "pytest"))
+    assert result.code == 0 and "1 passed" in result.out

@@ -10,10 +10,12 @@ from grader.course.precondition import Precondition
 from grader.course.yaml_text import flow
 from grader.display import clipped, one_line
 from grader.grading.marker import Marker
+from grader.languages.language import Guards
 from grader.marking.attempt import Aids, Attempt
 from grader.marking.forbidden import reachable
 from grader.names import spellings
 from grader.oracle.generate.traits import Trait, unlike_the_examples
+from grader.oracle.guarded import guarded_outcomes, stopped
 from grader.oracle.key import Entry, seeded
 from grader.oracle.question import Question
 from grader.protocol.notation import literal
@@ -53,6 +55,29 @@ def answers_do_not_vary(marker: Marker, spec_id: str) -> Iterator[str]:
                     "write random: true, list the right ones with answers, or judge them with accept"
                 )
                 break
+
+
+def choices_left_open(marker: Marker, spec_id: str) -> Iterator[str]:
+    """Unless an example shows how a tie or a half is settled, students may take the other way."""
+    references = marker.oracle.references
+    for question in marked_questions(marker, spec_id):
+        code, turned, halves = live(marker).code(question), list[Entry](), list[Entry]()
+        for criterion, entries in _cases(marker, question):
+            judge = marker.oracle.judge(question, criterion)
+            outcomes = guarded_outcomes(references, question, Guards(turns_ties=True), entries)
+            turned += [entry for entry, each in outcomes if not each.fault and judge.outcome(entry, each)]
+            if not (criterion.answers or criterion.accept):
+                halves += stopped(references, question, Guards(exact_halves=True), entries)
+        for found, choice, remedy in (
+            (turned, "breaks a tie", "list the right ones with answers"),
+            (halves, "rounds a half", "keep such inputs out of the generator"),
+        ):
+            if found and all(each.draw is not None for each in found):
+                call = clipped(code.call_text(found[0].case), 100)
+                yield Doubt(
+                    f"{question.id}: the reference {choice} in {call}, and only its way counts; "
+                    f"state that in the text and show it in an example, or {remedy}"
+                )
 
 
 def effects_are_marked_or_waived(marker: Marker, spec_id: str) -> Iterator[str]:

@@ -11,6 +11,7 @@ from grader.authoring.wheel import wheel
 from grader.course.check_files import is_doctest
 from grader.course.course import SCHEMA_PATH, Course
 from grader.course.yaml_text import flow
+from grader.display import listed
 from grader.errors import InputError
 from grader.handout import student_files
 from grader.languages.registry import ANY_CODE, PYTHON, language_named, language_of
@@ -108,11 +109,15 @@ def create_course(folder: Path, given: list[Path]) -> list[str]:
         wheel=wheel_name, packages=packages, jdk=_JDK_STEP * (language is not PYTHON)
     ).encode()
     write_missing(folder, extras)
+    copied = [f"reference/{name}" for name in list(sources)[1:]]
+    to_do = draft.to_do + [f"check that the solution needs {listed(copied)}, copied from beside it"] * bool(
+        copied
+    )
     try:
         write_missing(folder / "student_template", student_files(course, [spec_id]))
     except InputError as error:
-        return [*draft.to_do, str(error)]
-    return draft.to_do
+        return [*to_do, str(error)]
+    return to_do
 
 
 def _read_solution(path: Path) -> tuple[str, dict[str, bytes]]:

@@ -32,6 +32,7 @@ _SPEC_CHECKS: dict[str, Check] = {
     "it keeps full marks with each helper stood in for": misjudging.stand_ins_work,
     "enough inputs satisfy requires": misjudging.enough_inputs_are_found,
     "the inputs were looked over": misjudging.doubtful_inputs,
+    "ties and halves were looked for": misjudging.choices_left_open,
     "forbid and needs name real things": rule_checks.names_mean_something,
     "what is marked on speed has a wide margin": rule_checks.speed_has_a_margin,
     "public checks need nothing that is hidden": rule_checks.public_files_stand_alone,

@@ -140,7 +140,8 @@ class Intake:
             files = listed(file_names(course, list(wanted)), "or")
             advice = f", which {out} is for" if before else ""
             raise InputError(
-                f"nothing to mark in {source} for {course.title}: nobody handed in {files}{advice}"
+                f"nothing to mark in {source} for {course.title}: "
+                f"nobody handed in {files}{advice}.{course.if_wrong_course}"
             )
         return selection
 

@@ -112,6 +112,13 @@ class Course:
             return "the built-in course"
         return self.settings.title or self.root.name
 
+    @property
+    def if_wrong_course(self) -> str:
+        """The end of a message about work that does not fit."""
+        return " For another course, run in its folder or name it with --course." * (
+            self.root == builtin_root()
+        )
+
     @cached_property
     def assignments(self) -> dict[str, Assignment]:
         """A spec that no assignment lists is an assignment of its own."""

@@ -70,7 +70,9 @@ def selection_for(course: Course, bundle: Bundle, request: MarkRequest) -> Selec
     if works and not found:
         wanted = listed(file_names(course, course.spec_ids), "or")
         reason = " ".join(map(str, attempted.values())) or f"Wanted: {wanted}. {contents(bundle)}"
-        raise NothingToMark(f"nothing to mark in {bundle.name} for {course.title}. {reason}")
+        raise NothingToMark(
+            f"nothing to mark in {bundle.name} for {course.title}. {reason}{course.if_wrong_course}"
+        )
     return select(
         course, request.assignment, request.specs, request.problems, {*found, *attempted}.__contains__
     )

@@ -84,6 +84,14 @@ class Limits(NamedTuple):
     leaves_room: Callable[[CaseData, dict[str, Any]], bool]  # For sums and products of its numbers.
 
 
+class Guards(NamedTuple):
+    """A guarded reference raises `Guarded` where a float's last digits decide which way it is rounded."""
+
+    exact_halves: bool = False  # And where it rounds an exact half.
+    largest: int | None = None  # And at a whole number beyond this.
+    turns_ties: bool = False  # Instead it never stops, but picks the last of equals.
+
+
 DRAFT_MARKS = 4  # For each problem, until its author decides.
 
 
@@ -203,8 +211,8 @@ class CourseLanguage(Language, Protocol):
 
     def module_name(self, path: str) -> str: ...
 
-    def guarded(self, program: Program, limits: Limits) -> Program | None:
-        """A reference that raises `Unportable` at a step that another language would take differently."""
+    def guarded(self, program: Program, guards: Guards) -> Program | None:
+        """None if the reference has no such step."""
 
     def as_input(self, value: Any) -> Any:
         """What a generator made, as data or a `Call`; else an `Opaque`."""

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import Counter
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, count, islice
 
 import msgspec
@@ -11,11 +11,13 @@ from msgspec.structs import replace
 from grader.course.model import Criterion, Example
 from grader.display import plural
 from grader.errors import GraderError, WorkerLost
+from grader.languages.language import Guards
 from grader.oracle.course_code import CourseCode
 from grader.oracle.generate.explorer import Explorer
 from grader.oracle.generate.inputs import Inputs
 from grader.oracle.generate.shrink import shrunk, simplified
 from grader.oracle.generate.simplify import simpler_cases
+from grader.oracle.guarded import stopped
 from grader.oracle.judge import WrongCase
 from grader.oracle.key import Entry, ProblemKey, identity, seeded, size_of
 from grader.oracle.oracle import Test
@@ -84,7 +86,8 @@ class KeyBuilder:
                 raise
             except GraderError:  # Edited draws can lead where the course's author never looked.
                 return None
-            return found if found and found.way_of_failing() == wrong.way_of_failing() else None
+            is_alike = found and found.way_of_failing() == wrong.way_of_failing()
+            return found if found and is_alike and not self._on_the_edge(criterion, [found.entry]) else None
 
         def fails(case: CaseData) -> bool:
             return bool(failure(case))
@@ -110,6 +113,7 @@ class KeyBuilder:
         if is_constant:
             return examples[:1]
         generated = self._generated(criterion) if criterion.generator else self._explored(criterion)
+        generated = self._off_the_edge(criterion, generated)
         self._require_variety(criterion, generated, examples)
         small = sorted((each for each in generated if not each.large), key=lambda each: size_of(each.case))
         entries = (
@@ -125,6 +129,23 @@ class KeyBuilder:
             for entry in entries:
                 entry.unrounded = True
         return entries
+
+    def _off_the_edge(self, criterion: Criterion, entries: list[Entry]) -> list[Entry]:
+        """Without those that a right formula might round the other way, unless too few would be left."""
+        doubtful = set(map(id, self._on_the_edge(criterion, entries)))
+        steady = [each for each in entries if id(each) not in doubtful]
+        is_varied = any(each.answers != steady[0].answers for each in steady)
+        return steady if is_varied else entries
+
+    def _on_the_edge(self, criterion: Criterion, entries: list[Entry]) -> list[Entry]:
+        """An exact half is fair if a generator makes it, or an example shows which way it goes."""
+        guards = Guards(exact_halves=not (criterion.generator or self.shows_a_half))
+        return stopped(self._references, self._question, guards, entries)
+
+    @cached_property
+    def shows_a_half(self) -> bool:
+        examples = [Entry(each.case(), []) for each in self._question.problem.all_examples()]
+        return bool(stopped(self._references, self._question, Guards(exact_halves=True), examples))
 
     def solve(self, criterion: Criterion, case: CaseData, alone: bool = False) -> Entry | None:
         """None where the reference has no answer."""

@@ -1,12 +1,10 @@
 """Leave out the inputs that a student's language cannot hold, or would rightly answer otherwise."""
 
-import contextlib
-
 import msgspec
 
 from grader.errors import GraderError
-from grader.languages.language import Limits
-from grader.languages.registry import PYTHON
+from grader.languages.language import Guards, Limits
+from grader.oracle.guarded import stopped
 from grader.oracle.key import Entry
 from grader.oracle.question import Question
 from grader.oracle.reference import References
@@ -19,16 +17,12 @@ def portable(references: References, question: Question, limits: Limits, entries
         for each in fitting(limits, entries)
         if each.draw is None or limits.leaves_room(each.case, each.answers[0])
     ]
-    reference = references.runner(question.spec_id)
-    is_guardable = reference.language is PYTHON and roomy
-    if not (guarded := PYTHON.guarded(reference.program, limits) if is_guardable else None):
-        return roomy
-    with contextlib.closing(reference.of(guarded)) as runner:
-        outcomes = list(runner.cases(question.plan, [each.case for each in roomy]))
-    stopped = (bool(each.fault and each.fault.types[:1] == ["Unportable"]) for each in outcomes)
-    return [
-        each for each, is_stopped in zip(roomy, stopped, strict=True) if each.draw is None or not is_stopped
-    ]
+    drawn = [each for each in roomy if each.draw is not None]
+    guards = Guards(
+        exact_halves=True, largest=limits.largest_step
+    )  # Python rounds a half to even, and Java up.
+    left_out = set(map(id, stopped(references, question, guards, drawn)))
+    return [each for each in roomy if id(each) not in left_out]
 
 
 def fitting(limits: Limits, entries: list[Entry]) -> list[Entry]:

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from grader.cache import Memo
 from grader.course.course import Course
 from grader.errors import GraderError
+from grader.languages.language import Guards
 from grader.languages.registry import PYTHON, language_named, language_of, reference_language
 from grader.oracle.stand_in import StandIn, is_worth_keeping
 from grader.protocol.replies import Fault, Outcome, Served
@@ -74,6 +75,7 @@ class References:
         self._course, self._sandbox = course, sandbox
         self._runners: dict[str, Runner] = {}
         self._lenders: dict[tuple[str, ...], Runner] = {}
+        self._guarded: dict[tuple[str, Guards], Runner | None] = {}
         self._outcomes: Memo[Outcome] = Memo(_REMEMBERED)
         self._served: Memo[Served] = Memo(_REMEMBERED)
 
@@ -87,6 +89,13 @@ class References:
                 runner = runner.loaded(replace(runner.program.loading, silenced=procedures))
             self._runners[spec_id] = runner
         return self._runners[spec_id]
+
+    def guarded(self, spec_id: str, guards: Guards) -> Runner | None:
+        if (spec_id, guards) not in self._guarded:
+            plain = self.runner(spec_id)
+            program = PYTHON.guarded(plain.program, guards) if plain.language is PYTHON else None
+            self._guarded[spec_id, guards] = plain.of(program) if program else None
+        return self._guarded[spec_id, guards]
 
     def outcome(self, spec_id: str, plan: Plan, case: CaseData, alone: bool = False) -> Outcome:
         """Students of one class put the same questions, so small answers are remembered."""

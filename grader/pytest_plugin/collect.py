@@ -45,6 +45,10 @@ class CoursePlugin:
             raise InputError("MARKSHEET_SEED must be a whole number")
         return Marker(self.course, seed_for(self.course, int(asked) if asked else None))
 
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        """The checks run through their problems. Here they would not find the student's module."""
+        return True if collection_path.resolve() == self.course.specs_folder else None
+
     @pytest.hookimpl(wrapper=True)
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> Generator[None, Any, Any]:
         others = yield

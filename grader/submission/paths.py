@@ -4,13 +4,13 @@ import contextlib
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from grader.display import one_line
 from grader.errors import InputError
 from grader.submission.bundle import Bundle
-from grader.submission.entries import FileEntry, Refused, opener
+from grader.submission.entries import FileEntry, opener
 from grader.submission.folder import file_entries, folder_entries
 from grader.submission.naming import is_mentioned
 from grader.submission.reader import CodeFiles, Reader, read_entries
@@ -53,7 +53,7 @@ def _add_neighbours(bundle: Bundle, top: str, code: CodeFiles, leave_out: list[P
         names = (
             quoted
             | code.wanted_beside(bundle.only or "", text, beside)
-            | {name for name in data_beside if is_mentioned(name, text)}
+            | {name for name in data_beside if _is_named(name, top, text)}
         )
         for name in sorted(set(map(posixpath.normpath, names)) - seen):
             seen.add(name)
@@ -66,18 +66,19 @@ def _add_neighbours(bundle: Bundle, top: str, code: CodeFiles, leave_out: list[P
                 reader.add(file_entries(name, path, top, closed), 0, opens_zips=False)
             elif os.path.isdir(path) and not os.path.islink(path):
                 bundle.folders.append(name)
-                inside = _entries_in(Path(path), leave_out, None if name in quoted else code)
+                entries = folder_entries(Path(path), leave_out)
+                inside = (each for each in entries if name in quoted or code.size_limit(each.path))
                 reader.add(
                     (each._replace(path=f"{name}/{each.path}") for each in inside), 0, opens_zips=False
                 )
 
 
-def _entries_in(folder: Path, leave_out: list[Path], only: CodeFiles | None) -> Iterator[FileEntry]:
-    """Outside quotes, a word may be a folder's name by chance. That folder gives only code, and no refusal."""
-    with contextlib.suppress(*([Refused] if only else [])):
-        yield from (
-            each for each in folder_entries(folder, leave_out) if not only or only.size_limit(each.path)
-        )
+def _is_named(name: str, top: str, text: str) -> bool:
+    """A word such as `data` may be a folder's name by chance, so that must stand in a path."""
+    if not is_mentioned(name, text):
+        return False
+    in_a_path = rf"[/\\]{re.escape(name)}\b|\b{re.escape(name)}[/\\]|[\"']{re.escape(name)}[\"']"
+    return not os.path.isdir(os.path.join(top, name)) or re.search(in_a_path, text) is not None
 
 
 def _is_behind_a_link(path: str) -> bool:

@@ -1,9 +1,11 @@
 """Java's names, types and literals, which need no JDK."""
 
 import pytest
+import yaml
 
 from grader.course.signature import parse_signature
 from grader.course.typed_signature import parse_typed
+from grader.languages.java.draft import draft_spec
 from grader.languages.java.members import classes_in
 from grader.languages.java.notation import double_text, literal
 from grader.languages.java.scan import scan
@@ -89,3 +91,17 @@ def test_members_keep_their_javadoc():
 def test_a_mistake_in_the_keys_is_named(course, keys, said):
     result = course.problem('signature: "f(x: int) -> int"', "def f(x): return x", keys).run("verify")
     assert result.code == 2 and said in result.err
+
+
+def test_a_draft_gives_students_the_constants_that_the_javadoc_names():
+    source = b"""class Runs {
+        private static final int SECRET = 3;
+        // The base.
+        static final int BASE = 5;
+        static final int LIMIT = BASE * 2;
+        /** Return n, or at most {@link #LIMIT}. */
+        public static int cap(int n) { return Math.min(n, LIMIT) + SECRET; }
+    }"""
+    spec = yaml.safe_load(draft_spec({"Runs.java": source}).text)
+    assert spec["java"]["given"] == "static final int BASE = 5;\nstatic final int LIMIT = BASE * 2;\n"
+    assert "at most `LIMIT`" in spec["problems"]["cap"]["text"]

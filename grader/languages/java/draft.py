@@ -70,12 +70,16 @@ class _Drafter:
         lines += ["problems:", *(f"  {name}:\n{indented(keys, 4)}" for name, keys in problems.items())]
         lines += ["java:", f"  class: {holder.name}", *self._given(), "  declare:"]
         lines += [f"    {key}: {flow(text)}" for key, text in self._declared.items()]
-        to_do = ["Set each problem's marks, and give it an example or two: inputs are made to resemble them."]
+        to_do = [
+            "Set each problem's marks, and give it an example or two: inputs are made to resemble them.",
+            "Where the Javadoc limits the inputs, write that as requires.",
+        ]
         return Draft("\n".join(lines) + "\n", to_do + list(dict.fromkeys(self._to_do)))
 
     def _given(self) -> list[str]:
         enums = [f"enum {name} {{ {', '.join(self._classes[name].constants)} }}" for name in self._enums]
-        return ["  given: |", *(f"    {each}" for each in enums)] if enums else []
+        given = [*enums, *_documented_constants(self._holder)]
+        return ["  given: |", *(indented(each, 4) for each in given)] if given else []
 
     def _function(self, name: str, member: Member) -> str:
         head, parameters = member.signature
@@ -179,6 +183,21 @@ class _Drafter:
         return owner.name
 
 
+def _documented_constants(owner: Class) -> list[str]:
+    """Students cannot know the value of a constant that the text only names."""
+    methods = [each for each in owner.members if each.signature.parameters is not None]
+    words = set(re.findall(r"\w+", " ".join([owner.comment, *(each.comment for each in methods)])))
+    found = []
+    for member in reversed(owner.members):
+        head, parameters = member.signature
+        is_constant = parameters is None and {"static", "final"} <= member.modifiers and member.source
+        if is_constant and head.name in words:
+            code = masked(member.source)
+            found.append(member.source[len(code) - len(code.lstrip()) :])
+            words |= set(re.findall(r"\w+", code))
+    return found[::-1]
+
+
 def _shown(owner: Class, kind: str) -> list[Member]:
     """Its static methods, or with no `kind` its others. Where some are public, the rest are helpers."""
     methods = [
@@ -208,7 +227,7 @@ def _header(signature: TypedSignature) -> str:
 
 
 def _prose(comment: str) -> str:
-    text = re.sub(r"\{@\w+ +([^}]*)\}", r"`\1`", comment)
+    text = re.sub(r"\{@\w+ +#?([^}]*)\}", r"`\1`", comment)
     text = re.sub(r"(?<=\S)[ \t]+(?=@(param|return|throws|exception)\b)", "\n", text)
     text = re.sub(r"</?p>", "\n", re.sub(r"@(author|version|since|see)\b.*", "", text))
     text = re.sub(r"@param +(\w+) *", r"- `\1`: ", re.sub(r"@return +", "- Returns ", text))

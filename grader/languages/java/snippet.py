@@ -9,7 +9,7 @@ from grader.protocol.values import Call, decode
 from grader.results import indented
 
 _MAX_CHARACTERS = 2500
-_CLASS = """class Try {  // Run it with: java Try
+_CLASS = """class Try {  // Compile the file, then run: java Try
     public static void main(String[] args) throws Exception {
 BODY
     }

@@ -37,8 +37,12 @@ def draft_spec(spec_id: str, sources: dict[str, bytes]) -> Draft:
     own_modules = {name.partition("/")[0].removesuffix(SUFFIX) for name in sources}
     definitions = [node for node in tree.body if isinstance(node, (ast.FunctionDef, ast.ClassDef))]
     public = {node.name: node for node in definitions if not node.name.startswith("_")}
+    to_do: list[str] = []
     if len(public) > 1 and "main" in public:
         del public["main"]
+        to_do.append(
+            "main is not marked; if students must write it, add it with a generator of Case(input=[...])"
+        )
     title, _, text = (ast.get_docstring(tree) or spec_id.replace("_", " ").capitalize()).partition("\n")
     lines = ["format: 1", f"title: {flow(title.rstrip('.'))}", *_text_lines(text)]
     if packages := sorted(_imports(tree) - own_modules - sys.stdlib_module_names):
@@ -48,7 +52,6 @@ def draft_spec(spec_id: str, sources: dict[str, bytes]) -> Draft:
     if records := _records(list(public.values())):
         lines += ["records:", *(f"  - {flow(constructor(each, []))}" for each in records)]
     lines.append("problems:")
-    to_do: list[str] = []
     helpers = [name for name, node in public.items() if isinstance(node, ast.FunctionDef) or node in records]
     for name, node in public.items():
         body = _problem(node, tree, [each for each in helpers if each != name], to_do)

@@ -7,7 +7,7 @@ from typing import Any
 from grader.course.course import Course
 from grader.course.model import Problem, Spec
 from grader.course.signature import Signature
-from grader.languages.language import Draft, Limits
+from grader.languages.language import Draft, Guards
 from grader.languages.python import examples, faults, files, gather, locate, program, snippet, template
 from grader.languages.python.worker import foreign
 from grader.names import spellings
@@ -94,10 +94,10 @@ class Python:
     def constants(self, problem: Problem, work: Work) -> tuple[list[float], list[str]]:
         return [], []  # `ReferenceFacts` reads them from the syntax tree.
 
-    def guarded(self, program: Program, limits: Limits) -> Program | None:
-        from grader.languages.python.portability import guarded  # Only other languages' work needs it.
+    def guarded(self, program: Program, guards: Guards) -> Program | None:
+        from grader.languages.python.guarding import guarded  # Only the making of a key needs it.
 
-        return guarded(program, limits.largest_step)
+        return guarded(program, guards)
 
     def reworded(self, text: str) -> str:
         return text

@@ -34,7 +34,9 @@ def described(
     failure.line = own_frames[-1].lineno + 1 if own_frames else 0
     is_refused = failure.fault and (failure.fault.refused or "/.pytest/" in failure.fault.message)
     refusal = (
-        "the student's code can use only its own folder; name the file without one" if is_refused else ""
+        "the student's code can use only its own folder, and not tmp_path; give it a bare name, such as a.txt"
+        if is_refused
+        else ""
     )
     failure.obstacle = lending.obstacle or refusal
     return failure

@@ -1,0 +1,160 @@
+"""Rewrite a reference to show the steps that a right answer might take differently."""
+
+import ast
+import contextlib
+import re
+
+from msgspec.structs import replace
+
+from grader.languages.language import Guards
+from grader.protocol.requests import Program
+
+_MODULE = "_marksheet_steps"
+_GROWING_OPERATORS = (ast.Mult, ast.Pow, ast.LShift)
+_GROWING_FUNCTIONS = ("factorial", "prod", "pow", "perm", "comb", "lcm")
+_CUTTERS = ("floor", "ceil", "trunc")
+_GUARDS = """
+from fractions import Fraction
+
+class Guarded(BaseException):
+    pass
+
+def whole(value):
+    if type(value) is int and abs(value) > LARGEST:
+        raise Guarded
+    return value
+
+def _stop_near(edge, value, places, if_exact):
+    if isinstance(value, float) and type(places) is int and abs(value) < 1e15 and abs(places) < 12:
+        scaled = abs(Fraction(value)) * Fraction(10) ** places
+        gap = abs((scaled - edge + Fraction(1, 2)) % 1 - Fraction(1, 2))
+        if gap <= min(1e-13 * max(scaled, 1), 0.01) and (gap or if_exact):
+            raise Guarded
+    return value
+
+def rounded(value, places):
+    return _stop_near(Fraction(1, 2), value, places, HALVES)
+
+def cut(value):
+    return _stop_near(0, value, 0, False)
+
+def formatted(values, places):
+    for value in values if type(values) is tuple else [values]:
+        for each in places:
+            rounded(value, each)
+    return values
+
+def round_(number, ndigits=None):
+    return round(rounded(number, ndigits or 0), ndigits)
+
+def backwards(function, *items, **options):
+    return function(list(items if items[1:] else items[0])[::-1], **options)
+
+def sort_backwards(items, **options):
+    if type(items) is list:
+        items.reverse()
+    return items.sort(**options)
+
+def most_common_backwards(counts, *most):
+    return type(counts)(dict(reversed(counts.items()))).most_common(*most)
+"""
+
+
+def guarded(program: Program, guards: Guards) -> Program | None:
+    """None if the reference has no such step."""
+    guarder, sources = _TieTurner() if guards.turns_ties else _Guarder(guards), dict(program.sources)
+    for name, source in program.sources.items():
+        with contextlib.suppress(SyntaxError, ValueError):
+            sources[name] = ast.unparse(guarder.visit(ast.parse(source)))
+    sources[f"{_MODULE}.py"] = f"LARGEST, HALVES = {guards.largest}, {guards.exact_halves}\n{_GUARDS}"
+    return replace(program, sources=sources) if guarder.count else None
+
+
+def _places(template: ast.AST | None) -> list[int]:
+    """Of each float in a format such as `.2f`."""
+    texts = (
+        (str(node.value) for node in ast.walk(template) if isinstance(node, ast.Constant)) if template else ()
+    )
+    return [int(count) for text in texts for count in re.findall(r"\.(\d)f", text)]
+
+
+def _scales(value: ast.expr) -> bool:
+    return any(isinstance(each, (ast.Mult, ast.Div)) for each in ast.walk(value))
+
+
+def _name_of(call: ast.Call) -> str:
+    return getattr(call.func, "id", getattr(call.func, "attr", ""))
+
+
+class _Rewriter(ast.NodeTransformer):
+    count = 0
+
+    def _guard(self, name: str) -> ast.expr:
+        self.count += 1
+        return ast.parse(f"__import__({_MODULE!r}).{name}", mode="eval").body
+
+
+class _TieTurner(_Rewriter):
+    """Of equals, the last comes first."""
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        name, has_key = _name_of(node), any(each.arg == "key" for each in node.keywords)
+        if isinstance(node.func, ast.Name) and name in ("max", "min", "sorted") and has_key:
+            return ast.Call(self._guard("backwards"), [node.func, *node.args], node.keywords)
+        if isinstance(node.func, ast.Attribute) and (name == "most_common" or (name == "sort" and has_key)):
+            return ast.Call(self._guard(f"{name}_backwards"), [node.func.value, *node.args], node.keywords)
+        return node
+
+
+class _Guarder(_Rewriter):
+    def __init__(self, guards: Guards) -> None:
+        self._has_largest = guards.largest is not None
+
+    def _whole(self, value: ast.expr) -> ast.expr:
+        return ast.Call(self._guard("whole"), [value], []) if self._has_largest else value
+
+    def _formatted(self, value: ast.expr, template: ast.AST | None) -> ast.expr:
+        if not (places := _places(template)):
+            return value
+        return ast.Call(self._guard("formatted"), [value, ast.parse(repr(places), mode="eval").body], [])
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        if isinstance(node.op, ast.Mod) and isinstance(node.left, ast.Constant):
+            node.right = self._formatted(node.right, node.left)
+        return self._whole(node) if isinstance(node.op, _GROWING_OPERATORS) else node
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.stmt]:
+        self.generic_visit(node)
+        has_effects = any(isinstance(each, (ast.Call, ast.NamedExpr)) for each in ast.walk(node.target))
+        if has_effects or not self._has_largest or not isinstance(node.op, _GROWING_OPERATORS):
+            return [node]
+        return [node, ast.Expr(self._whole(node.target))]
+
+    def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.expr:
+        # Before Python 3.12, quotes inside an f-string may not be written out again.
+        if not any(
+            isinstance(each, ast.Constant) and isinstance(each.value, str) for each in ast.walk(node.value)
+        ):
+            node.value = self._formatted(self.visit(node.value), node.format_spec)
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        name, value = _name_of(node), node.args[0] if len(node.args) == 1 else None
+        if name == "round" and isinstance(node.func, ast.Name):
+            node.func = self._guard("round_")
+        elif (
+            value
+            and not isinstance(value, ast.Starred)
+            and (name in _CUTTERS or (name == "int" and _scales(value)))
+        ):
+            node.args = [ast.Call(self._guard("cut"), [value], [])]
+        elif name == "format" and node.args:
+            template = node.func.value if isinstance(node.func, ast.Attribute) else node.args[-1]
+            node.args = [
+                each if isinstance(each, ast.Starred) else self._formatted(each, template)
+                for each in node.args
+            ]
+        return self._whole(node) if name in _GROWING_FUNCTIONS else node

@@ -1,0 +1,70 @@
+"""Where the reference settles a half or a tie in one of two right ways."""
+
+import pytest
+
+TIP = 'signature: "f(bill: float, percent: int) -> float"\nrequires: "bill > 0 and 0 <= percent <= 30"'
+MEAN = 'signature: "f(a: int, b: int) -> int"'
+WARMEST = 'signature: "f(readings: dict[str, int]) -> str"\nrequires: "len(readings) > 0"'
+HALF_UP = "def f(a, b): return (a + b + 1) // 2"
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("shape", ["round({}, 2)", "float('%.2f' % ({}))", "round({}, ndigits=2)"])
+def test_another_right_formula_is_not_caught_at_a_half(course, shape, seed):
+    def solution(total):
+        return f"def f(bill, percent): return {shape.format(total)}"
+
+    course.problem(TIP, solution("bill * (1 + percent / 100)"))
+    assert course.mark(solution("bill + bill * percent / 100"), "--seed", seed).score == 4
+    assert (
+        course.mark("def f(bill, percent): return int(bill * (100 + percent)) / 100", "--seed", seed).score
+        == 0
+    )
+
+
+def test_nor_at_a_whole_number_that_is_cut(course):
+    cases = "def prices(rng): return (rng.randrange(1, 40) * 50, rng.choice([7, 29, 57, 58]))"
+    keys = 'signature: "f(price, percent)"\ngenerator: cases.prices'
+    course.problem(keys, "def f(price, percent): return int(price * (percent / 100))", cases=cases)
+    assert course.mark("def f(price, percent): return price * percent // 100").score == 4
+    assert course.mark("def f(price, percent): return round(price * percent / 100)").score == 0
+
+
+def test_an_exact_half_counts_once_an_example_shows_one(course):
+    reference = "def f(a, b): return round((a + b) / 2)"
+    assert course.problem(MEAN, reference).mark(HALF_UP).score == 4
+    shown = course.problem(MEAN + "\nexamples: [{args: [1, 2], returns: 2}]", reference)
+    assert shown.mark(HALF_UP).score == 0
+
+
+def test_a_generators_halves_count_and_are_warned_of(course):
+    cases = "def pairs(rng): return (rng.randrange(20), rng.randrange(20))"
+    course.problem(MEAN + "\ngenerator: cases.pairs", "def f(a, b): return round((a + b) / 2)", cases=cases)
+    assert course.mark(HALF_UP).score == 0
+    assert "the reference rounds a half in f(" in course.run("verify", "--no-mutation").out
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return max(readings, key=readings.get)",
+        "names = list(readings); names.sort(key=lambda name: -readings[name]); return names[0]",
+        "import collections; return collections.Counter(readings).most_common(1)[0][0]",
+    ],
+)
+def test_a_tie_that_no_example_shows_is_warned_of(course, body):
+    result = course.problem(WARMEST, f"def f(readings): {body}").run("verify", "--no-mutation")
+    assert result.code == 0 and "the reference breaks a tie in f(" in result.out
+
+
+@pytest.mark.parametrize(
+    ("keys", "key"),
+    [
+        ("examples: [{args: [{a: 1, b: 1}], returns: a}]", "readings.get"),
+        ("", "lambda name: (readings[name], name)"),
+    ],
+)
+def test_a_tie_that_is_shown_or_cannot_happen_is_not(course, keys, key):
+    course.problem(f"{WARMEST}\n{keys}", f"def f(readings): return max(readings, key={key})")
+    result = course.run("verify", "--no-mutation")
+    assert result.code == 0 and "breaks a tie" not in result.out
