@@ -15,10 +15,10 @@ desk: $(VENV)/installed
 	$(BIN)/grade review .sample-results $(OPTIONS)
 
 test: $(VENV)/tools
-	$(BIN)/pytest -q -n auto -m "not slow" $(TESTS)
+	$(BIN)/pytest -q -n auto --dist worksteal -m "not slow" $(TESTS)
 
 test-slow: $(VENV)/tools
-	$(BIN)/pytest -q -n auto -m slow $(TESTS)
+	$(BIN)/pytest -q -n auto --dist worksteal -m slow $(TESTS)
 
 lint: $(VENV)/tools
 	$(BIN)/ruff check .

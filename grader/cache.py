@@ -12,7 +12,7 @@ from typing import TypeVar
 import msgspec
 
 T = TypeVar("T")
-_MAX_ENTRIES = 400
+_MAX_ENTRIES = 1000
 _CHECKSUM_BYTES = 32
 
 
@@ -70,6 +70,8 @@ def recall(depends_on: object, kind: type[T]) -> T | None:
     with contextlib.suppress(OSError, msgspec.MsgspecError):
         stored = (folder() / name).read_bytes()
         if _checksum(name, body := stored[_CHECKSUM_BYTES:]) == stored[:_CHECKSUM_BYTES]:
+            with contextlib.suppress(OSError):
+                os.utime(folder() / name)  # The longest unused are the first to go.
             return msgspec.json.decode(body, type=kind)
     return None
 

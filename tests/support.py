@@ -23,6 +23,7 @@ GRADE = str(Path(sys.executable).with_name("grade"))
 LIFE = (EXAMPLES / "right/life/life.py").read_text()
 TREE = (EXAMPLES / "right/tree/tree.py").read_text()
 NO_WRAP = (EXAMPLES / "wrong/only_neighbours_wrong/life.py").read_text()
+SHARED_SEED = 7331  # A class that draws its own must build its own keys.
 
 MEDIAN = """
 def median(numbers):
@@ -98,6 +99,11 @@ def mark(path, *arguments, **options):
     return grade(path, "--format", "json", *arguments, **options)
 
 
+def slow_if(is_slow, names):
+    """Parameters, of which some run only in `make test-slow`."""
+    return [pytest.param(name, marks=[pytest.mark.slow] * bool(is_slow(name))) for name in names]
+
+
 def write(folder, files):
     for name, content in files.items():
         path = folder / name
@@ -169,11 +175,14 @@ class Class:
     def __init__(self, course, folder, manual=True):
         self.course = course.make(MEDIAN_SPEC + "  essay: {marks: 6, manual: true}\n" * manual)
         self.folder, self.out = folder, folder / "out"
+        self.seed = SHARED_SEED
         self.source = write(folder / "in", {"0071/stats.py": MEDIAN, "Bo/stats.py": FLOORED_MEDIAN})
 
     def run(self, *arguments, **sheets):
         for name, content in sheets.items():
             arguments += (f"--{name}", write(self.folder, {f"{name}.csv": content}) / f"{name}.csv")
+        if self.seed is not None and "--seed" not in arguments and not self.out.exists():
+            arguments += ("--seed", self.seed)
         return self.course.run("class", self.source, "--out", self.out, *arguments)
 
 

@@ -250,6 +250,7 @@ SHALLOW = {
 
 
 @pytest.mark.parametrize("name", SHALLOW)
+@pytest.mark.slow
 def test_annotations_reach(course, name):
     parameter, example, right, wrong, top = SHALLOW[name]
     course.problem(

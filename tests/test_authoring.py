@@ -191,6 +191,7 @@ UNSOUND = {
 
 
 @pytest.mark.parametrize("name", UNSOUND)
+@pytest.mark.slow
 def test_verify_finds_each_fault(course, name):
     spec, files, reason = UNSOUND[name]
     write(course.make(spec).root, files)
@@ -212,6 +213,7 @@ def test_survivor_comes_with_an_example_that_kills_it(course):
     assert course.problem(f"{keys}\nexamples:\n  {example}", reference, cases=cases).run("verify").code == 0
 
 
+@pytest.mark.slow
 def test_equivalent_mutant_is_recorded_with_a_reason(course):
     reference, keys = "def f(a, b):\n    return a if a > b else b\n", 'signature: "f(a: int, b: int) -> int"'
     (record,) = re.findall(r'".*": the reason', course.problem(keys, reference).run("verify").out)
@@ -336,6 +338,7 @@ def test_gradescope_zip_has_its_scripts_and_a_private_seed(tmp_path):
     assert len(seeds) == 2
 
 
+@pytest.mark.slow
 def test_verify_runs_again_only_what_a_change_bears_on(course):
     write(course.make().root, {"specs/other.yaml": MEDIAN_SPEC, "reference/other.py": MEDIAN})
     write(

@@ -170,5 +170,6 @@ MOBA = (EXAMPLES / "right/moba/moba.py").read_text()
         ('name != "add_health" and name != "flash"', "not hasattr(self, name)", ["shared_skills"]),
     ],
 )
+@pytest.mark.slow
 def test_moba_is_marked_by_shape(tmp_path, old, new, lost):
     assert mark(write(tmp_path, {"moba.py": edited(MOBA, old, new)}), "--spec", "moba").lost == lost

@@ -23,6 +23,7 @@ from support import (
     MEDIAN_SPEC,
     NO_WRAP,
     ROOT,
+    SHARED_SEED,
     edited,
     eventually,
     grade,
@@ -30,17 +31,29 @@ from support import (
     processes_mentioning,
     rows,
     scores,
+    slow_if,
     write,
     write_zip,
 )
 
 
-@pytest.mark.parametrize("layout", classes.LAYOUTS)
+@pytest.mark.parametrize("layout", slow_if(lambda name: name != "moodle", classes.LAYOUTS))
 def test_each_layout_reaches_its_import_file(tmp_path, layout):
     everyone = list(classes.people(13, 0.3))
     download = classes.write_download(tmp_path / "download.zip", layout, everyone[:-1])
     gradebook = classes.write_gradebook(tmp_path / "gradebook.csv", layout, everyone[1:])
-    result = grade("class", download, "--out", tmp_path / "out", "--spec", "life", "--roster", gradebook)
+    result = grade(
+        "class",
+        download,
+        "--out",
+        tmp_path / "out",
+        "--seed",
+        SHARED_SEED,
+        "--spec",
+        "life",
+        "--roster",
+        gradebook,
+    )
     assert result.code == 0 and f"12 submissions ({layout})" in result.out
     assert classes.imported_marks(tmp_path / "out", layout) == classes.due_marks(layout, everyone[1:-1])
     assert "No submission (1)" in result.out and result.out.count("not on the roster") == 1
@@ -93,6 +106,7 @@ def test_awkward_names(small, files, due):
     assert small.run().code == 0 and scores(small.out) == due
 
 
+@pytest.mark.slow
 def test_no_submission_can_stop_or_alter_another(tmp_path):
     files = {
         "a/life.py": life_with("while True: pass"),
@@ -103,13 +117,14 @@ def test_no_submission_can_stop_or_alter_another(tmp_path):
     source = write(tmp_path / "in", files)
     write_zip(source / "d.zip", {f"{n}.txt": "" for n in range(10_001)})
     (source / "f").symlink_to(source / "c")
-    result = grade("class", source, "--out", source / "out")
+    result = grade("class", source, "--out", source / "out", "--seed", SHARED_SEED)
     assert scores(source / "out") == {"a": "28", "b": "", "c": "30", "d": "", "e": "0", "f": "0"}
     assert {row["max"] for row in rows(source / "out").values()} == {"100"}
     assert "b.zip is damaged" in result.out and "more than 10,000 files" in result.out
 
 
 def test_rerun_marks_only_what_changed_with_the_same_private_seed(small):
+    small.seed = None
     first = small.run("--format", "json").json
     assert first["marked"] == 2 and first["seed"] > 1000
     assert str(first["seed"]) not in (small.out / "students/Bo.html").read_text()
@@ -257,7 +272,18 @@ def test_warns_without_file_isolation(small):
 def sixty(tmp_path):
     everyone = list(classes.people(60, 0.2))
     download = classes.write_download(tmp_path / "download.zip", "canvas", everyone)
-    command = ["class", download, "--out", tmp_path / "out", "--spec", "life", "--format", "json"]
+    command = [
+        "class",
+        download,
+        "--out",
+        tmp_path / "out",
+        "--seed",
+        SHARED_SEED,
+        "--spec",
+        "life",
+        "--format",
+        "json",
+    ]
     return command, {student: f"{due}" for student, due in classes.due_marks("canvas", everyone).items()}
 
 
@@ -271,6 +297,7 @@ def started(command, tmp_path):
     return process
 
 
+@pytest.mark.slow
 def test_second_run_is_refused_and_a_killed_one_resumes(sixty, tmp_path):
     command, due = sixty
     with started(command, tmp_path) as process:
@@ -282,6 +309,7 @@ def test_second_run_is_refused_and_a_killed_one_resumes(sixty, tmp_path):
     assert 0 < grade(*command).json["marked"] <= 57 and scores(tmp_path / "out") == due
 
 
+@pytest.mark.slow
 def test_full_disk_resumes(sixty, tmp_path):
     command, due = sixty
     full = grade(*command, command=("sh", "-c", 'ulimit -S -f 600; exec "$@"', "-", GRADE))
@@ -289,6 +317,7 @@ def test_full_disk_resumes(sixty, tmp_path):
     assert grade(*command).json["marked"] < 60 and scores(tmp_path / "out") == due
 
 
+@pytest.mark.slow
 def test_killed_workers_and_servers_never_change_a_mark(sixty, tmp_path):
     command, due = sixty
     kills = 0
@@ -347,7 +376,17 @@ def test_similar_pairs_survive_renaming_and_discount_the_template(tmp_path):
     renamed = re.sub(r"\b(total|new|best|alive)\b", r"my_\1", LIFE) + "# all my own work\n"
     sources = {"ann": LIFE, "bob": renamed, "cy": NO_WRAP, "di": template, "ed": template}
     write(tmp_path / "in", {f"{name}/life.py": source for name, source in sources.items()})
-    grade("class", tmp_path / "in", "--out", tmp_path / "out", "--spec", "life", "--similarity")
+    grade(
+        "class",
+        tmp_path / "in",
+        "--out",
+        tmp_path / "out",
+        "--seed",
+        SHARED_SEED,
+        "--spec",
+        "life",
+        "--similarity",
+    )
     page = (tmp_path / "out/index.html").read_text()
     assert re.findall(r"% ?</b> life: <a[^>]*>(\w+)</a> and <a[^>]*>(\w+)", page) == [("ann", "bob")]
     assert 'class="flagged"' in page and scores(tmp_path / "out")["bob"] == "30"

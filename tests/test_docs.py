@@ -44,6 +44,7 @@ def test_student_page(tmp_path):
 
 
 @pytest.mark.parametrize("number", [0, pytest.param(1, marks=pytest.mark.java)])
+@pytest.mark.slow
 def test_readme_shows_real_output(number):
     command, shown = re.findall(r"```text\n\$ grade (.*)\n((?:.*\n)*?)```", (ROOT / "README.md").read_text())[
         number

@@ -294,6 +294,7 @@ def test_verify_names_the_line_and_the_reason(course, body, reason):
     assert result.code == 1 and "(line 3)" in result.out and reason in result.out, result.out
 
 
+@pytest.mark.slow
 def test_arrays_and_frames_arrive_as_themselves(course):
     suite = """
         import numpy as np, pandas as pd
@@ -353,6 +354,7 @@ def test_weights_numbers_and_visibility_carry_over(course):
 
 
 @pytest.mark.parametrize("arguments", [["."], ["example.py", "--from", "test_stats.py"]])
+@pytest.mark.slow
 def test_init_drafts_a_course_that_verifies_and_takes_generated_inputs(tmp_path, arguments):
     folder, root = (
         write(tmp_path / "old", {"example.py": DOUBLE, "test_stats.py": WEIGHTED}),
@@ -462,6 +464,7 @@ def test_an_idiom_crosses_the_wall(course, name):
     assert (course.mark(code).score, course.mark("def f(*args): pass").score) == (4, 0)
 
 
+@pytest.mark.slow
 def test_a_change_in_place_to_an_array_or_a_frame_is_seen(course):
     body = """a, b = np.array([1]), pd.DataFrame({"x": [1]})
 f(a, frame=b)

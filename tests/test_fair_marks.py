@@ -35,6 +35,7 @@ def test_a_helpers_debug_print_does_not_spoil_main(tmp_path):
     assert result.lost == [] and "check_state_str stops printing" in result.feedback("main")
 
 
+@pytest.mark.slow
 def test_two_mistakes_cost_twice(tmp_path):
     result = mark_life(tmp_path, edited(NO_WRAP, "range(n)", "range(n - 1)"))
     assert result.lost == ["return_alive", "main"] and "one step too few" in result.feedback("main")
@@ -159,12 +160,14 @@ SLIPS = {
 
 
 @pytest.mark.parametrize("name", SLIPS)
+@pytest.mark.slow
 def test_common_slips_are_named(tmp_path, name):
     old, new, problem, words = SLIPS[name]
     result = mark_life(tmp_path, edited(LIFE, old, new))
     assert result.lost == [problem] and words in result.feedback(problem)
 
 
+@pytest.mark.slow
 def test_no_hint_for_a_mistake_that_only_resembles_a_known_one(tmp_path):
     source = edited(
         LIFE, "state[(x + i) % 5][(y + j) % 5]", "(state[(x + i) % 5][y + j] if 0 <= y + j < 5 else 0)"
@@ -270,6 +273,7 @@ def test_forbidden_names(course, ordering, extra, is_allowed):
     assert ("forbidden" in result.kinds("median")) != is_allowed
 
 
+@pytest.mark.slow
 def test_feedback_levels(tmp_path):
     full, hints, marks = (
         mark_life(tmp_path, NO_WRAP, "--feedback", level) for level in ("full", "hints", "marks")

@@ -124,6 +124,7 @@ def test_the_same_seed_gives_the_same_tally_from_any_source(tmp_path):
     assert len({mark_exercise(tmp_path, "dice", source).feedback("roll") for _ in range(2)}) == 1
 
 
+@pytest.mark.slow
 def test_a_frame_keeps_an_index_that_the_reference_means(course):
     right = "from pandas import Series\ndef f(words):\n    return Series(words).value_counts().sort_index()"
     course.problem(
@@ -133,6 +134,7 @@ def test_a_frame_keeps_an_index_that_the_reference_means(course):
     assert course.mark(right + ".reset_index(drop=True)").score == 0
 
 
+@pytest.mark.slow
 def test_a_wrong_plot_is_drawn_beside_the_right_one(tmp_path):
     source = edited(reference("sales"), 'totals["total"])', 'totals["total"] + 1)')
     work = write(tmp_path, {"sales.py": edited(source, "Sales by region", "<script>")})
@@ -163,6 +165,7 @@ def test_a_students_test_cannot_tell_the_versions_apart_by_their_looks(tmp_path)
     assert result.score == 0 and result.feedback("tests").count("all pass on a faulty leap.py") == 3
 
 
+@pytest.mark.slow
 def test_a_students_tests_of_a_class(course):
     right = "class Box:\n    def __init__(self):\n        self.items = []\n"
     right += "    def take(self):\n        return self.items.pop()"

@@ -54,6 +54,7 @@ def test_a_random_reference_fails_unless_its_answers_are_listed(course):
     ],
     ids=["file", "exit message"],
 )
+@pytest.mark.slow
 def test_an_effect_must_be_marked_or_waived(course, keys, reference, said, waiver):
     assert said in verify(course.problem(keys, reference, cases=TYPED))[0]
     assert course.mark(reference).score == 4
@@ -83,6 +84,7 @@ def test_too_few_valid_inputs_are_reported_with_the_remedy(course):
     assert "name a generator" in verify(course.problem(keys, "def f(a): return a"))[0]
 
 
+@pytest.mark.slow
 def test_a_suggested_input_obeys_the_precondition(course):
     keys = 'signature: "f(n: int)"\nrequires: n >= 0'
     result = course.problem(keys, "def f(n): return 0 if n < -5 else n").run("verify")

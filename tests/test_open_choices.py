@@ -52,6 +52,7 @@ def test_a_generators_halves_count_and_are_warned_of(course):
         "import collections; return collections.Counter(readings).most_common(1)[0][0]",
     ],
 )
+@pytest.mark.slow
 def test_a_tie_that_no_example_shows_is_warned_of(course, body):
     result = course.problem(WARMEST, f"def f(readings): {body}").run("verify", "--no-mutation")
     assert result.code == 0 and "the reference breaks a tie in f(" in result.out
@@ -64,6 +65,7 @@ def test_a_tie_that_no_example_shows_is_warned_of(course, body):
         ("", "lambda name: (readings[name], name)"),
     ],
 )
+@pytest.mark.slow
 def test_a_tie_that_is_shown_or_cannot_happen_is_not(course, keys, key):
     course.problem(f"{WARMEST}\n{keys}", f"def f(readings): return max(readings, key={key})")
     result = course.run("verify", "--no-mutation")

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from support import LIFE, NO_WRAP, grade, life_with, write
+from support import LIFE, NO_WRAP, SHARED_SEED, grade, life_with, write
 
 pytestmark = pytest.mark.slow
 SCRIPT = "</pre><script>document.title = 'run'</script><img src=x onerror=\"document.title = 'run'\">"
@@ -28,7 +28,10 @@ def out(tmp_path_factory):
         "ed": "",
     }
     write(folder / "in", {f"{name}/life.py": source for name, source in sources.items()})
-    assert grade("class", folder / "in", "--out", folder / "out", "--spec", "life").code == 0
+    assert (
+        grade("class", folder / "in", "--out", folder / "out", "--seed", SHARED_SEED, "--spec", "life").code
+        == 0
+    )
     return folder / "out"
 
 

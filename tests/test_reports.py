@@ -21,6 +21,7 @@ def nasty(tmp_path):
     return write(tmp_path / "work", {"a,<b>:\x1b/life.py": source})
 
 
+@pytest.mark.slow
 def test_json_keys_and_repeatability():
     first, second = (mark(WRONG, "--spec", "life", "--seed", 7).json for _ in range(2))
     assert first == second
@@ -58,8 +59,8 @@ def test_colour_only_on_a_terminal():
     "environment", [{"PYTHONIOENCODING": "ascii"}, {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C"}]
 )
 def test_console_without_unicode(environment):
-    out = grade(WRONG, "--spec", "life", env=environment).out
-    assert out.isascii() and "+ main" in out and "2/4/4/2/4/12" in out
+    out = grade(WRONG, "--problem", "return_alive", "--problem", "main", env=environment).out
+    assert out.isascii() and "+ main" in out and "2/12" in out
 
 
 def test_junit(nasty):

@@ -4,10 +4,11 @@ import json
 
 import pytest
 
-from support import EXAMPLES, ROOT, grade, mark
+from support import EXAMPLES, ROOT, grade, mark, slow_if
 
 EXPECTED = json.loads((ROOT / "tests/expected.json").read_text())
 GAMES = ("othello", "critical_mass")
+STYLES = sorted(path.name for path in EXAMPLES.glob("styles/*"))
 HINTS = {
     "wrong/only_neighbours_wrong": "The board wraps",
     "wrong/life__wraps_top_left_only": "index 5 does not",
@@ -29,11 +30,11 @@ HINTS = {
 }
 
 
-def case(name, spec):
-    return pytest.param(name, marks=[pytest.mark.slow] * (spec in GAMES))
+def takes_seconds(name):
+    return EXPECTED[name]["spec"] in GAMES or name.startswith(("wrong", "unruly"))
 
 
-@pytest.mark.parametrize("name", [case(name, due["spec"]) for name, due in EXPECTED.items()])
+@pytest.mark.parametrize("name", slow_if(takes_seconds, EXPECTED))
 def test_sample_gets_its_due(name):
     due = EXPECTED[name]
     result = mark(EXAMPLES / name, "--spec", due["spec"])
@@ -43,9 +44,7 @@ def test_sample_gets_its_due(name):
         assert HINTS[name] in result.feedback(due["loses"][0])
 
 
-@pytest.mark.parametrize(
-    "name", [case(path.name, path.name.partition("__")[0]) for path in sorted(EXAMPLES.glob("styles/*"))]
-)
+@pytest.mark.parametrize("name", slow_if(lambda name: name.startswith(GAMES), STYLES))
 def test_other_styles_get_full_marks(name):
     assert mark(EXAMPLES / "styles" / name, "--spec", name.partition("__")[0]).lost == []
 

@@ -70,7 +70,7 @@ def test_worker_holds_no_reference(course):
             return None if found else 2 * x
     """
     assert course.problem(SPEC, "# SECRET_WORD\n" + REFERENCE).mark(source).score == 4
-    assert course.mark(source + "    # SECRET_WORD").score == 0
+    assert course.mark(source + "    # SECRET_WORD", "--feedback", "marks").score == 0
 
 
 def test_cannot_write_outside_its_folder(course, tmp_path):

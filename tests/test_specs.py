@@ -178,5 +178,5 @@ def test_bad_usage(arguments, message):
 
 
 def test_fail_under():
-    sample = ["examples/wrong/only_neighbours_wrong", "--spec", "life", "--fail-under"]
+    sample = ["examples/unruly/sys_exit", "--spec", "life", "--fail-under"]
     assert [grade(*sample, mark).code for mark in (28, 28.5)] == [0, 1]

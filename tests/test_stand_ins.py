@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from support import edited, grade, life_with, mark_life, write
+from support import SHARED_SEED, edited, grade, life_with, mark_life, write
 
 BROKEN = "def helper(*args):\n    raise NotImplementedError\n"
 CHECK = "def test_helper(submission):\n    assert submission.IS_REFERENCE\n"
@@ -162,6 +162,7 @@ COUNTS_TOO = "count[state_str] = count.get(state_str, 0) + 1"
 
 
 @pytest.mark.parametrize("debugging", ["", "; print('checking')"])
+@pytest.mark.slow
 def test_a_fault_between_two_functions_costs_the_cheaper(tmp_path, debugging):
     source = life_with(COUNTS_TOO + debugging)
     result = mark_life(tmp_path, source)
@@ -169,7 +170,9 @@ def test_a_fault_between_two_functions_costs_the_cheaper(tmp_path, debugging):
     assert "between" in result.kinds("check_state_str")
     assert "call      main()" in result.feedback("check_state_str")
     write(tmp_path, {"class/7/life.py": source})
-    said = grade("class", tmp_path / "class", "--spec", "life", "--out", tmp_path / "out").out
+    said = grade(
+        "class", tmp_path / "class", "--spec", "life", "--out", tmp_path / "out", "--seed", SHARED_SEED
+    ).out
     assert "7: main is right only with the reference's check_state_str" in said
     assert "lies between the two" in (tmp_path / "out/index.html").read_text()
 
@@ -227,6 +230,7 @@ ORDINARY = {
 
 
 @pytest.mark.parametrize("name", ORDINARY)
+@pytest.mark.slow
 def test_an_ordinary_test_file_imports_the_students_module(course, name):
     course.problem("checks: test_stats.py", DOUBLE, test_stats=ORDINARY[name])
     assert course.mark(DOUBLE).score == 4
@@ -234,6 +238,7 @@ def test_an_ordinary_test_file_imports_the_students_module(course, name):
         assert course.mark(wrong).score == 0
 
 
+@pytest.mark.slow
 def test_a_check_with_fixtures_imports_the_reference_and_must_use_the_student(course):
     check = "import stats\ndef test_f(submission):\n    assert {}.f(5) == stats.f(5)\n"
     course.problem("checks: checks.py", DOUBLE, checks=check.format("submission"))
@@ -242,3 +247,19 @@ def test_a_check_with_fixtures_imports_the_reference_and_must_use_the_student(co
     for idle in (check.format("stats"), "def test_f(reference):\n    assert reference.f(1) == 2\n"):
         result = course.problem("checks: checks.py", DOUBLE, checks=idle).run("verify")
         assert result.code == 1 and "never the student's code" in result.out
+
+
+def test_an_endless_helper_costs_only_itself_and_a_second_chance_still_counts(course):
+    spec = """format: 1
+time_limit: 0.3
+problems:
+  half: {marks: 2, signature: "half(n: int) -> int", cases: 20}
+  quarter: {marks: 2, signature: "quarter(n: int) -> int", cases: 20, uses: [half]}
+  eighth: {marks: 2, signature: "eighth(n: int) -> int", cases: 20, uses: [half, quarter]}
+"""
+    callers = "def quarter(n): return half(half(n))\ndef eighth(n): return quarter(n) // TWO\n"
+    course.make(spec, "TWO = 2\ndef half(n): return n // 2\n" + callers)
+    endless = "def half(n):\n    while n % 2: pass\n    return n // 2\n"
+    result = course.mark(endless + callers + "if __name__ == '__main__':\n    TWO = 2\n")
+    assert result.lost == ["half"] and result.kinds("half") == {"time"}
+    assert result.problems["eighth"]["note"] == "right once half is right"

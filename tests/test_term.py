@@ -10,7 +10,7 @@ from grader.cohort import term
 from grader.cohort.lms.registry import read_roster, roster_of
 from grader.cohort.people.person import Person
 from grader.errors import InputError
-from support import FLOORED_MEDIAN, MEDIAN, ROOT, Course, grade, write
+from support import FLOORED_MEDIAN, MEDIAN, ROOT, SHARED_SEED, Course, grade, write
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,19 @@ def folders(tmp_path_factory):
                     f"{who} Lee_{number}_assignsubmission_file/stats.{'rar' if source == 'rar' else 'py'}"
                 ] = source
         source = write(folder / f"{name}-in", files | {"sheet.csv": sheet})
-        assert course.run("class", source, "--out", folder / name, "--roster", source / "sheet.csv").code == 0
+        assert (
+            course.run(
+                "class",
+                source,
+                "--out",
+                folder / name,
+                "--seed",
+                SHARED_SEED,
+                "--roster",
+                source / "sheet.csv",
+            ).code
+            == 0
+        )
     return folder / "one", folder / "two"
 
 

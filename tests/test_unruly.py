@@ -1,12 +1,13 @@
 """Code that hangs, crashes or cheats costs the problem at fault, and nothing else."""
 
 import os
+import re
 import signal
 import subprocess
 
 import pytest
 
-from support import GRADE, LIFE, ROOT, eventually, life_with, mark_life, processes_mentioning, write
+from support import GRADE, LIFE, ROOT, eventually, life_with, mark_life, processes_mentioning, slow_if, write
 
 UNRULY = {
     "loop": ("while True: pass", "longer than the limit of 1 s"),
@@ -46,7 +47,7 @@ UNRULY = {
 }
 
 
-@pytest.mark.parametrize("name", UNRULY)
+@pytest.mark.parametrize("name", slow_if(re.compile("huge [tv]|deep|timers|lock|endless").search, UNRULY))
 def test_costs_only_its_own_problem(tmp_path, name):
     body, cause = UNRULY[name]
     temporary = tmp_path / "tmp"

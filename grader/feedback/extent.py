@@ -10,17 +10,18 @@ _MOST_OTHERS = 2
 
 
 def other_failures(attempt: Attempt, index: int, first: WrongCase) -> list[WrongCase]:
-    """Each is confirmed alone. The search ends at a hang, as every further one would cost a time limit."""
+    """Each is confirmed alone. The search ends at a hang, or once its failures have used a time limit."""
     if first.outcome.was_stopped or first.on_second_call or attempt.plan.samples:
         return []
     entries = attempt.cases.key()[index]
     rest = [each for each in entries[entries.index(first.entry) + 1 :] if "before" not in each.case]
-    found = {_way(first): first}
+    found, spent = {_way(first): first}, 0.0
     with contextlib.closing(attempt.cases.wrongs(index, rest)) as wrongs:
         for wrong in wrongs:
             if wrong.kind != "unchecked" and not wrong.on_second_call:
                 found.setdefault(_way(wrong), wrong)
-            if wrong.outcome.was_stopped or len(found) > _MOST_OTHERS:
+            spent += wrong.outcome.cpu
+            if wrong.outcome.was_stopped or len(found) > _MOST_OTHERS or spent > attempt.plan.seconds:
                 break
     confirmed = (attempt.cases.try_entry(index, each.entry, alone=True) for each in list(found.values())[1:])
     return list(filter(None, confirmed))

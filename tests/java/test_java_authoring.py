@@ -9,7 +9,7 @@ from test_docs import run_page
 from java_support import BOTH, mark_java, stats
 from support import edited, grade, mark, write
 
-pytestmark = pytest.mark.java
+pytestmark = [pytest.mark.java, pytest.mark.slow]
 SOLUTION = """
 import java.util.*;
 
@@ -79,7 +79,6 @@ def test_a_java_reference_marks_both_languages_and_stands_in(drafted, tmp_path):
     assert lost("Sums.java", edited(SOLUTION, "n * n", "n + n")) == ["square"]
 
 
-@pytest.mark.slow
 def test_a_surviving_java_mutant_is_shown(drafted):
     write(drafted, {"reference/Sums.java": edited(SOLUTION, "return n * n;", "return n * n + 0 * 7;")})
     result = grade("verify", cwd=drafted)
@@ -113,7 +112,6 @@ def test_a_kit_marks_java_on_the_cases_that_suit_it(course, tmp_path):
     assert "1 passed" in done.stdout, done.stdout
 
 
-@pytest.mark.slow
 def test_the_manuals_page(tmp_path):
     out = run_page("java.md", tmp_path)
     assert "returnAlive is not written yet" in out and "The course is sound." in out
@@ -147,7 +145,6 @@ public class Shop {
 """
 
 
-@pytest.mark.slow
 def test_a_draft_keeps_enums_nulls_and_own_exceptions(tmp_path):
     root = tmp_path / "course"
     said = grade("init", root, "--from", write(tmp_path, {"Shop.java": SHOP}) / "Shop.java")

@@ -6,9 +6,9 @@ import pytest
 
 import support
 from java_support import BOTH, LIFE, MAIN, NODE_LIST, TREE, life_beginning_with, mark_java, mark_life, stats
-from support import EXAMPLES, MEDIAN, NO_WRAP, ROOT, edited, grade, mark, scores, write
+from support import EXAMPLES, MEDIAN, NO_WRAP, ROOT, SHARED_SEED, edited, grade, mark, scores, write
 
-pytestmark = pytest.mark.java
+pytestmark = [pytest.mark.java, pytest.mark.slow]
 GLIDER = "state[0][1] = state[1][2] = state[2][0] = state[2][1] = state[2][2] = 1;"
 WRONG = edited(LIFE, 'str.contains("1")', 'str.contains("11")')
 UNBOUND = "class Game { public static void main(String[] a) { int x = 1; x++; x++; System.out.println(x); } }"
@@ -122,13 +122,12 @@ def test_a_class_that_mixes_the_languages(course, tmp_path):
     }"""
     files = {"ann/stats.py": MEDIAN, "bo/src/Stats.java": stats(java), "dee/Game.java": UNBOUND}
     write(tmp_path / "in", files | {"cy/Stats.java": stats(java.replace("2.0", "2"))})
-    course.run("class", tmp_path / "in", "--out", tmp_path / "out")
+    course.run("class", tmp_path / "in", "--out", tmp_path / "out", "--seed", SHARED_SEED)
     assert scores(tmp_path / "out") == {"ann": "4", "bo": "4", "cy": "0", "dee": ""}
     assert "divides two whole numbers" in (tmp_path / "out/students/cy.html").read_text()
     assert "could not be matched to the handout" in (tmp_path / "out/index.html").read_text()
 
 
-@pytest.mark.slow
 def test_similarity_compares_java_with_java(tmp_path):
     pytest.importorskip("copydetect")
     files = {
@@ -136,7 +135,17 @@ def test_similarity_compares_java_with_java(tmp_path):
         "b/GameOfLife.java": LIFE.replace("alive", "total"),
         "c/life.py": support.LIFE,
     }
-    grade("class", write(tmp_path / "in", files), "--out", tmp_path / "out", "--spec", "life", "--similarity")
+    grade(
+        "class",
+        write(tmp_path / "in", files),
+        "--out",
+        tmp_path / "out",
+        "--seed",
+        SHARED_SEED,
+        "--spec",
+        "life",
+        "--similarity",
+    )
     assert "int total = 0" in (tmp_path / "out/index.html").read_text()
 
 

@@ -5,7 +5,7 @@ import pytest
 from java_support import BOTH, mark_java
 from support import edited
 
-pytestmark = pytest.mark.java
+pytestmark = [pytest.mark.java, pytest.mark.slow]
 
 
 def test_arguments_files_and_status(course):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from java_support import SAMPLES
-from support import EXAMPLES, mark
+from support import EXAMPLES, mark, slow_if
 
 pytestmark = pytest.mark.java
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text())
@@ -20,7 +20,7 @@ def test_sample_loses_marks_only_where_due(name):
 
 
 @pytest.mark.parametrize(
-    "spec", ["life", "tree", "moba", "tanks", pytest.param("othello", marks=pytest.mark.slow)]
+    "spec", slow_if(lambda name: name != "life", ["life", "tree", "moba", "tanks", "othello"])
 )
 def test_model_solution_is_recognised_and_gets_full_marks(spec):
     (section,) = [each for each in mark(EXAMPLES / "java" / spec).json["sections"] if each["file"]]

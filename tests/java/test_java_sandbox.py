@@ -90,10 +90,13 @@ def test_every_case_gets_a_clean_folder_and_fresh_fields(course):
         ("return new Scanner(System.in).nextInt();", "input"),
     ],
 )
+@pytest.mark.slow
+@pytest.mark.jdk
 def test_unruly_code_costs_its_problem(course, body, kind):
     assert marked(course, body).kinds("f") == {kind}
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_is_built_again(course, tmp_path):
     options = {"env": {"MARKSHEET_CACHE": str(tmp_path / "cache")}}
     assert marked(course, "return 2 * x;", **options).score == 4
