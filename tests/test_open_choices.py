@@ -9,7 +9,9 @@ HALF_UP = "def f(a, b): return (a + b + 1) // 2"
 
 
 @pytest.mark.parametrize("seed", [0, 1])
-@pytest.mark.parametrize("shape", ["round({}, 2)", "float('%.2f' % ({}))", "round({}, ndigits=2)"])
+@pytest.mark.parametrize(
+    "shape", ["round({}, 2)", "float('%.2f' % ({}))", "round({}, ndigits=2)", "'{{t:.2f}}'.format(t={})"]
+)
 def test_another_right_formula_is_not_caught_at_a_half(course, shape, seed):
     def solution(total):
         return f"def f(bill, percent): return {shape.format(total)}"
@@ -20,6 +22,26 @@ def test_another_right_formula_is_not_caught_at_a_half(course, shape, seed):
         course.mark("def f(bill, percent): return int(bill * (100 + percent)) / 100", "--seed", seed).score
         == 0
     )
+
+
+@pytest.mark.parametrize("guard", ["if True:", "try:"])
+def test_each_of_two_printed_amounts_may_fall_either_way(course, guard):
+    def program(tip, total):
+        lines = [
+            "b, p = float(input()), int(input())",
+            f"r = dict(t={total})",
+            f"print(f\"{{{tip}:.2f}} {{r['t']:.2f}}\")",
+        ]
+        return f"{guard}\n    " + "\n    ".join(lines) + "\nexcept: pass" * (guard == "try:")
+
+    keys = 'program: true\ninputs: "bill: float, percent: int"\nrequires: "bill > 0 and 0 <= percent <= 30"'
+    course.problem(keys, program("b * (p / 100)", "b * (1 + p / 100)"))
+    assert course.mark(program("b * p / 100", "b + b * p / 100")).score == 4
+
+
+def test_an_input_at_a_half_still_shows_another_mistake(course):
+    right = 'def f(kg): return f"{kg:.0f} kg " + ("small" if kg <= 2.5 else "large")'
+    assert course.problem('signature: "f(kg: float) -> str"', right).mark(right.replace("<=", "<")).score == 0
 
 
 def test_nor_at_a_whole_number_that_is_cut(course):

@@ -263,3 +263,16 @@ problems:
     result = course.mark(endless + callers + "if __name__ == '__main__':\n    TWO = 2\n")
     assert result.lost == ["half"] and result.kinds("half") == {"time"}
     assert result.problems["eighth"]["note"] == "right once half is right"
+
+
+def test_code_that_never_meets_a_helpers_endless_loop_is_not_stood_in_for(course):
+    spec = """format: 1
+time_limit: 0.3
+problems:
+  a: {marks: 2, signature: "a(n: int) -> int", cases: 20, examples: [{args: [-3], returns: -6}]}
+  b: {marks: 2, signature: "b(n: int) -> int", cases: 20, requires: "0 <= n < 20", uses: [a]}
+  c: {marks: 2, signature: "c(n: int)", cases: 20, requires: "0 <= n < 20", uses: [a, b], needs: [recursion]}
+"""
+    callers = "def b(n): return a(n) + b(n - 1) if n else 0\ndef c(n): return b(n) + 1\n"
+    course.make(spec, "def a(n): return 2 * n\n" + callers)
+    assert course.mark("def a(n):\n    while n < 0: pass\n    return 2 * n\n" + callers).lost == ["a"]

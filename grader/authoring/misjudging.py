@@ -15,7 +15,7 @@ from grader.marking.attempt import Aids, Attempt
 from grader.marking.forbidden import reachable
 from grader.names import spellings
 from grader.oracle.generate.traits import Trait, unlike_the_examples
-from grader.oracle.guarded import guarded_outcomes, stopped
+from grader.oracle.guarded import guarded_runs, other_roundings
 from grader.oracle.key import Entry, seeded
 from grader.oracle.question import Question
 from grader.protocol.notation import literal
@@ -64,10 +64,11 @@ def choices_left_open(marker: Marker, spec_id: str) -> Iterator[str]:
         code, turned, halves = live(marker).code(question), list[Entry](), list[Entry]()
         for criterion, entries in _cases(marker, question):
             judge = marker.oracle.judge(question, criterion)
-            outcomes = guarded_outcomes(references, question, Guards(turns_ties=True), entries)
+            outcomes = guarded_runs(references, question, Guards(turns_ties=True), entries)
             turned += [entry for entry, each in outcomes if not each.fault and judge.outcome(entry, each)]
             if not (criterion.answers or criterion.accept):
-                halves += stopped(references, question, Guards(exact_halves=True), entries)
+                outcomes = other_roundings(references, question, entries, exact_halves=True)
+                halves += [entry for entry, each in outcomes if judge.outcome(entry, each)]
         for found, choice, remedy in (
             (turned, "breaks a tie", "list the right ones with answers"),
             (halves, "rounds a half", "keep such inputs out of the generator"),

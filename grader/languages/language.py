@@ -85,11 +85,14 @@ class Limits(NamedTuple):
 
 
 class Guards(NamedTuple):
-    """A guarded reference raises `Guarded` where a float's last digits decide which way it is rounded."""
+    """How to rewrite a reference. By default it raises `Unportable` where it rounds a half."""
 
-    exact_halves: bool = False  # And where it rounds an exact half.
-    largest: int | None = None  # And at a whole number beyond this.
-    turns_ties: bool = False  # Instead it never stops, but picks the last of equals.
+    largest: int | None = None  # It does so too at a whole number beyond this.
+    pushes: tuple[
+        int, ...
+    ] = ()  # Instead, floats at the edge of a rounding go down (-1) or up (1), by turns.
+    exact_halves: bool = False  # Even these are pushed.
+    turns_ties: bool = False  # Instead, it picks the last of equals.
 
 
 DRAFT_MARKS = 4  # For each problem, until its author decides.

@@ -32,7 +32,6 @@ class StandInRule:
         self._questions, self._stand_ins, self._make = questions, stand_ins, make
         self._spec = next(iter(questions.values())).spec
         self._made: dict[tuple[str, tuple[str, ...]], Attempt] = {}
-        self._spared: dict[str, Attempt] = {}  # These call a helper that hangs, and so count as wrong unseen.
 
     @classmethod
     def for_file(
@@ -54,8 +53,7 @@ class StandInRule:
 
     def attempt(self, problem: str, stood_in: tuple[str, ...] = ()) -> Attempt:
         if (problem, stood_in) not in self._made:
-            seen = (key for key in stood_in if (key, ()) in self._made or key in self._spared)
-            lists = any(self._own(key).cases.prefers_lists for key in seen)
+            lists = any(self.attempt(key).cases.prefers_lists for key in stood_in if (key, ()) in self._made)
             self._made[problem, stood_in] = self._make(self._questions[problem], Aids(stood_in, lists=lists))
         return self._made[problem, stood_in]
 
@@ -89,7 +87,7 @@ class StandInRule:
             key
             for key in helpers
             if (among is None or key in among)
-            and (self._is_wrong(key) or (prints and self._own(key).cases.is_noisy))
+            and (self.attempt(key).is_wrong() or (prints and self.attempt(key).cases.is_noisy))
         )
 
     def note(self, attempt: Attempt) -> Remark | None:
@@ -100,7 +98,7 @@ class StandInRule:
         suspects = self.suspects(problem, among=relied_on)
         behind = dict.fromkeys(each for key in suspects for each in (key, *self._suspects_behind(key)))
         roots = [key for key in behind if key != problem and not self.right(key)]
-        noisy = [key for key in suspects if self._own(key).cases.is_noisy]
+        noisy = [key for key in suspects if self.attempt(key).cases.is_noisy]
         names = [self.name_of(key) for key in roots or noisy or suspects or relied_on]
         if not attempt.is_right():
             return Note.MARKED_WITH_STAND_INS(helpers=names)
@@ -121,7 +119,7 @@ class StandInRule:
         if not relied_on or any(problems[key].manual for key in relied_on if key in problems):
             return None
         suspects = self.suspects(problem, among=relied_on)
-        if any(map(self._is_wrong, suspects)):
+        if any(self.attempt(key).is_wrong() for key in suspects):
             return None
         own = self.attempt(problem)
         if suspects:  # They are only noisy, and their prints are forgiven, no more.
@@ -157,10 +155,8 @@ class StandInRule:
             yield self.attempt(problem)
             return
         # Waiting out a helper's endless loop again would cost a time limit and tell nothing.
-        hung = tuple(filter(self._has_hung, uses))
+        hung = tuple(key for key in uses if (key, ()) in self._made and self.attempt(key).has_hung())
         if hung and (spared := self.attempt(problem, hung)).is_right() and spared.relied_on():
-            if spared.cases.called and (problem, ()) not in self._made:
-                self._spared.setdefault(problem, spared)
             yield spared
         yield self.attempt(problem)
         if suspects := self.suspects(problem):
@@ -168,16 +164,6 @@ class StandInRule:
         if roots := tuple(filter(self._is_faulty_itself, suspects)):
             yield self.attempt(problem, roots)
         yield self.attempt(problem, uses)
-
-    def _own(self, problem: str) -> Attempt:
-        """The attempt that shows the habits of its own code."""
-        return self._spared.get(problem) or self.attempt(problem)
-
-    def _is_wrong(self, problem: str) -> bool:
-        return problem in self._spared or self.attempt(problem).is_wrong()
-
-    def _has_hung(self, problem: str) -> bool:
-        return problem in self._spared or ((problem, ()) in self._made and self.attempt(problem).has_hung())
 
     def _is_faulty_itself(self, problem: str) -> bool:
         helpers = self.suspects(problem)

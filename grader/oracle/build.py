@@ -17,7 +17,7 @@ from grader.oracle.generate.explorer import Explorer
 from grader.oracle.generate.inputs import Inputs
 from grader.oracle.generate.shrink import shrunk, simplified
 from grader.oracle.generate.simplify import simpler_cases
-from grader.oracle.guarded import stopped
+from grader.oracle.guarded import other_roundings
 from grader.oracle.judge import WrongCase
 from grader.oracle.key import Entry, ProblemKey, identity, seeded, size_of
 from grader.oracle.oracle import Test
@@ -78,16 +78,18 @@ class KeyBuilder:
 
         def failure(case: CaseData, alone: bool = False) -> WrongCase | None:
             try:
-                entry = self.solve(criterion, seeded(case, wrong.entry.case.get("seed", 0)), alone)
-                found = entry and test(
-                    replace(entry, unrounded=wrong.entry.unrounded, large=wrong.entry.large), alone
-                )
+                case = seeded(case, wrong.entry.case.get("seed", 0))
+                if not (entry := self._entry(criterion, case, self._outcome(case, alone))):
+                    return None
+                entry.unrounded, entry.large = wrong.entry.unrounded, wrong.entry.large
+                if found := test(entry, alone):  # Only now, as it starts workers.
+                    self._allow_other_roundings(criterion, [entry])
+                    found = found if self._code.judge(criterion).outcome(entry, found.outcome) else None
             except WorkerLost:
                 raise
             except GraderError:  # Edited draws can lead where the course's author never looked.
                 return None
-            is_alike = found and found.way_of_failing() == wrong.way_of_failing()
-            return found if found and is_alike and not self._on_the_edge(criterion, [found.entry]) else None
+            return found if found and found.way_of_failing() == wrong.way_of_failing() else None
 
         def fails(case: CaseData) -> bool:
             return bool(failure(case))
@@ -113,7 +115,7 @@ class KeyBuilder:
         if is_constant:
             return examples[:1]
         generated = self._generated(criterion) if criterion.generator else self._explored(criterion)
-        generated = self._off_the_edge(criterion, generated)
+        self._allow_other_roundings(criterion, generated)
         self._require_variety(criterion, generated, examples)
         small = sorted((each for each in generated if not each.large), key=lambda each: size_of(each.case))
         entries = (
@@ -130,29 +132,38 @@ class KeyBuilder:
                 entry.unrounded = True
         return entries
 
-    def _off_the_edge(self, criterion: Criterion, entries: list[Entry]) -> list[Entry]:
-        """Without those that a right formula might round the other way, unless too few would be left."""
-        doubtful = set(map(id, self._on_the_edge(criterion, entries)))
-        steady = [each for each in entries if id(each) not in doubtful]
-        is_varied = any(each.answers != steady[0].answers for each in steady)
-        return steady if is_varied else entries
-
-    def _on_the_edge(self, criterion: Criterion, entries: list[Entry]) -> list[Entry]:
-        """An exact half is fair if a generator makes it, or an example shows which way it goes."""
-        guards = Guards(exact_halves=not (criterion.generator or self.shows_a_half))
-        return stopped(self._references, self._question, guards, entries)
+    def _allow_other_roundings(self, criterion: Criterion, entries: list[Entry]) -> None:
+        """An exact half must go the reference's way if a generator makes it, or an example shows which."""
+        if (
+            criterion.answers
+            or criterion.accept
+            or not self._references.guarded(self._question.spec_id, Guards())
+        ):
+            return
+        is_open = not (criterion.generator or self._shows_a_half)
+        for entry, outcome in other_roundings(self._references, self._question, entries, is_open):
+            if other := self._entry(criterion, entry.case, outcome):
+                entry.readings += [
+                    each for each in (*other.answers, *other.readings) if each not in entry.readings
+                ]
 
     @cached_property
-    def shows_a_half(self) -> bool:
-        examples = [Entry(each.case(), []) for each in self._question.problem.all_examples()]
-        return bool(stopped(self._references, self._question, Guards(exact_halves=True), examples))
+    def _shows_a_half(self) -> bool:
+        question = self._question
+        outcomes = [(each.case(), self._outcome(each.case())) for each in question.problem.all_examples()]
+        examples = [
+            Entry(case, [answer]) for case, outcome in outcomes if (answer := question.answer(outcome))
+        ]
+        return bool(other_roundings(self._references, question, examples, exact_halves=True))
+
+    def _outcome(self, case: CaseData, alone: bool = False) -> Outcome:
+        return self._references.outcome(self._question.spec_id, self._question.plan, case, alone)
 
     def solve(self, criterion: Criterion, case: CaseData, alone: bool = False) -> Entry | None:
         """None where the reference has no answer."""
-        question = self._question
-        return self._entry(
-            criterion, case, self._references.outcome(question.spec_id, question.plan, case, alone)
-        )
+        if entry := self._entry(criterion, case, self._outcome(case, alone)):
+            self._allow_other_roundings(criterion, [entry])
+        return entry
 
     def solve_all(self, criterion: Criterion, cases: list[CaseData]) -> list[Entry]:
         """Up to the first on which the reference hangs."""

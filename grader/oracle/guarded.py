@@ -1,4 +1,9 @@
-"""Find the inputs on which a right answer may differ from the reference's, by running that with guards."""
+"""Learn where a right answer may differ from the reference's, by running a rewritten reference."""
+
+import contextlib
+from itertools import product
+
+from msgspec.structs import replace
 
 from grader.languages.language import Guards
 from grader.oracle.key import Entry
@@ -6,17 +11,35 @@ from grader.oracle.question import Question
 from grader.oracle.reference import References
 from grader.protocol.replies import Outcome
 
+_SLOWING_BY_GUARDS = 20
+_EDGES_TOLD_APART = 3  # In one answer, each of so many may fall either way.
 
-def guarded_outcomes(
-    references: References, question: Question, guards: Guards, entries: list[Entry]
-) -> list[tuple[Entry, Outcome]]:
+Runs = list[tuple[Entry, Outcome]]
+
+
+def guarded_runs(references: References, question: Question, guards: Guards, entries: list[Entry]) -> Runs:
     """Empty if the reference has nothing to guard."""
     if not (entries and (runner := references.guarded(question.spec_id, guards))):
         return []
-    return list(zip(entries, runner.cases(question.plan, [each.case for each in entries]), strict=True))
+    plan = replace(question.plan, seconds=question.plan.seconds * _SLOWING_BY_GUARDS)
+    with contextlib.closing(runner):  # There may be a dozen, each with a worker.
+        return list(zip(entries, runner.cases(plan, [each.case for each in entries]), strict=True))
 
 
-def stopped(references: References, question: Question, guards: Guards, entries: list[Entry]) -> list[Entry]:
-    """A random function is left alone: some call among its thousands would always be stopped."""
-    outcomes = guarded_outcomes(references, question, guards, [] if question.plan.samples else entries)
-    return [entry for entry, each in outcomes if each.fault and each.fault.types[:1] == ["Guarded"]]
+def other_roundings(
+    references: References, question: Question, entries: list[Entry], exact_halves: bool
+) -> Runs:
+    """Where a float's last digits decide the answer: each other one, which a right formula might give."""
+
+    def pushed(pushes: tuple[int, ...], chosen: list[Entry]) -> Runs:
+        return guarded_runs(references, question, Guards(pushes=pushes, exact_halves=exact_halves), chosen)
+
+    answered = [each for each in entries if "raises" not in each.answers[0] and not question.plan.samples]
+    pairs = zip(pushed((-1,), answered), pushed((1,), answered), strict=True)
+    at_an_edge = [entry for (entry, down), (_, up) in pairs if question.answer(down) != question.answer(up)]
+    runs = (
+        run for pushes in product((-1, 1), repeat=_EDGES_TOLD_APART) for run in pushed(pushes, at_an_edge)
+    )
+    return [
+        (entry, each) for entry, each in runs if not each.fault and question.answer(each) not in entry.answers
+    ]

@@ -4,7 +4,7 @@ import msgspec
 
 from grader.errors import GraderError
 from grader.languages.language import Guards, Limits
-from grader.oracle.guarded import stopped
+from grader.oracle.guarded import guarded_runs
 from grader.oracle.key import Entry
 from grader.oracle.question import Question
 from grader.oracle.reference import References
@@ -18,10 +18,8 @@ def portable(references: References, question: Question, limits: Limits, entries
         if each.draw is None or limits.leaves_room(each.case, each.answers[0])
     ]
     drawn = [each for each in roomy if each.draw is not None]
-    guards = Guards(
-        exact_halves=True, largest=limits.largest_step
-    )  # Python rounds a half to even, and Java up.
-    left_out = set(map(id, stopped(references, question, guards, drawn)))
+    runs = guarded_runs(references, question, Guards(limits.largest_step), drawn)
+    left_out = {id(entry) for entry, each in runs if each.fault and each.fault.types[:1] == ["Unportable"]}
     return [each for each in roomy if id(each) not in left_out]
 
 

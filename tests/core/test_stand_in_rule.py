@@ -26,7 +26,6 @@ class ModelAttempt:
             calls += file.calls.get(name, ())
             reached += [each for each in file.calls.get(name, ()) if each not in (*reached, *aids.stood_in)]
         self._relied_on = [name for name in aids.stood_in if name in calls]
-        self.cases.called = set(self._relied_on)
         is_circular = question.id in calls and question.id in file.endless
         has_hidden_fault = any((question.id, name) in file.hidden for name in reached)
         self._hangs = bool(set(reached) & file.faulty & file.hanging)
@@ -51,10 +50,10 @@ class ModelAttempt:
         return self._relied_on
 
 
-def rule_for(calls, faulty=(), hidden=(), endless=(), has_reference=True, hanging=(), uses_all=True):
+def rule_for(calls, faulty=(), hidden=(), endless=(), has_reference=True, hanging=()):
     file = SimpleNamespace(calls=calls, faulty=set(faulty), hidden=set(hidden), endless=set(endless), made=[])
     file.hanging = set(hanging)
-    uses = {name: [each for each in NAMES if each < name or (uses_all and each != name)] for name in NAMES}
+    uses = {name: [each for each in NAMES if each != name] for name in NAMES}
     spec = Spec(format=1, problems={n: Problem(marks=1, signature=f"{n}()", uses=uses[n]) for n in NAMES})
 
     def make(question, aids):
@@ -96,13 +95,6 @@ def test_a_right_file_needs_no_stand_in(calls):
 def test_the_note_names_the_root_of_the_trouble():
     rule, _ = rule_for({"c": ["b"], "b": ["a"]}, faulty="a")
     assert rule.note(rule.best("c")) == Note.RIGHT_ONCE_MENDED(helpers=["a"])
-
-
-def test_a_helpers_endless_loop_is_not_waited_out_in_its_callers():
-    rule, made = rule_for({"d": ["c"], "c": ["b"], "b": ["a"]}, faulty="a", hanging="a", uses_all=False)
-    assert lost(rule) == {"a"}
-    assert rule.note(rule.best("d")) == Note.RIGHT_ONCE_MENDED(helpers=["a"])
-    assert [name for name, aids in made if not aids.stood_in] == ["a"]
 
 
 def test_the_first_of_a_circle_pays():

@@ -14,49 +14,68 @@ _GROWING_OPERATORS = (ast.Mult, ast.Pow, ast.LShift)
 _GROWING_FUNCTIONS = ("factorial", "prod", "pow", "perm", "comb", "lcm")
 _CUTTERS = ("floor", "ceil", "trunc")
 _GUARDS = """
-from fractions import Fraction
+import math
+from decimal import Decimal
 
-class Guarded(BaseException):
+class Unportable(BaseException):
     pass
 
 def whole(value):
     if type(value) is int and abs(value) > LARGEST:
-        raise Guarded
+        raise Unportable
     return value
 
-def _stop_near(edge, value, places, if_exact):
-    if isinstance(value, float) and type(places) is int and abs(value) < 1e15 and abs(places) < 12:
-        scaled = abs(Fraction(value)) * Fraction(10) ** places
-        gap = abs((scaled - edge + Fraction(1, 2)) % 1 - Fraction(1, 2))
-        if gap <= min(1e-13 * max(scaled, 1), 0.01) and (gap or if_exact):
-            raise Guarded
-    return value
+_edges = {}
+
+def _pushed(value, places, edge, if_exact):
+    scaled = abs(value) * 10.0**places
+    if not (scaled < 1e10 and abs(math.remainder(scaled - edge, 1)) <= 1e-13 * max(scaled, 1)):
+        return value
+    top, bottom = value.as_integer_ratio()
+    top, bottom = (2 * top * 10**places, bottom) if places >= 0 else (2 * top, bottom * 10**-places)
+    if top % bottom == 0 and not if_exact:
+        return value
+    way = PUSHES[_edges.setdefault(value, len(_edges)) % len(PUSHES)]
+    return value + way * 1e-12 * max(abs(value), 10.0**-places)
 
 def rounded(value, places):
-    return _stop_near(Fraction(1, 2), value, places, HALVES)
+    if not (isinstance(value, float) and type(places) is int and abs(value) < 1e15 and abs(places) < 12):
+        return value
+    if PUSHES:
+        return _pushed(value, places, 0.5, HALVES)
+    # Python rounds the binary value, and a half to even; Java rounds the printed digits, and a half up.
+    if abs(Decimal(repr(float(value))).scaleb(places)) % 1 == Decimal("0.5"):
+        raise Unportable
+    return value
 
 def cut(value):
-    return _stop_near(0, value, 0, False)
+    return _pushed(value, 0, 0, False) if PUSHES and isinstance(value, float) else value
 
 def formatted(values, places):
-    for value in values if type(values) is tuple else [values]:
-        for each in places:
-            rounded(value, each)
+    if type(values) is tuple:
+        return tuple(formatted(each, places) for each in values)
+    for each in places:
+        values = rounded(values, each)
     return values
 
-def round_(number, ndigits=None):
-    return round(rounded(number, ndigits or 0), ndigits)
+def round_(function, *args, **options):
+    if function is round and args:
+        args = (rounded(args[0], (args[1] if args[1:] else options.get("ndigits")) or 0), *args[1:])
+    return function(*args, **options)
 
 def backwards(function, *items, **options):
+    if function not in (max, min, sorted):
+        return function(*items, **options)
     return function(list(items if items[1:] else items[0])[::-1], **options)
 
-def sort_backwards(items, **options):
+def sort_backwards(items, *args, **options):
     if type(items) is list:
         items.reverse()
-    return items.sort(**options)
+    return items.sort(*args, **options)
 
-def most_common_backwards(counts, *most):
-    return type(counts)(dict(reversed(counts.items()))).most_common(*most)
+def most_common_backwards(counts, *args, **options):
+    turned = type(counts)(dict(reversed(counts.items()))) if type(counts).__name__ == "Counter" else counts
+    return turned.most_common(*args, **options)
 """
 
 
@@ -66,7 +85,8 @@ def guarded(program: Program, guards: Guards) -> Program | None:
     for name, source in program.sources.items():
         with contextlib.suppress(SyntaxError, ValueError):
             sources[name] = ast.unparse(guarder.visit(ast.parse(source)))
-    sources[f"{_MODULE}.py"] = f"LARGEST, HALVES = {guards.largest}, {guards.exact_halves}\n{_GUARDS}"
+    settings = (guards.largest, guards.pushes, guards.exact_halves)
+    sources[f"{_MODULE}.py"] = f"LARGEST, PUSHES, HALVES = {settings}\n{_GUARDS}"
     return replace(program, sources=sources) if guarder.count else None
 
 
@@ -133,10 +153,9 @@ class _Guarder(_Rewriter):
         return [node, ast.Expr(self._whole(node.target))]
 
     def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.expr:
-        # Before Python 3.12, quotes inside an f-string may not be written out again.
-        if not any(
-            isinstance(each, ast.Constant) and isinstance(each.value, str) for each in ast.walk(node.value)
-        ):
+        # Before Python 3.12, a quote or a backslash inside an f-string may not be written out again.
+        texts = (each.value for each in ast.walk(node.value) if isinstance(each, ast.Constant))
+        if all(re.fullmatch(r"[\w .-]*", each) for each in texts if isinstance(each, str)):
             node.value = self._formatted(self.visit(node.value), node.format_spec)
         return node
 
@@ -144,15 +163,17 @@ class _Guarder(_Rewriter):
         self.generic_visit(node)
         name, value = _name_of(node), node.args[0] if len(node.args) == 1 else None
         if name == "round" and isinstance(node.func, ast.Name):
-            node.func = self._guard("round_")
+            node.func, node.args = self._guard("round_"), [node.func, *node.args]
         elif (
             value
             and not isinstance(value, ast.Starred)
             and (name in _CUTTERS or (name == "int" and _scales(value)))
         ):
             node.args = [ast.Call(self._guard("cut"), [value], [])]
-        elif name == "format" and node.args:
+        elif name == "format" and (node.args or isinstance(node.func, ast.Attribute)):
             template = node.func.value if isinstance(node.func, ast.Attribute) else node.args[-1]
+            for keyword in filter(lambda each: each.arg, node.keywords):
+                keyword.value = self._formatted(keyword.value, template)
             node.args = [
                 each if isinstance(each, ast.Starred) else self._formatted(each, template)
                 for each in node.args
