@@ -98,6 +98,7 @@ def tax(items: list[Item]) -> float:
 '''
 
 
+@pytest.mark.slow
 def test_init_gives_out_named_constants_and_lists_records(tmp_path):
     write(tmp_path, {"shop.py": SHOP})
     grade("init", "new", "--from", "shop.py", cwd=tmp_path)

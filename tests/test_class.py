@@ -220,6 +220,7 @@ def test_sheets_as_people_save_them(with_essay, sheet):
         ("0071,essay,1,\n0071,essay,2,", "a second mark"),
     ],
 )
+@pytest.mark.slow
 def test_bad_adjustment_stops_the_run_and_is_not_kept(with_essay, row, message):
     result = with_essay.run(adjust=f"student,problem,mark,reason\n{row}\n")
     assert result.code == 2 and message in result.err and not (with_essay.out / "grades.csv").exists()

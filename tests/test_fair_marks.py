@@ -23,6 +23,7 @@ from support import (
 )
 
 
+@pytest.mark.slow
 def test_dependants_say_what_they_wait_for(tmp_path):
     result = mark_life(tmp_path, NO_WRAP.replace("return_alive", "returnAlive"))
     assert result.lost == ["return_alive"]

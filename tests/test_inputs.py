@@ -236,6 +236,7 @@ def test_a_limit_on_the_size_of_numbers_costs_nothing_on_a_large_input(course):
     ],
     ids=["infinity", "untyped default", "set as lists", "a prime", "a power", "heavy past a guard"],
 )
+@pytest.mark.slow
 def test_unusual_specs_mark_truly(course, keys, right, other, wrong):
     course.problem(keys, f"def f(a, b=None): return {right}")
     assert [course.mark(f"def f(a, b=None): return {each}").score for each in (other, wrong)] == [4, 0]

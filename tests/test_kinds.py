@@ -146,6 +146,7 @@ def test_a_wrong_plot_is_drawn_beside_the_right_one(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_the_notebook_template_is_a_notebook_that_loads():
     path = WORKBOOK / "student_template/sales.ipynb"
     assert json.loads(path.read_text())["nbformat"] == 4

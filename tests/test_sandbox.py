@@ -69,7 +69,7 @@ def test_worker_holds_no_reference(course):
             found = any("DROW_TERCES"[::-1] in v for each in texts for v in each.values() if type(v) is str)
             return None if found else 2 * x
     """
-    assert course.problem(SPEC, "# SECRET_WORD\n" + REFERENCE).mark(source).score == 4
+    assert course.problem(SPEC + "\ncases: 5", "# SECRET_WORD\n" + REFERENCE).mark(source).score == 4
     assert course.mark(source + "    # SECRET_WORD", "--feedback", "marks").score == 0
 
 

@@ -7,7 +7,7 @@ import pytest
 from java_support import BOTH, mark_java
 from support import write
 
-pytestmark = [pytest.mark.java, pytest.mark.slow, pytest.mark.jdk]
+pytestmark = [pytest.mark.java, pytest.mark.slow, pytest.mark.newest]
 
 
 def test_values_convert_by_the_students_own_types(course):

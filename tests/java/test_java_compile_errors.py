@@ -5,7 +5,7 @@ import pytest
 from java_support import LIFE, NODE_LIST, TREE, mark_life
 from support import edited, mark, write
 
-pytestmark = [pytest.mark.java, pytest.mark.slow, pytest.mark.jdk]
+pytestmark = [pytest.mark.java, pytest.mark.slow, pytest.mark.newest]
 HEADER = "public static int returnAlive(int x, int y) {"
 TEXT = "public static String getStateStr() {"
 # What is changed, the problem that pays, and part of what javac says.

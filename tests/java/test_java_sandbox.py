@@ -91,7 +91,7 @@ def test_every_case_gets_a_clean_folder_and_fresh_fields(course):
     ],
 )
 @pytest.mark.slow
-@pytest.mark.jdk
+@pytest.mark.newest
 def test_unruly_code_costs_its_problem(course, body, kind):
     assert marked(course, body).kinds("f") == {kind}
 
