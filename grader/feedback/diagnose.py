@@ -45,7 +45,7 @@ def diagnoses(mark: Mark) -> list[list[Diagnosis]]:
         return [[_of_ban(mark.attempt, mark.ban)]] * len(mark.criteria)
     diagnoser = _Diagnoser(mark.attempt)
     return [
-        diagnoser.of_criterion(index) if status == "failed" else []
+        diagnoser.of_criterion(index) if status in ("failed", "manual") else []
         for index, status in enumerate(mark.criteria)
     ]
 

@@ -7,7 +7,7 @@ from grader.course.model import Spec
 from grader.course.selection import Selection
 from grader.grading.finding import find_works
 from grader.grading.problem_results import worded
-from grader.languages.registry import file_names, language_named
+from grader.languages.registry import file_names, is_code, language_named
 from grader.marking.file_marks import marked
 from grader.oracle.live import oracle_for
 from grader.reports.notes import FileNote, Note
@@ -71,6 +71,7 @@ class Marker:
     def runner(self, spec_id: str, work: Work) -> Runner:
         program = language_named(work.language).program(self.course, spec_id, work)
         program.is_foreign = work.language != self.oracle.reference_language(spec_id)
+        program.left_out = [path for path in work.left_out if not is_code(path)]
         return Runner(self.sandbox, program)
 
     def _best_section(
@@ -130,7 +131,10 @@ def _labelled(section: SectionResult, spec: Spec) -> SectionResult:
 
 
 def _is_unbeatable(section: SectionResult) -> bool:
-    return all(problem.status in ("passed", "manual") for problem in section.problems)
+    return all(
+        problem.status == "passed" or (problem.status == "manual" and not problem.criteria)
+        for problem in section.problems
+    )
 
 
 def _rank(section: SectionResult) -> tuple[object, ...]:

@@ -23,6 +23,7 @@ Sign = Literal[
     "number too large",  # For a float, an index or conversion to text.
     "bad import",
     "undefined name",
+    "newer version",  # The code may be right in a later version of the language than this machine has.
     "wrong parameters",  # The call did not fit the function.
     "wrong constructor",  # Nor the constructor.
 ]

@@ -13,7 +13,7 @@ from grader.results import Marks, Status, total
 class Mark(Struct):
     question: Question
     status: Status
-    criteria: list[Status] = []  # Passed, failed or unchecked.
+    criteria: list[Status] = []  # Passed, failed, unchecked, or manual if it could not be run fairly.
     note: Remark | None = None
     attempt: Attempt | None = None  # The one that gave the mark.
     ban: Use | None = None  # A forbidden name, which fails every criterion.
@@ -28,7 +28,7 @@ class Mark(Struct):
 
     @property
     def score(self) -> Marks:
-        return self._sum_of("passed")
+        return 0 if self.status == "manual" else self._sum_of("passed")
 
     @property
     def pending(self) -> Marks:
@@ -37,7 +37,7 @@ class Mark(Struct):
     @property
     def is_final(self) -> bool:
         """Whether no second chance could better it."""
-        return self.status == "manual" or (self.status == "passed" and not self.unaided)
+        return self.question.problem.manual or (self.status == "passed" and not self.unaided)
 
     def _sum_of(self, status: Status) -> Marks:
         judged = zip(self.question.criteria, self.criteria, strict=False)

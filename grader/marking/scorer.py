@@ -5,6 +5,7 @@ from grader.errors import GraderError, persistently
 from grader.marking.attempt import Attempt, Stumbles
 from grader.marking.forbidden import broken_ban
 from grader.marking.mark import Mark
+from grader.marking.obstacles import obstacle_to
 from grader.marking.stand_in_rule import StandInRule
 from grader.oracle.oracle import Oracle
 from grader.oracle.question import Question
@@ -61,8 +62,12 @@ class Scorer:
             for verdict in attempt.verdicts()
         ]
         if "unchecked" in criteria:
-            note = Note.BLOCKED(helpers=list(blockers)) if blockers else Note.NEEDS_REFERENCE()
-            return Mark(question, "unchecked", criteria, note, attempt)
+            why = Note.BLOCKED(helpers=list(blockers)) if blockers else Note.NEEDS_REFERENCE()
+            return Mark(question, "unchecked", criteria, why, attempt)
+        obstacles = [verdict and obstacle_to(attempt, verdict) for verdict in attempt.verdicts()]
+        if note := next(filter(None, obstacles), None):
+            criteria = ["manual" if found else own for own, found in zip(criteria, obstacles, strict=True)]
+            return Mark(question, "manual", criteria, note, attempt)
         status: Status = "partial" if len(set(criteria)) > 1 else criteria[0]
         return Mark(question, status, criteria, self.rule.note(attempt), attempt)
 

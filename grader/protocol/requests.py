@@ -113,6 +113,7 @@ class Program(Request, tag="program", kw_only=True):
     files: dict[str, str] = {}  # Bytes as Latin-1, which JSON can carry.
     unmentioned: dict[str, str] = {}  # More files, which only a worker that runs alone is given.
     folders: list[str] = []  # Some that may hold no file, and are likewise made only there.
+    left_out: list[str] = []  # Data files that were handed in, but are too large or could not be read.
     variables: dict[str, Any] = {}  # With their starting values.
     records: dict[str, dict[str, Any]] = {}  # With each field's default.
     callables: list[str] = []  # The spec's functions and classes.

@@ -68,7 +68,7 @@ class _Writer:
             lines += [
                 f"      {self._sign(c.status)} {visible(c.name)}  {c.score} of {c.max}"
                 for c in problem.criteria
-                if c.status != "unchecked"
+                if c.status not in ("unchecked", "manual")
             ]
         if problem.error:
             lines.append(indented(visible(problem.error), 6))
