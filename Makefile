@@ -9,10 +9,12 @@ demo: $(VENV)/installed
 	$(BIN)/grade examples/wrong/only_neighbours_wrong --spec life
 
 # Status 3 is what the Java hand-in gives without a JDK; the desk then lists it as needing a look.
+# The sample's code is this project's own, so it is trusted on a system without Landlock.
 desk: $(VENV)/installed
 	$(BIN)/grade class $(SAMPLE)/handed_in --course $(SAMPLE)/course --roster $(SAMPLE)/roster.csv \
-		--deadline "2026-03-04 23:59 Europe/London" --late-penalty 10 --out .sample-results || test $$? = 3
-	$(BIN)/grade review .sample-results $(OPTIONS)
+		--deadline "2026-03-04 23:59 Europe/London" --late-penalty 10 --out .sample-results \
+		--trust-code || test $$? = 3
+	$(BIN)/grade review .sample-results --trust-code $(OPTIONS)
 
 test: $(VENV)/tools
 	$(BIN)/pytest -q -n auto --dist worksteal -m "not slow" $(TESTS)

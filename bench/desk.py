@@ -26,7 +26,7 @@ def marked_class(folder: Path, size: int) -> Path:
     roster = classes.write_gradebook(folder / f"{size}.csv", "canvas", everyone)
     out = folder / str(size)
     run(
-        [GRADE, "class", download, "--out", out, "--spec", "life", "--roster", roster],
+        [GRADE, "class", "--trust-code", download, "--out", out, "--spec", "life", "--roster", roster],
         expect=f"Marked {size}",
     )
     return out
@@ -34,7 +34,7 @@ def marked_class(folder: Path, size: int) -> Path:
 
 @contextlib.contextmanager
 def serving(out: Path) -> Iterator[tuple[subprocess.Popen[str], str]]:
-    command = [GRADE, "review", str(out), "--no-browser"]
+    command = [GRADE, "review", str(out), "--no-browser", "--trust-code"]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
         assert server.stdout
         try:

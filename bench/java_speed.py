@@ -109,7 +109,7 @@ def marksheet(course: Path, size: int) -> None:
             run([GRADE, folder, "--course", course], expect="30 / 30")
         else:
             options = ["--out", Path(name, "out"), "--seed", 0, "--course", course]
-            run([GRADE, "class", folder.parent, *options], expect="Mean 30.0")
+            run([GRADE, "class", "--trust-code", folder.parent, *options], expect="Mean 30.0")
 
 
 def peak_megabytes(work: Callable[[], object]) -> int:

@@ -64,7 +64,7 @@ def a_class(scratch: Path, course: Path) -> None:
 
     def marksheet(source: Path, expect: str, *options: object) -> None:
         with tempfile.TemporaryDirectory() as out:
-            run([GRADE, "class", source, "--out", out, "--seed", 0, *options], expect=expect)
+            run([GRADE, "class", "--trust-code", source, "--out", out, "--seed", 0, *options], expect=expect)
 
     works = {
         "the student's code alone": partial(on_all_cores, harnesses.alone),

@@ -30,6 +30,7 @@ def start_class(
     command: list[object] = [
         GRADE,
         "class",
+        "--trust-code",
         download,
         "--out",
         scratch / "out",
@@ -170,7 +171,18 @@ def marking() -> None:
         with zipfile.ZipFile(download, "a") as archive:
             for student in sorted(due)[:40]:
                 archive.writestr(f"{student}/GameOfLife.java", java + f"// {student}\n".encode())
-        command = [GRADE, "class", str(download), "--out", str(out), "--spec", "life", "--format", "json"]
+        command = [
+            GRADE,
+            "class",
+            "--trust-code",
+            str(download),
+            "--out",
+            str(out),
+            "--spec",
+            "life",
+            "--format",
+            "json",
+        ]
         run(command)
         saved: list[tuple[str, str]] = []
         kills = 0

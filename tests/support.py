@@ -82,7 +82,14 @@ class Result:
         return self.problems[problem]["feedback"]
 
 
-def grade(*arguments, cwd=ROOT, env=None, command=(GRADE,), **options):
+def trust():
+    """The option that a class needs on a system without Landlock. Elsewhere the tests run without it."""
+    return [] if "landlock" in isolation() else ["--trust-code"]
+
+
+def grade(*arguments, cwd=ROOT, env=None, command=(GRADE,), trusts=True, **options):
+    if trusts and arguments[:1] == ("class",):
+        arguments += tuple(trust())
     done = subprocess.run(
         [*command, *map(str, arguments)],
         cwd=cwd,

@@ -32,6 +32,7 @@ from support import (
     rows,
     scores,
     slow_if,
+    trust,
     write,
     write_zip,
 )
@@ -257,18 +258,6 @@ def test_other_files_are_never_overwritten(small, name):
     assert small.run().code == 2 and (small.out / name).read_text() == "mine"
 
 
-def test_warns_without_file_isolation(small):
-    result = grade(
-        "class",
-        small.source,
-        "--out",
-        small.out,
-        cwd=small.course.root,
-        env={"MARKSHEET_WITHOUT": "landlock"},
-    )
-    assert "no file isolation" in result.err and scores(small.out)["0071"] == "4"
-
-
 @pytest.fixture
 def sixty(tmp_path):
     everyone = list(classes.people(60, 0.2))
@@ -292,7 +281,7 @@ def started(command, tmp_path):
     (tmp_path / "tmp").mkdir()
     environment = os.environ | {"TMPDIR": str(tmp_path / "tmp")}
     process = subprocess.Popen(
-        [GRADE, *map(str, command)], cwd=ROOT, env=environment, stdout=subprocess.DEVNULL
+        [GRADE, *map(str, command), *trust()], cwd=ROOT, env=environment, stdout=subprocess.DEVNULL
     )
     assert eventually(lambda: len(list(tmp_path.glob("out/students/*.json"))) >= 3)
     return process

@@ -1,13 +1,14 @@
 """A Dask cluster that goes away ends the run with a message, and the same command resumes."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from support import GRADE, MEDIAN, eventually, scores, write
+from support import GRADE, MEDIAN, eventually, scores, trust, write
 
 pytestmark = pytest.mark.slow
 DASK = str(Path(sys.executable).with_name("dask"))
@@ -15,15 +16,20 @@ LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.
 
 
 @pytest.fixture
-def cluster(tmp_path):
+def cluster(tmp_path, request):
+    """Its parameter, if it has one, names the protections that the worker lacks."""
     file = tmp_path / "scheduler.json"
     options = {
         "scheduler": ["--port", "0"],
         "worker": ["--nthreads", "1", "--no-nanny", "--local-directory", tmp_path],
     }
+    environment = os.environ | ({"MARKSHEET_WITHOUT": request.param} if hasattr(request, "param") else {})
     processes = {
         name: subprocess.Popen(
-            [DASK, name, "--scheduler-file", file, *own, *LOCAL], cwd=tmp_path, stderr=subprocess.DEVNULL
+            [DASK, name, "--scheduler-file", file, *own, *LOCAL],
+            cwd=tmp_path,
+            env=environment,
+            stderr=subprocess.DEVNULL,
         )
         for name, own in options.items()
     }
@@ -43,7 +49,7 @@ def test_losing_part_of_the_cluster(small, cluster, victim, words):
     address, processes = cluster
     work = {f"s{n}/stats.py": f"{MEDIAN}\nnumber = {n}\n" for n in range(300)}
     small.source = write(small.folder / "many", work)
-    command = [GRADE, "class", small.source, "--out", small.out, "--scheduler", address]
+    command = [GRADE, "class", small.source, "--out", small.out, "--scheduler", address, *trust()]
     with subprocess.Popen(command, cwd=small.course.root, stderr=subprocess.PIPE, text=True) as run:
         try:
             assert eventually(lambda: list(small.out.glob("students/*.json")))
@@ -54,3 +60,13 @@ def test_losing_part_of_the_cluster(small, cluster, victim, words):
     assert run.returncode == 3
     assert message == f"grade: grader error: the scheduler at {address} {words}; the same command resumes\n"
     assert 0 < small.run("--format", "json").json["marked"] < 300 and set(scores(small.out).values()) == {"4"}
+
+
+@pytest.mark.parametrize("cluster", ["landlock"], indirect=True)
+def test_a_worker_without_landlock_runs_only_trusted_code(small, cluster):
+    command = ["class", small.source, "--out", small.out, "--scheduler", cluster[0]]
+    refused = small.course.run(*command, trusts=False)
+    assert refused.code == 2 and "the cluster's worker" in refused.err and "--trust-code" in refused.err
+    assert list(small.out.glob("students/*")) == []
+    assert small.course.run(*command, "--trust-code").code == 0
+    assert scores(small.out) == {"0071": "4", "Bo": "0"}

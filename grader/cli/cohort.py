@@ -18,6 +18,7 @@ from grader.cohort.session import session
 from grader.cohort.terms.sheet import read_adjustments
 from grader.course.course import find_course
 from grader.errors import InputError
+from grader.grading.isolation import local_isolation, require_isolation
 from grader.results import Level
 
 _FILE = click.Path(path_type=Path, dir_okay=False, exists=True)
@@ -74,6 +75,7 @@ _FILE = click.Path(path_type=Path, dir_okay=False, exists=True)
     help="How many to mark at once. Default: one for each core.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Mark on the workers of this Dask scheduler.")
+@options.trust_code
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
 def class_command(
     source: Path,
@@ -95,6 +97,7 @@ def class_command(
     similarity: bool | None,
     jobs: int | None,
     scheduler: str | None,
+    trust_code: bool,
     form: str,
 ) -> int:
     """Mark a folder of students, or an LMS's download.
@@ -120,19 +123,20 @@ def class_command(
     given = {key: value for key, value in given.items() if value is not None}
     given |= {"assignment": assignment, "specs": specs} if assignment or specs else {}
     given |= {"layout": None if layout == "auto" else layout} if layout else {}
+    isolation = local_isolation()
+    if not scheduler:  # A cluster's workers each answer for themselves.
+        if not trust_code:
+            require_isolation(isolation, "this system", "grade class")
+        elif "landlock" not in isolation:
+            complain("warning: this system gives no file isolation (Landlock); the code is run on your trust")
     _claim(source, out, [path for path in (roster, adjust) if path], (out / store.FILE_NAME).exists())
     with session(course, source, out, given) as (results, recalled, intake, publisher):
         for warning in recalled.warnings:
             complain(f"warning: {warning}")
         run = ClassRun(intake, results, publisher, intake.people if remark else ())
-        isolation = run.prepare()
-        if "landlock" not in isolation and not scheduler:
-            complain(
-                "warning: this system gives no file isolation (Landlock), "
-                "so a submission could read the reference or other students' work"
-            )
+        run.prepare()
         with progress("Marking", len(intake.students)) as advance:
-            run.mark(Workers(jobs, scheduler), advance)
+            run.mark(Workers(jobs, scheduler, trust_code), advance)
         publisher.finish(isolation)
     if form == "json":
         say(as_json(intake, publisher, run.marked))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from grader.cli import options
 from grader.cli.output import complain, say
 from grader.display import readable
 
@@ -27,14 +28,21 @@ _FOLDER = click.Path(path_type=Path)
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any that is free."
 )
+@options.trust_code
 def review_command(
-    folder: Path, no_browser: bool, course: Path | None, source: Path | None, marker: str | None, port: int
+    folder: Path,
+    no_browser: bool,
+    course: Path | None,
+    source: Path | None,
+    marker: str | None,
+    port: int,
+    trust_code: bool,
 ) -> None:
     """Review the output folder of grade class in a browser: mark by hand, answer appeals and publish."""
     from grader.desk.places import Places  # Flask is slow to import, and `grade --help` loads this file.
     from grader.desk.server import listening
 
-    with listening(Places(folder, course, source), marker, port) as server:
+    with listening(Places(folder, course, source), marker, port, trust_code) as server:
         if server.lack:
             complain(f"warning: {server.lack}")
         say(f"The desk is at {server.address}\nKeep the address to yourself. Ctrl-C closes the desk.")

@@ -58,3 +58,8 @@ feedback = click.option(
     type=click.Choice(["marks", "hints", "full"]),
     help="How much the student is told. Default: as course.yaml says, else full.",
 )
+trust_code = click.option(
+    "--trust-code",
+    is_flag=True,
+    help="Run the students' code even without file isolation. It can then read all that you can.",
+)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import queue
+import socket
 import threading
 import time
 from collections.abc import Generator, Iterator
@@ -18,6 +19,7 @@ from grader import cache
 from grader.cohort.jobs import Job, mark_job
 from grader.course.course import Course
 from grader.errors import GraderError, InputError
+from grader.grading.isolation import NotIsolated, isolation_of, require_isolation
 from grader.grading.marker import Marker
 from grader.oracle.key import CourseKeys
 from grader.results import Report
@@ -31,7 +33,7 @@ _local = threading.local()
 
 
 def share_out_on_cluster(
-    address: str, course: Course, seed: int, keys: CourseKeys, jobs: Iterator[Job]
+    address: str, course: Course, seed: int, keys: CourseKeys, jobs: Iterator[Job], trusts_code: bool
 ) -> Generator[tuple[Job, Report | GraderError], None, None]:
     try:
         from distributed import Client
@@ -52,7 +54,8 @@ def share_out_on_cluster(
             raise InputError(
                 f"the scheduler at {address} has had no worker for {_WORKER_SECONDS} s"
             ) from None
-        yield from _marked(client, address, _Parcel(course.files, msgspec.json.encode(keys), seed), jobs)
+        parcel = _Parcel(course.files, msgspec.json.encode(keys), seed, trusts_code)
+        yield from _marked(client, address, parcel, jobs)
 
 
 def _marked(
@@ -85,6 +88,8 @@ def _marked(
         ):  # The result went with its worker, and is being made again.
             done.put(future)
             continue
+        except NotIsolated:
+            raise
         except Exception as error:
             if not _threads(client, address):
                 raise GraderError(_NO_WORKER.format(address)) from None
@@ -102,11 +107,14 @@ def _threads(client: Any, address: str) -> int:
 class _Parcel:
     """Opaque to Dask, which would otherwise look into dicts and tuples for tasks to run, and log the seed."""
 
-    def __init__(self, files: dict[str, bytes], keys: bytes, seed: int, job: Job | None = None) -> None:
+    def __init__(
+        self, files: dict[str, bytes], keys: bytes, seed: int, trusts_code: bool, job: Job | None = None
+    ) -> None:
         self.files, self.keys, self.seed, self.job = files, keys, seed, job
+        self.trusts_code = trusts_code
 
     def holding(self, job: Job) -> "_Parcel":
-        return _Parcel(self.files, self.keys, self.seed, job)
+        return _Parcel(self.files, self.keys, self.seed, self.trusts_code, job)
 
 
 def _mark(code: str, parcel: _Parcel) -> Report:
@@ -117,7 +125,10 @@ def _mark(code: str, parcel: _Parcel) -> Report:
     if getattr(_local, "made_from", None) != (parcel.files, parcel.keys, seed):
         _start_marker(parcel.files, seed)
         _local.marker.oracle.adopt(msgspec.json.decode(parcel.keys, type=CourseKeys))
+        _local.isolation = isolation_of(_local.marker.sandbox)
         _local.made_from = parcel.files, parcel.keys, seed
+    if not parcel.trusts_code:
+        require_isolation(_local.isolation, f"the cluster's worker on {socket.gethostname()}", "grade class")
     return mark_job(_local.marker, parcel.job)
 
 

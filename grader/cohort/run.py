@@ -23,21 +23,18 @@ from grader.display import plural
 from grader.errors import GraderError, persistently
 from grader.grading.marker import Marker
 from grader.grading.processes import share_out
-from grader.languages.registry import PYTHON
-from grader.protocol.requests import Program
 from grader.reports.notes import Note
 from grader.results import Report, summed, summed_section
-from grader.sandbox.pool import Needs
 from grader.submission.bundle import Bundle
 from grader.submission.entries import Unreachable
 
-_PROBE_MEMORY_BYTES = 1 << 28
 _FINGERPRINT_VERSION = "1.0.0"  # Never to change: stored marks would be silently replaced.
 
 
 class Workers(NamedTuple):
     processes: int | None = None
     scheduler: str | None = None
+    trusts_code: bool = False  # If so, a cluster's worker needs no file isolation.
 
 
 class ClassRun:
@@ -102,7 +99,9 @@ class ClassRun:
 
     def _results(self, jobs: Iterator[Job], workers: Workers) -> Iterator[tuple[Job, Report]]:
         if workers.scheduler:
-            results = share_out_on_cluster(workers.scheduler, self._course, self._seed, self._keys, jobs)
+            results = share_out_on_cluster(
+                workers.scheduler, self._course, self._seed, self._keys, jobs, workers.trusts_code
+            )
         else:
             results = share_out(self._course, self._seed, mark_job, jobs, workers.processes, self._keys)
         with contextlib.closing(results):
@@ -148,24 +147,15 @@ class ClassRun:
         share = min(100, terms.rule.percent_per_day * days) / 100 if terms.rule else 0
         return round((report.score or 0) - report.max * share, 2) if report else -math.inf
 
-    def prepare(self) -> list[str]:
-        """Build and keep the keys that the class lacks, and learn which protections this machine has."""
-        probe = Program(
-            language=PYTHON.name, name="", main="", sources={}, seconds=1, memory=_PROBE_MEMORY_BYTES
-        )
+    def prepare(self) -> None:
+        """Build and keep the keys that the class lacks."""
         with self._marker as marker:
-            persistently(
-                lambda: marker.sandbox.start(
-                    Needs(PYTHON.launch(probe), probe.memory, probe.seconds, 0)
-                ).stop()
-            )
             marker.oracle.adopt(self._keys)
             for spec_id, keys in self._keys.items():
                 for name, question in marker.oracle.questions(spec_id).items():
                     with contextlib.suppress(GraderError):  # Each report will carry it.
                         keys[name] = persistently(partial(marker.oracle.key, question))
         self._store.save_keys(self._course, self._seed, self._keys)
-        return marker.sandbox.isolation
 
     def _fingerprints(self, bundle: Bundle) -> list[str]:
         """Today's first."""

@@ -27,10 +27,10 @@ class Server(NamedTuple):
 
 
 @contextlib.contextmanager
-def listening(places: Places, marker: str | None, port: int) -> Iterator[Server]:
+def listening(places: Places, marker: str | None, port: int, trusts_code: bool) -> Iterator[Server]:
     with contextlib.ExitStack() as stack:
         with store.opened(places.folder) as results:
-            desk = Desk(places, marker, results, stack)
+            desk = Desk(places, marker, trusts_code, results, stack)
             lack = _lack(desk, results)
         token = secrets.token_hex(24)  # One word, to select at a click.
         logging.getLogger("waitress").setLevel(logging.ERROR)

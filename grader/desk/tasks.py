@@ -20,6 +20,7 @@ from grader.desk.places import Places, marked_attempt, require_same_class
 from grader.desk.standing import by_name
 from grader.errors import GraderError, InputError, persistently
 from grader.grading.finding import find_works
+from grader.grading.isolation import local_isolation, require_isolation
 from grader.grading.marker import Marker
 from grader.grading.trial import Trial, tried
 from grader.reports.wording import score_text
@@ -40,8 +41,8 @@ class Done(msgspec.Struct):
     error: str = ""
 
 
-def perform(task: Task, places: Places, who: str) -> Done:
-    order = msgspec.json.encode([task, [each and str(each.resolve()) for each in places], who])
+def perform(task: Task, places: Places, who: str, trusts_code: bool) -> Done:
+    order = msgspec.json.encode([task, [each and str(each.resolve()) for each in places], who, trusts_code])
     done = subprocess.run(trusted_command(__name__), input=order, capture_output=True, check=False)
     try:
         return msgspec.json.decode(done.stdout.splitlines()[-1], type=Done)
@@ -51,11 +52,13 @@ def perform(task: Task, places: Places, who: str) -> Done:
 
 
 def main() -> None:
-    task, (folder, *named), who = msgspec.json.decode(
-        sys.stdin.buffer.read(), type=tuple[Task, tuple[str, str | None, str | None], str]
+    task, (folder, *named), who, trusts_code = msgspec.json.decode(
+        sys.stdin.buffer.read(), type=tuple[Task, tuple[str, str | None, str | None], str, bool]
     )
     places = Places(Path(folder), *(Path(each) if each else None for each in named))
     try:
+        if task.kind != "publish" and not trusts_code:
+            require_isolation(local_isolation(), "this system", "grade review")
         with store.opened(places.folder) as results:
             room = Classroom(results, places.folder)
             if task.kind != "publish" and task.student not in room.by_handle:

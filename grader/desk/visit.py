@@ -31,8 +31,10 @@ WITHOUT_DOWNLOAD = (
 
 
 class Desk:
-    def __init__(self, places: Places, marker: str | None, store: Store, stack: contextlib.ExitStack) -> None:
-        self.places, self.marker = places, marker
+    def __init__(
+        self, places: Places, marker: str | None, trusts_code: bool, store: Store, stack: contextlib.ExitStack
+    ) -> None:
+        self.places, self.marker, self.trusts_code = places, marker, trusts_code
         self.latest, self.overview, self.download = (
             Latest(store, places.folder),
             Overview(),

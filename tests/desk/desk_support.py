@@ -7,7 +7,7 @@ import subprocess
 from urllib.parse import urlsplit
 
 from grader.desk.classroom import handle_of
-from support import GRADE, ROOT, grade
+from support import GRADE, ROOT, grade, trust
 
 SAMPLE = ROOT / "docs/sample_class"
 SCRIPT = "<img src=x onerror=document.title=1><script>document.title=1</script>"
@@ -15,9 +15,9 @@ HOSTILE = "<img src=x onerror=document.title=1>"  # A student's id.
 
 
 class Desk:
-    def __init__(self, out, *options, cwd=ROOT, command=(GRADE,)):
+    def __init__(self, out, *options, cwd=ROOT, command=(GRADE,), trusts=True):
         self.out = out
-        command = [*command, "review", out, "--no-browser", *options]
+        command = [*command, "review", out, "--no-browser", *options, *(trust() if trusts else ())]
         self.process = subprocess.Popen(
             command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8"
         )

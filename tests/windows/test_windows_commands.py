@@ -115,7 +115,7 @@ def test_a_class_with_a_deadline_and_then_its_desk(tmp_path, course):
     times = "student,submitted\nZoë 李,2026-03-05 04:58Z\nlate,2026-03-05 05:01Z\nBo,2026-03-01 12:00\n"
     options = ["--adjust", write(tmp_path, {"times.csv": times}) / "times.csv", "--course", course]
     options += ["--deadline", "2026-03-04 23:59 America/New_York", "--late-penalty", "25"]
-    result = grade("class", source, "--out", out, *options, "--jobs", "100")
+    result = grade("class", source, "--out", out, *options, "--jobs", "100", "--trust-code")
     assert result.code == 0, result.err
     due = {"Zoë 李": 4, "late": 3, "Bo": 0}
     assert {name: float(row["score"]) for name, row in rows(out).items()} == due
@@ -123,7 +123,7 @@ def test_a_class_with_a_deadline_and_then_its_desk(tmp_path, course):
 
     (out / "grades.csv").unlink()
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    command = [*GRADE, "review", out, "--no-browser", "--marker", "Åsa"]
+    command = [*GRADE, "review", out, "--no-browser", "--marker", "Åsa", "--trust-code"]
     with subprocess.Popen(command, cwd=ELSEWHERE, **pipes) as desk:
         try:
             address = re.search(r"(http://127\.0\.0\.1:\d+)/\w+/", desk.stdout.readline().decode())

@@ -113,6 +113,7 @@ def test_nothing_outlives_a_killed_class_run(tmp_path):
     source = write(tmp_path / "in", {f"{name}/stats.py": doubling({"f": body}) for name in ("ada", "bo")})
     course = doubling_course(tmp_path, top="time_limit: 60")
     command = [*GRADE, "class", source, "--out", tmp_path / "out", "--course", course, "--jobs", "2"]
+    command.append("--trust-code")
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, cwd=ELSEWHERE, env=os.environ | {"TMPDIR": str(tmp_path)}, **pipes) as run:
         try:

@@ -61,7 +61,7 @@ def confirm() -> dict[str, Any]:
 @routes.post("/task")
 def task() -> dict[str, Any]:
     here, asked = visit(), msgspec.json.decode(request.data, type=tasks.Task)
-    if (done := tasks.perform(asked, here.desk.places, here.marker)).error:
+    if (done := tasks.perform(asked, here.desk.places, here.marker, here.desk.trusts_code)).error:
         raise edits.Refusal(done.error)
     if here.hides_names and asked.kind == "publish":
         done.message = "Published. What moved is not listed while names are hidden."
