@@ -1,6 +1,7 @@
 """Where the reference settles a half or a tie in one of two right ways."""
 
 import pytest
+import yaml
 
 TIP = 'signature: "f(bill: float, percent: int) -> float"\nrequires: "bill > 0 and 0 <= percent <= 30"'
 MEAN = 'signature: "f(a: int, b: int) -> int"'
@@ -92,3 +93,34 @@ def test_a_tie_that_is_shown_or_cannot_happen_is_not(course, keys, key):
     course.problem(f"{WARMEST}\n{keys}", f"def f(readings): return max(readings, key={key})")
     result = course.run("verify", "--no-mutation")
     assert result.code == 0 and "breaks a tie" not in result.out
+
+
+LONGEST = 'signature: "f(words: list[str]) -> str"\nrequires: "len(words) > 0"'
+FIRST_LONGEST = """
+def f(words):
+    best = words[0]
+    for word in words:
+        if len(word) > len(best):
+            best = word
+    return best
+"""
+LAST_LONGEST = "def f(words): return sorted(words, key=len)[-1]"
+
+
+def test_a_tie_in_a_loop_that_no_example_shows_costs_no_mark(course):
+    course.problem(LONGEST, FIRST_LONGEST)
+    assert course.mark(LAST_LONGEST).score == 4
+    assert course.mark("def f(words): return max(words, key=lambda word: (len(word), word))").score == 4
+
+
+def test_nor_is_a_wrong_answer_shown_a_tie(course):
+    wrong = "def f(words): return sorted(words[:3], key=len)[-1]"
+    failure = course.problem(LONGEST, FIRST_LONGEST).mark(wrong).problems["f"]["criteria"][0]["failure"]
+    (words,) = yaml.safe_load(failure["input"])["args"]
+    assert len(words) == 4 and len(words[3]) > max(map(len, words[:3]))
+
+
+@pytest.mark.parametrize("keys", ["examples: [{args: [[ab, cd]], returns: ab}]", "generator: cases.words"])
+def test_a_tie_counts_if_an_example_or_a_generator_shows_it(course, keys):
+    cases = "def words(rng): return ([rng.choice(['a', 'ab', 'cd']) for _ in range(4)],)"
+    assert course.problem(f"{LONGEST}\n{keys}", FIRST_LONGEST, cases=cases).mark(LAST_LONGEST).score == 0

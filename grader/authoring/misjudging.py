@@ -15,9 +15,10 @@ from grader.marking.attempt import Aids, Attempt
 from grader.marking.forbidden import reachable
 from grader.names import spellings
 from grader.oracle.generate.traits import Trait, unlike_the_examples
-from grader.oracle.guarded import guarded_runs, other_roundings
-from grader.oracle.key import Entry, seeded
+from grader.oracle.guarded import other_roundings
+from grader.oracle.key import Entry, seeded, size_of
 from grader.oracle.question import Question
+from grader.oracle.ties import decided_by_a_tie
 from grader.protocol.notation import literal
 
 _CASES_TRIED_AGAIN = 40
@@ -60,12 +61,12 @@ def answers_do_not_vary(marker: Marker, spec_id: str) -> Iterator[str]:
 def choices_left_open(marker: Marker, spec_id: str) -> Iterator[str]:
     """Unless an example shows how a tie or a half is settled, students may take the other way."""
     references = marker.oracle.references
+    yield from _unmarked_ties(marker, spec_id)
     for question in marked_questions(marker, spec_id):
         code, turned, halves = live(marker).code(question), list[Entry](), list[Entry]()
         for criterion, entries in _cases(marker, question):
             judge = marker.oracle.judge(question, criterion)
-            outcomes = guarded_runs(references, question, Guards(turns_ties=True), entries)
-            turned += [entry for entry, each in outcomes if not each.fault and judge.outcome(entry, each)]
+            turned += decided_by_a_tie(references, question, entries, judge)
             if not (criterion.answers or criterion.accept):
                 outcomes = other_roundings(references, question, entries, exact_halves=True)
                 halves += [entry for entry, each in outcomes if judge.outcome(entry, each)]
@@ -78,6 +79,23 @@ def choices_left_open(marker: Marker, spec_id: str) -> Iterator[str]:
                 yield Doubt(
                     f"{question.id}: the reference {choice} in {call}, and only its way counts; "
                     f"state that in the text and show it in an example, or {remedy}"
+                )
+
+
+def _unmarked_ties(marker: Marker, spec_id: str) -> Iterator[str]:
+    """If the handout does say how a tie is settled, its author will want that marked."""
+    if not marker.oracle.references.guarded(spec_id, Guards(turns_ties=True)):
+        return
+    for question in marked_questions(marker, spec_id):
+        if any(not (criterion.generator or criterion.checks) for criterion in question.criteria):
+            builder = live(marker).builder(question)
+            builder.key()
+            if ties := builder.unmarked_ties:
+                smallest = min((entry.case for entry in ties), key=size_of)
+                yield Doubt(
+                    f"{question.id}: the reference breaks a tie in "
+                    f"{clipped(live(marker).code(question).call_text(smallest), 100)}, and such inputs are "
+                    "not marked; if the text says how a tie is settled, show that in an example"
                 )
 
 

@@ -93,7 +93,7 @@ class Guards(NamedTuple):
         int, ...
     ] = ()  # Instead, floats at the edge of a rounding go down (-1) or up (1), by turns.
     exact_halves: bool = False  # Even these are pushed.
-    turns_ties: bool = False  # Instead, it picks the last of equals.
+    turns_ties: bool = False  # Instead, it counts its ties, and turns as many as the plan says.
 
 
 DRAFT_MARKS = 4  # For each problem, until its author decides.

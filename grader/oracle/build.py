@@ -4,6 +4,7 @@ import contextlib
 from collections import Counter
 from functools import cached_property, partial
 from itertools import chain, count, islice
+from random import Random
 
 import msgspec
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from grader.display import plural
 from grader.errors import GraderError, WorkerLost
 from grader.languages.language import Guards
 from grader.oracle.course_code import CourseCode
+from grader.oracle.generate.domain import Trial
 from grader.oracle.generate.explorer import Explorer
 from grader.oracle.generate.inputs import Inputs
 from grader.oracle.generate.shrink import shrunk, simplified
@@ -22,6 +24,7 @@ from grader.oracle.judge import WrongCase
 from grader.oracle.key import Entry, ProblemKey, identity, seeded, size_of
 from grader.oracle.oracle import Test
 from grader.oracle.reference import References, describe_fault
+from grader.oracle.ties import decided_by_a_tie
 from grader.protocol.notation import literal
 from grader.protocol.replies import Fault, Outcome
 from grader.protocol.requests import CaseData
@@ -33,6 +36,7 @@ _MAX_TIMEOUTS = 3
 _ENOUGH_CASES = 30
 _CASES_PER_SEQUEL = 20
 _CONTRASTS = 20
+_SPARE_FOR_TIES = 4
 _REMEDY = "add varied examples that satisfy it, or name a generator that makes such inputs"
 
 
@@ -42,10 +46,11 @@ class KeyBuilder:
         self.inputs = Inputs(code, seed)
         self._wraps_round = False  # The examples show that the reference means its numbers to overflow.
         self.scarce: dict[str, str] = {}  # By criterion, once the key is built: why it has too few cases.
+        self.unmarked_ties: list[Entry] = []  # Once the key is built: inputs that were left out as ties.
 
     def key(self) -> ProblemKey:
         self._reference = self._references.runner(self._question.spec_id)
-        self._timeouts = 0
+        self._timeouts, self.unmarked_ties = 0, []
         self._last_refusal: Fault | None = None
         problem, refusal = self._question.problem, self._question.refusal
         has_cases = not (problem.manual or problem.passes_on)
@@ -83,6 +88,8 @@ class KeyBuilder:
                     return None
                 entry.unrounded, entry.large = wrong.entry.unrounded, wrong.entry.large
                 if found := test(entry, alone):  # Only now, as it starts workers.
+                    if self._open_ties(criterion, [entry]):
+                        return None
                     self._allow_other_roundings(criterion, [entry])
                     found = found if self._code.judge(criterion).outcome(entry, found.outcome) else None
             except WorkerLost:
@@ -149,12 +156,13 @@ class KeyBuilder:
 
     @cached_property
     def _shows_a_half(self) -> bool:
+        return bool(other_roundings(self._references, self._question, self._all_examples, exact_halves=True))
+
+    @cached_property
+    def _all_examples(self) -> list[Entry]:
         question = self._question
         outcomes = [(each.case(), self._outcome(each.case())) for each in question.problem.all_examples()]
-        examples = [
-            Entry(case, [answer]) for case, outcome in outcomes if (answer := question.answer(outcome))
-        ]
-        return bool(other_roundings(self._references, question, examples, exact_halves=True))
+        return [Entry(case, [answer]) for case, outcome in outcomes if (answer := question.answer(outcome))]
 
     def _outcome(self, case: CaseData, alone: bool = False) -> Outcome:
         return self._references.outcome(self._question.spec_id, self._question.plan, case, alone)
@@ -226,24 +234,46 @@ class KeyBuilder:
 
     def _explored(self, criterion: Criterion) -> list[Entry]:
         """The large ones come in order of magnitude."""
-        rng = self.inputs.random_for(criterion, "annotations")
+        rng, wanted = self.inputs.random_for(criterion, "annotations"), criterion.cases or 0
         with self.inputs.domain(criterion) as domain:
             explorer = Explorer(domain, self.inputs.facts, self._reference, self._question.plan, rng)
             is_scouted = not (self._question.problem.program or self._question.plan.samples)
             choose = explorer.explore if is_scouted else explorer.take_small
-            trials = sorted(choose(criterion.cases or 0), key=lambda each: each.excess)
+            ranked = choose(wanted)
         self._reference.close()  # The mutants have run in that worker.
-        cases = [seeded(each.case, rng.getrandbits(31)) for each in trials]
-        entries = []
-        for number, (trial, case, outcome) in enumerate(
-            zip(trials, cases, self._outcomes(cases), strict=True)
-        ):
+        answered = self._answered(criterion, ranked[:wanted], rng)
+        if ties := self._open_ties(criterion, [entry for _, entry in answered]):
+            self.unmarked_ties += ties
+            spare = self._answered(criterion, ranked[wanted : _SPARE_FOR_TIES * wanted], rng)
+            ties += self._open_ties(criterion, [entry for _, entry in spare])
+            tied = set(map(id, ties))
+            answered = [pair for pair in answered + spare if id(pair[1]) not in tied][:wanted]
+            answered.sort(key=lambda pair: pair[0].excess)
+        self._note_scarcity(criterion, len(answered), explorer.tries, explorer.valid)
+        return [replace(entry, draw=number) for number, (_, entry) in enumerate(answered)]
+
+    def _answered(self, criterion: Criterion, trials: list[Trial], rng: Random) -> list[tuple[Trial, Entry]]:
+        """Return the trials that the reference answers, each with its entry, in order of magnitude."""
+        trials = sorted(trials, key=lambda trial: trial.excess)
+        cases = [seeded(trial.case, rng.getrandbits(31)) for trial in trials]
+        answered = []
+        for trial, case, outcome in zip(trials, cases, self._outcomes(cases), strict=True):
             if entry := self._entry(criterion, case, outcome):
-                entries.append(replace(entry, draw=number, large=bool(trial.excess) and not criterion.timed))
+                entry.large = bool(trial.excess) and not criterion.timed
+                answered.append((trial, entry))
             elif not trial.excess:
                 self._drop(criterion, case, outcome)
-        self._note_scarcity(criterion, len(entries), explorer.tries, explorer.valid)
-        return entries
+        return answered
+
+    def _open_ties(self, criterion: Criterion, entries: list[Entry]) -> list[Entry]:
+        """Return the entries that turn on a tie which nothing in the course settles."""
+        if criterion.generator or criterion.answers or criterion.accept or self._shows_a_tie:
+            return []
+        return decided_by_a_tie(self._references, self._question, entries)
+
+    @cached_property
+    def _shows_a_tie(self) -> bool:
+        return bool(decided_by_a_tie(self._references, self._question, self._all_examples))
 
     def _after_another_call(self, criterion: Criterion, entries: list[Entry]) -> list[Entry]:
         """Some inputs again, each after a similar one, where that leaves the reference's answer as it was.
@@ -367,6 +397,10 @@ class KeyBuilder:
         if not any(identity(entry.case) not in shown for entry in generated):
             if criterion.name in self.scarce:
                 raise GraderError(f"{name} has too few cases: {self.scarce[criterion.name]}")
+            if self.unmarked_ties:
+                raise GraderError(
+                    f"every input of {name} is a tie; add an example that shows how it is settled"
+                )
             refusal = self._last_refusal
             cause = f": the reference fails with {describe_fault(refusal)}" if refusal else ""
             raise GraderError(f"{name} has too few cases{cause}; it needs a generator of varied inputs")

@@ -11,7 +11,7 @@ from grader.oracle.question import Question
 from grader.oracle.reference import References
 from grader.protocol.replies import Outcome
 
-_SLOWING_BY_GUARDS = 20
+SLOWING_BY_GUARDS = 20
 _EDGES_TOLD_APART = 3  # In one answer, each of so many may fall either way.
 
 Runs = list[tuple[Entry, Outcome]]
@@ -21,7 +21,7 @@ def guarded_runs(references: References, question: Question, guards: Guards, ent
     """Empty if the reference has nothing to guard."""
     if not (entries and (runner := references.guarded(question.spec_id, guards))):
         return []
-    plan = replace(question.plan, seconds=question.plan.seconds * _SLOWING_BY_GUARDS)
+    plan = replace(question.plan, seconds=question.plan.seconds * SLOWING_BY_GUARDS)
     with contextlib.closing(runner):  # There may be a dozen, each with a worker.
         return list(zip(entries, runner.cases(plan, [each.case for each in entries]), strict=True))
 

@@ -163,6 +163,7 @@ class Outcome(Reply, tag="outcome"):
     depth: int = 0  # With `counts_depth`: the most calls of one function that were under way at once.
     deepest: Origin | None = None  # Where that function called itself.
     drew: bool = False  # That difference may come from random numbers.
+    ties: int = 0  # With `turned_ties`: how many times a reference chose between equal candidates.
     overflowed: bool = False  # In a reference, a whole number outgrew its type.
     is_foreign: bool = False  # As the `Program` says, whatever the worker does.
 

@@ -73,6 +73,8 @@ class Plan(Struct, frozen=True):
     samples: int = 0  # For a tally: how often to call.
     cleared: tuple[str, ...] = ()  # Files of the submission's that would be in a case's way.
     counts_depth: bool = False  # Say how deep the code recursed.
+    # A reference settles this range of each case's ties the other way. They are counted from 0.
+    turned_ties: tuple[int, int] | None = None
 
     @property
     def callee(self) -> str:

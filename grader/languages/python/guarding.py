@@ -7,6 +7,7 @@ import re
 from msgspec.structs import replace
 
 from grader.languages.language import Guards
+from grader.languages.python.tie_sites import TieSites
 from grader.protocol.requests import Program
 
 _MODULE = "_marksheet_steps"
@@ -62,26 +63,12 @@ def round_(function, *args, **options):
     if function is round and args:
         args = (rounded(args[0], (args[1] if args[1:] else options.get("ndigits")) or 0), *args[1:])
     return function(*args, **options)
-
-def backwards(function, *items, **options):
-    if function not in (max, min, sorted):
-        return function(*items, **options)
-    return function(list(items if items[1:] else items[0])[::-1], **options)
-
-def sort_backwards(items, *args, **options):
-    if type(items) is list:
-        items.reverse()
-    return items.sort(*args, **options)
-
-def most_common_backwards(counts, *args, **options):
-    turned = type(counts)(dict(reversed(counts.items()))) if type(counts).__name__ == "Counter" else counts
-    return turned.most_common(*args, **options)
 """
 
 
 def guarded(program: Program, guards: Guards) -> Program | None:
     """None if the reference has no such step."""
-    guarder, sources = _TieTurner() if guards.turns_ties else _Guarder(guards), dict(program.sources)
+    guarder, sources = TieSites() if guards.turns_ties else _Guarder(guards), dict(program.sources)
     for name, source in program.sources.items():
         with contextlib.suppress(SyntaxError, ValueError):
             sources[name] = ast.unparse(guarder.visit(ast.parse(source)))
@@ -106,30 +93,14 @@ def _name_of(call: ast.Call) -> str:
     return getattr(call.func, "id", getattr(call.func, "attr", ""))
 
 
-class _Rewriter(ast.NodeTransformer):
-    count = 0
+class _Guarder(ast.NodeTransformer):
+    def __init__(self, guards: Guards) -> None:
+        self._has_largest = guards.largest is not None
+        self.count = 0
 
     def _guard(self, name: str) -> ast.expr:
         self.count += 1
         return ast.parse(f"__import__({_MODULE!r}).{name}", mode="eval").body
-
-
-class _TieTurner(_Rewriter):
-    """Of equals, the last comes first."""
-
-    def visit_Call(self, node: ast.Call) -> ast.expr:
-        self.generic_visit(node)
-        name, has_key = _name_of(node), any(each.arg == "key" for each in node.keywords)
-        if isinstance(node.func, ast.Name) and name in ("max", "min", "sorted") and has_key:
-            return ast.Call(self._guard("backwards"), [node.func, *node.args], node.keywords)
-        if isinstance(node.func, ast.Attribute) and (name == "most_common" or (name == "sort" and has_key)):
-            return ast.Call(self._guard(f"{name}_backwards"), [node.func.value, *node.args], node.keywords)
-        return node
-
-
-class _Guarder(_Rewriter):
-    def __init__(self, guards: Guards) -> None:
-        self._has_largest = guards.largest is not None
 
     def _whole(self, value: ast.expr) -> ast.expr:
         return ast.Call(self._guard("whole"), [value], []) if self._has_largest else value

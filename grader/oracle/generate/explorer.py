@@ -53,6 +53,7 @@ class Explorer:
         self.tries = self.valid = 0  # Against `requires`.
 
     def explore(self, wanted: int) -> list[Trial]:
+        """Return inputs in order of merit. Those beyond the first `wanted` are spares."""
         pool = max(wanted, _FEWEST_TRIED)
         neighbours = self._new(self._domain.near_examples())
         neighbours = self._rng.sample(neighbours, min(len(neighbours), wanted // 5))
@@ -82,7 +83,7 @@ class Explorer:
             if each.sighting.ending == "spent" and not known.issuperset(each.sighting.features)
         ]
         chosen = [*untried[:_FEW_SPARE], *ranked] if ranked else spare[:_MOST_SPARE]
-        return [each.trial for each in chosen[:wanted]]
+        return [each.trial for each in chosen]
 
     def take_small(self, wanted: int) -> list[Trial]:
         """For a program or a random function, on which the reference is not watched."""
@@ -90,7 +91,7 @@ class Explorer:
         found += self._drawn(max(2 * wanted, _FEWEST_TRIED), [])
         small = [each for each in found if not each.excess and not each.is_stray] or found
         least = min(small, key=lambda each: size_of(each.case), default=None)
-        return [least, *(each for each in small if each is not least)][:wanted] if least else []
+        return [least, *(each for each in small if each is not least)] if least else []
 
     def _new(self, trials: Iterable[Trial]) -> list[Trial]:
         new = []

@@ -24,6 +24,7 @@ from grader.languages.python.worker.outline import outline_of_all
 from grader.languages.python.worker.packages import Packages
 from grader.languages.python.worker.scouting import Scouting
 from grader.languages.python.worker.stage import RECURSION_LIMIT, Stage, seed_random
+from grader.languages.python.worker.ties import TURNER, TieTurner
 from grader.languages.python.worker.top_level import top_level
 from grader.protocol.limits import EXIT_OUT_OF_MEMORY, EXIT_PIPE_CLOSED
 from grader.protocol.pipe import Pipe, leave
@@ -55,6 +56,7 @@ class Session:
         self._plan: Message = {}
         self._lender: Lender | None = None
         self._origins: Origins | None = None
+        self._ties = TieTurner()
         self._late_glance: progress.Glance = {}
         self._reply_kind = self._farewell = ""
         self._marks_output = False
@@ -66,6 +68,8 @@ class Session:
         library.adapt(scratch)
         vars(builtins).update(exit=sys.exit, quit=sys.exit, help=_sitebuiltins._Helper())
         os._exit = self._exit_at_once  # type: ignore[assignment]
+        if setup["is_reference"]:
+            vars(builtins)[TURNER] = self._ties
         if setup["is_notebook"]:
             jupyter.install()
         self._stage = Stage(setup, scratch, self._pipe, self._console)
@@ -184,6 +188,7 @@ class Session:
         self._stop("exit", sys._getframe(1), f"os._exit({status})")
 
     def _run_case(self, case: Message, reply: Message) -> None:
+        self._ties.begin(self._plan["turned_ties"])
         if self._plan["form"] != "program":
             self._stage.load(case, self._plan)
         try:
@@ -196,6 +201,8 @@ class Session:
                 self._observe_again(case, reply)
         finally:
             self._stage.end_case()
+            if self._plan["turned_ties"]:
+                reply["ties"] = self._ties.count
 
     def _watching(self, case: Message, reply: Message) -> contextlib.AbstractContextManager[None]:
         if self._plan["counts_depth"]:

@@ -1,0 +1,45 @@
+"""Find the inputs whose answer depends on which of several equal candidates the reference takes.
+
+The reference is rewritten to count its ties, and to settle some of them the other way. Where it takes the
+first candidate, turning all ties gives the last, and turning the first few gives each of the others. Where it
+takes the last, the same is true of turning all but the first few.
+"""
+
+import contextlib
+
+from msgspec.structs import replace
+
+from grader.languages.language import Guards
+from grader.oracle.guarded import SLOWING_BY_GUARDS
+from grader.oracle.judge import Judge
+from grader.oracle.key import Entry
+from grader.oracle.question import Question
+from grader.oracle.reference import References
+
+_ALL = 1000  # It is finite, so that a sort which now swaps equals still comes to an end.
+_MOST_TURNED_IN_PART = 30
+
+
+def decided_by_a_tie(
+    references: References, question: Question, entries: list[Entry], judge: Judge | None = None
+) -> list[Entry]:
+    """Return the entries on which the reference would be marked wrong, had it settled a tie otherwise."""
+    runner = references.guarded(question.spec_id, Guards(turns_ties=True))
+    if not (runner and entries) or question.plan.samples:
+        return []
+    judge = judge or Judge(question)
+    plan = replace(question.plan, seconds=question.plan.seconds * SLOWING_BY_GUARDS, twice=False)
+    decided: set[int] = set()
+
+    def still_undecided(tried: list[Entry], turned: tuple[int, int], more_ties_than: int) -> list[Entry]:
+        outcomes = runner.cases(replace(plan, turned_ties=turned), [entry.case for entry in tried])
+        runs = list(zip(tried, outcomes, strict=True))
+        decided.update(id(entry) for entry, run in runs if not run.fault and judge.outcome(entry, run))
+        return [entry for entry, run in runs if run.ties > more_ties_than and id(entry) not in decided]
+
+    with contextlib.closing(runner):
+        undecided = still_undecided(entries, (0, _ALL), more_ties_than=1)
+        for count in range(1, _MOST_TURNED_IN_PART + 1):
+            undecided = still_undecided(undecided, (0, count), more_ties_than=count)
+            undecided = still_undecided(undecided, (count, _ALL), more_ties_than=count + 1)
+    return [entry for entry in entries if id(entry) in decided]
