@@ -141,6 +141,8 @@ def _origin(attempt: Attempt, wrong: WrongCase) -> Origin | None:
 
 def _described(attempt: Attempt, verdict: Verdict) -> Diagnosis:
     question, runner, fault = attempt.question, attempt.runner, verdict.fault
+    if verdict.check and verdict.check.is_secret:
+        return Diagnosis("check", Finding.STATED(text=verdict.check.summary), signs=(verdict.check.test,))
     names, origin = OwnNames(question, runner), _origin(attempt, verdict.case) if verdict.case else None
     if fault and fault.kind == "signature" and fault.message == NOT_A_SUBCLASS:
         diagnosis = Diagnosis(

@@ -33,15 +33,17 @@ def result_of(mark: Mark, explains: bool) -> ProblemResult:
     criteria = [
         CriterionResult(
             each.name,
-            each.marks if status == "passed" else 0,
+            mark.score_of(index),
             each.marks,
-            status,
+            "partial" if status == "failed" and mark.score_of(index) > 0 else status,
             next(iter(found), None),
             found[1:] or UNSET,
             each.number or UNSET,
             each.visibility or UNSET,
         )
-        for each, status, found in zip(question.criteria, mark.criteria, failures, strict=False)
+        for index, (each, status, found) in enumerate(
+            zip(question.criteria, mark.criteria, failures, strict=False)
+        )
     ]
     return ProblemResult(
         question.id,

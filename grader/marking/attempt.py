@@ -108,9 +108,15 @@ class Attempt:
 
     def ceiling(self) -> Marks:
         """No less than it wins or leaves unchecked. Only what the file has failed before is run."""
-        return total(
-            each.marks for at, each in enumerate(self.question.criteria) if not self._fails_again(at)
+        marks = (
+            self.earned(index) if self._fails_again(index) else criterion.marks
+            for index, criterion in enumerate(self.question.criteria)
         )
+        return max(total(marks), 0)
+
+    def earned(self, index: int) -> Marks:
+        """Return the partial credit or the deduction of a criterion that has failed."""
+        return verdict.earned if (verdict := self._verdicts.get(index)) else 0
 
     def aided(self, **changes: Any) -> "Attempt":
         return Attempt(self.oracle, self.question, self.runner, self.aids._replace(**changes))
@@ -133,7 +139,7 @@ class Attempt:
 
     def score(self) -> Marks:
         judged = zip(self.question.criteria, self.verdicts(), strict=True)
-        return total(criterion.marks for criterion, verdict in judged if not verdict)
+        return max(total(verdict.earned if verdict else criterion.marks for criterion, verdict in judged), 0)
 
     def relied_on(self) -> list[str]:
         """The stand-ins that were called. Of records, and in checks, that cannot be seen, so all count."""

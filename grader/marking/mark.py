@@ -28,7 +28,14 @@ class Mark(Struct):
 
     @property
     def score(self) -> Marks:
-        return 0 if self.status == "manual" else self._sum_of("passed")
+        """Deductions cannot take a problem below 0."""
+        return 0 if self.status == "manual" else max(total(map(self.score_of, range(len(self.criteria)))), 0)
+
+    def score_of(self, index: int) -> Marks:
+        """Return one criterion's marks. One that failed can have partial credit or a deduction."""
+        if self.criteria[index] == "failed" and self.attempt and not self.ban:
+            return self.attempt.earned(index)
+        return self.question.criteria[index].marks if self.criteria[index] == "passed" else 0
 
     @property
     def pending(self) -> Marks:

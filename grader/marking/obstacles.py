@@ -17,6 +17,8 @@ def obstacle_to(attempt: Attempt, verdict: Verdict) -> Remark | None:
     runner, fault = attempt.runner, verdict.fault
     if fault and (obstacle := _obstacle_in(fault, runner)):
         return obstacle
+    if verdict.check and verdict.check.obstacle:
+        return Note.CANNOT_CROSS_THE_SANDBOX(reason=verdict.check.obstacle)
     if fault and (fault.kind == "syntax" or "unwritten" in runner.language.signs(fault)):
         return None
     # A top-level statement that was passed over may have been meant to set up what the problem needs.

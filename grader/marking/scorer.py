@@ -68,7 +68,9 @@ class Scorer:
         if note := next(filter(None, obstacles), None):
             criteria = ["manual" if found else own for own, found in zip(criteria, obstacles, strict=True)]
             return Mark(question, "manual", criteria, note, attempt)
-        status: Status = "partial" if len(set(criteria)) > 1 else criteria[0]
+        status: Status = criteria[0]
+        if len(set(criteria)) > 1 or (status == "failed" and attempt.score()):
+            status = "partial"
         return Mark(question, status, criteria, self.rule.note(attempt), attempt)
 
     def _require_packages(self, attempt: Attempt) -> None:

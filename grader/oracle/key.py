@@ -33,6 +33,7 @@ class Control(Struct, omit_defaults=True):
     names: list[str] = []  # What `import *` gives, as `module.name`.
     excused: list[str] = []  # Tests that were skipped, or expected to fail.
     most_uses: int = 0  # Of the code, by one test.
+    suite: list[list[str]] = []  # The checks of each criterion that is run with them, in one module.
 
 
 class KitKey(Struct):

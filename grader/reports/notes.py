@@ -6,6 +6,7 @@ from grader.reports.remarks import Topic
 class Note(Topic):
     MANUAL = "to be marked by a person"
     APOLOGY = "The grader could not mark this problem. That is no fault of yours: tell your instructor."
+    CANNOT_CROSS_THE_SANDBOX = "to be marked by a person, as the sandbox got in a test's way: {reason}"
     REFUSED_BY_SANDBOX = "to be marked by a person, as the sandbox refused something that the code does"
     NEEDS_NEWER_VERSION = "to be marked by a person, as the code needs a newer {language} than the grader has"
     NEEDS_LEFT_OUT_FILE = "to be marked by a person, as the code needs {file}, which had to be left out"

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from grader.oracle.judge import WrongCase
 from grader.protocol.replies import Fault, VerdictKind
+from grader.results import Marks
 
 
 class FailedCheck(Struct):
@@ -19,7 +20,9 @@ class FailedCheck(Struct):
     call: str = ""  # The last of the student's code that it called.
     fault: Fault | None = None
     summary: str = ""  # In place of the usual words.
-    obstacle: str = ""  # What could not cross the wall, for the course's author.
+    obstacle: str = ""  # This could not cross the wall, so the failure may not happen outside the sandbox.
+    earned: Marks = 0  # The criterion still earns this much. It is negative for a deduction.
+    is_secret: bool = False  # The test has `@hide_errors`, so only `summary` may be shown.
 
 
 class Verdict(NamedTuple):
@@ -44,6 +47,11 @@ class Verdict(NamedTuple):
         return cls.of_check(
             FailedCheck(fault.kind, purpose="your file loads", call="loading the file", fault=fault)
         )
+
+    @property
+    def earned(self) -> Marks:
+        """Return the criterion's partial credit, or its deduction as a negative number."""
+        return self.check.earned if self.check else 0
 
     @property
     def is_hang(self) -> bool:
