@@ -5,14 +5,17 @@ from msgspec import UNSET
 from grader.course.course import Course
 from grader.course.model import Spec
 from grader.course.selection import Selection
+from grader.display import listed
+from grader.errors import GraderError
 from grader.grading.finding import find_works
 from grader.grading.problem_results import worded
-from grader.languages.registry import file_names, is_code, language_named
+from grader.grading.readings import guessed_files, other_readings, refuse_guessed_reference
+from grader.languages.registry import file_names, is_code, language_named, language_of
 from grader.marking.file_marks import marked
 from grader.oracle.live import oracle_for
 from grader.reports.notes import FileNote, Note
 from grader.reports.wording import out_of
-from grader.results import ProblemResult, Report, SectionResult, count_best, summed, summed_section
+from grader.results import ProblemResult, Report, SectionResult, count_best, summed, summed_section, total
 from grader.sandbox.pool import Sandbox
 from grader.sandbox.runner import Runner
 from grader.submission.bundle import Bundle
@@ -108,12 +111,40 @@ class Marker:
                     by_hand.note = by_hand.feedback = Note.MANUAL().words()
                 section.problems.append(by_hand if problem.manual or work.needs_person else absent)
             return _labelled(section, spec)
+        refuse_guessed_reference(self.course, spec_id, file_names(self.course, [spec_id]))
         section.problems, section.notes = self.mark_work(spec_id, work, list(chosen), self._explains)
+        if _lost(section.problems) and (guessed := _guessed_sources(work, bundle)):
+            best = self._best_reading(spec_id, work, bundle, guessed, section.problems)
+            if best is not work:
+                work = best
+                section.problems, section.notes = self.mark_work(spec_id, work, list(chosen), self._explains)
+            if _lost(section.problems):
+                section.notes.append(f"The encoding of {listed(guessed)} had to be guessed. Save as UTF-8.")
         section.notes += [
             FileNote.FILE_LEFT_OUT(file=path, reason=why).words() for path, why in work.left_out.items()
         ]
         section.file, section.code = work.file, work.sources
         return _labelled(section, spec)
+
+    def _best_reading(
+        self, spec_id: str, work: Work, bundle: Bundle, guessed: list[str], results: list[ProblemResult]
+    ) -> Work:
+        """Return the work in the code page that loses least. Of equals, the first guess stays."""
+        best, least = work, _lost(results)
+        problem_ids = [result.id for result in results if result.score is not None]
+        for reading in other_readings(bundle, guessed):
+            works = find_works(self.course, reading, spec_id, is_sole=True)
+            others = [] if isinstance(works, NotFound) else works
+            if not (other := next((found for found in others if found.file == work.file), None)):
+                continue
+            marks, _ = self.mark_work(spec_id, other, problem_ids, explains=False)
+            if error := next((result.error for result in marks if result.error), None):
+                raise GraderError(error)
+            if _lost(marks) < least:
+                best, least = other, _lost(marks)
+            if not least:
+                break
+        return best
 
     def mark_work(
         self, spec_id: str, work: Work, problem_ids: list[str], explains: bool
@@ -121,6 +152,17 @@ class Marker:
         questions = self.oracle.questions(spec_id)
         with marked(self.oracle, self.runner(spec_id, work), [questions[key] for key in problem_ids]) as file:
             return worded(file, explains)
+
+
+def _lost(results: list[ProblemResult]) -> float:
+    return total(result.max - result.score - result.pending for result in results if result.score is not None)
+
+
+def _guessed_sources(work: Work, bundle: Bundle) -> list[str]:
+    """Return the files in the work's language whose code page was guessed, if the work uses any of them."""
+    guessed = [path for path in guessed_files(bundle.files) if language_of(path) == work.language]
+    uses_any = work.file in guessed or not all(source.isascii() for source in work.sources.values())
+    return guessed if uses_any else []
 
 
 def _labelled(section: SectionResult, spec: Spec) -> SectionResult:

@@ -14,7 +14,7 @@ from typing import IO
 from grader.errors import GraderError
 from grader.submission.deflate64 import DEFLATE64, open_deflate64
 from grader.submission.entries import FileEntry, Refused, Unreachable
-from grader.submission.zip_names import member_names
+from grader.submission.zip_names import member_names, possible_names
 
 MAX_INDEX_BYTES = 16 << 20
 MAX_INNER_ZIP_RATIO = 20
@@ -84,7 +84,10 @@ def zip_entries(archive: zipfile.ZipFile) -> Iterator[FileEntry]:
         else:
             is_link = stat.S_ISLNK(member.external_attr >> 16)
             opening = None if is_link else partial(_open_member, archive, member)
-            yield FileEntry(name, member.file_size, opening, packed_size=member.compress_size)
+            names = possible_names(member)
+            yield FileEntry(
+                name, member.file_size, opening, packed_size=member.compress_size, possible_names=names
+            )
 
 
 def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:

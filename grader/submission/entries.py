@@ -39,6 +39,7 @@ class FileEntry(NamedTuple):
         tuple  # Of a hidden folder, which is read only if it is needed.
     )
     packed_size: int = 0  # In a zip.
+    possible_names: tuple[str, ...] = ()  # What it may be called, if a zip's code page was guessed.
 
 
 def opener(path: str | Path) -> Callable[[], IO[bytes]]:

@@ -14,7 +14,7 @@ from grader.submission.entries import FileEntry, opener
 from grader.submission.folder import file_entries, folder_entries
 from grader.submission.naming import is_mentioned
 from grader.submission.reader import CodeFiles, Reader, read_entries
-from grader.text import from_disk
+from grader.text import decode_text, from_disk
 
 _QUOTED_PATH = r"[\"']([\w ./-]{1,200}?)\\?[\"']"
 _QUOTED_FOLDER = r"[\"'](?:\./)?([\w -]+)/"
@@ -46,9 +46,7 @@ def _add_neighbours(bundle: Bundle, top: str, code: CodeFiles, leave_out: list[P
     data_beside = [name for name in beside if not code.size_limit(name)]
     while unsearched := [path for path in bundle.files if code.size_limit(path) and path not in searched]:
         searched.update(unsearched)
-        text = (
-            b"\n".join(bundle.files[path] for path in unsearched).replace(b"\0", b"").decode(errors="replace")
-        )
+        text = "\n".join(decode_text(bundle.files[path]) for path in unsearched)
         quoted = {*re.findall(_QUOTED_PATH, text), *re.findall(_QUOTED_FOLDER, text)}
         names = (
             quoted

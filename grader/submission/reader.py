@@ -18,13 +18,14 @@ from grader.submission.entries import (
     is_litter,
 )
 from grader.submission.naming import is_mentioned
+from grader.text import decode_text
 
 MAX_ZIP_NESTING = 3
 MAX_CODE_TOTAL_BYTES = 64 << 20
 MAX_DATA_BYTES = 4 << 20
 MAX_DATA_TOTAL_BYTES = 8 << 20
 MAX_INNER_ZIP_TOTAL_BYTES = 2 << 30
-_STRING = re.compile(rb"""["'][^\n]*["']""")
+_STRING = re.compile(r"""["'][^\n]*["']""")
 _SELDOM_DATA = re.compile(r"\.(mp4|mov|avi|mkv|webm|pptx?|docx?|pdf|key|odp|rar|7z|exe|pyc)$", re.IGNORECASE)
 
 
@@ -84,20 +85,11 @@ class Reader:
             for folder, entry in hidden:
                 if re.search(rf"[\"'/]{re.escape(folder)}[\"'/]", code):
                     data |= {prefix + path: file for path, file in _files_in_hidden(entry)}
-            self._add_data(data, code)
+            self._add_data({_as_named_in(code, path, entry): entry for path, entry in data.items()}, code)
 
     def _quoted_in_code(self) -> str:
-        files = self.bundle.files
-        strings = (
-            _STRING.findall(data.replace(b"\0", b""))
-            for path, data in files.items()
-            if self._code_limit(path)
-        )
-        return (
-            b" ".join({each for found in strings for each in found})
-            .decode(errors="replace")
-            .replace("\\", "")
-        )
+        sources = (decode_text(data) for path, data in self.bundle.files.items() if self._code_limit(path))
+        return " ".join({text for source in sources for text in _STRING.findall(source)}).replace("\\", "")
 
     def _add_data(self, entries: dict[str, FileEntry], code: str) -> None:
         """What the code mentions comes first. Videos, zips, hidden files and the like come only then."""
@@ -160,6 +152,14 @@ class Reader:
                 self.add(zip_entries(archive), nesting + 1, f"{path}/")
         except Unreadable as error:
             self.bundle.unread[path] = str(error)
+
+
+def _as_named_in(code: str, path: str, entry: FileEntry) -> str:
+    """Return the path with the name by which the code knows the file, in case a code page was misjudged."""
+    folder, name = posixpath.split(path)
+    if not entry.possible_names or name in code:
+        return path
+    return posixpath.join(folder, next((other for other in entry.possible_names if other in code), name))
 
 
 def _is_zip(path: str) -> bool:

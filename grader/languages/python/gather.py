@@ -7,7 +7,7 @@ import sys
 from grader.languages.python.files import is_python
 from grader.submission.naming import COPY_MARK, is_mentioned, with_first_names
 from grader.submission.work import Work
-from grader.text import decode_text
+from grader.text import decode_python
 
 _IMPORTS_BY_TEXT = re.compile(r"import_module|__import__|iter_modules|spec_from_file_location|run_path")
 
@@ -18,7 +18,7 @@ def gather(files: dict[str, bytes], path: str, text: str) -> Work:
         posixpath.relpath(f"/{name}", f"/{folder}"): data for name, data in files.items() if name != path
     }
     if any(COPY_MARK.search(name.rpartition("/")[2].partition(".")[0]) for name in others):
-        helpers = (decode_text(data) for name, data in others.items() if name.endswith(".py"))
+        helpers = (decode_python(data) for name, data in others.items() if name.endswith(".py"))
         others = with_first_names(others, "\n".join([text, *helpers]))
     for archive in [name for name in others if name.lower().endswith(".zip")]:
         # The code names it, so it is wanted whole and not as a folder.
@@ -32,7 +32,7 @@ def gather(files: dict[str, bytes], path: str, text: str) -> Work:
         words = set(re.findall(r"\w+", code))
         for name in list(others):
             if name.endswith(".py") and _may_import(code, words, name):
-                work.sources[name] = decode_text(others.pop(name))
+                work.sources[name] = decode_python(others.pop(name))
                 unsearched.append(work.sources[name])
             elif not is_python(name) and is_mentioned(name, code):
                 work.data[name] = others.pop(name)

@@ -11,7 +11,7 @@ from grader.languages.python.notebook import notebook_source, written_files
 from grader.submission.bundle import Bundle
 from grader.submission.naming import COPY_MARK, LMS_PREFIX, letters, mentions
 from grader.submission.work import NotFound, Work
-from grader.text import decode_text
+from grader.text import decode_python, decode_text
 
 _EXACT, _OTHER_CASE, _COPY, _MENTION = range(4)
 _MOST_NAMED = 8
@@ -48,7 +48,7 @@ def source_of(path: str, data: bytes) -> str:
     """Raises ValueError, with a reason, for a file that holds no Python."""
     if data.startswith((b"PK\x03\x04", b"%PDF", b"{\\rtf", b"Rar!", b"\xd0\xcf\x11\xe0")):
         raise ValueError("is not plain text, but a document or archive under another name")
-    text = decode_text(data)
+    text = decode_python(data)
     if _is_notebook(path, text):
         text = notebook_source(text)
     if len(text) > MAX_SOURCE_BYTES:

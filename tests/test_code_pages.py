@@ -1,0 +1,99 @@
+"""Source, zips and sheets in a Windows code page."""
+
+import subprocess
+import sys
+
+import pytest
+from test_class_files import raw_zip
+
+from grader.text import decode_python, decode_text
+from support import MEDIAN, mark, write
+
+COUNT = 'def f(text):\n    return sum(letter in "{}" for letter in text)\n'
+JAVA_COUNT = """public class Stats {{
+    public static int f(String text) {{
+        return (int) text.chars().filter(letter -> "{}".indexOf(letter) >= 0).count();
+    }}
+}}
+"""
+
+
+def counting(course, letters, top=""):
+    keys = f'signature: "f(text: str) -> int"\nexamples: [{{args: [x{letters}], returns: {len(letters)}}}]'
+    return course.problem(keys + "\ncases: 10", COUNT.format(letters), top)
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("Número inválido", "cp1252"),
+        ("Nieprawidłowa wartość", "cp1250"),
+        ("Ошибка ввода", "cp1251"),
+        ("Λάθος αριθμός", "cp1253"),
+        ("合計の表", "cp932"),
+        ("请输入数字", "gbk"),
+        ("請輸入數字", "cp950"),
+        ("안녕하세요", "cp949"),
+        ("Zoë 李明", "utf-16-le"),
+        ("Zoë 李明", "utf-32"),
+    ],
+)
+def test_a_few_words_in_much_code_are_read_rightly(words, encoding):
+    source = f'{MEDIAN * 5}print("{words}")\n'
+    assert decode_text(source.encode(encoding)) == source
+
+
+def test_utf8_does_not_import_chardet():
+    code = "import sys, grader.text as t; t.decode_python(b'\\xc3\\xa9'); print('chardet' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize(
+    ("data", "ending"),
+    [
+        (b"# coding: koi8-r\n'\xe4\xc1'", "'Да'"),
+        (b"# \xe4\xc1\n# -*- coding: koi8-r -*-\n'\xe4\xc1'", "'Да'"),
+        (b"# coding: latin-1\n'\xc3\xa9'", "'Ã©'"),
+        (b"# coding: utf-8\n'Gr\xf6\xdfe'", "'Größe'"),
+        (b"# Huffman coding: hex\n'\xc3\xa9'", "'é'"),
+    ],
+)
+def test_pythons_coding_line_rules_if_it_fits(data, ending):
+    assert decode_python(data).endswith(ending)
+
+
+@pytest.mark.parametrize(
+    ("letters", "encoding"), [("aeiouäöüß", "cp1252"), ("ąćęłńóśźż", "cp1250"), ("能", "cp932")]
+)
+def test_a_wrong_guess_costs_no_mark(course, letters, encoding):
+    source = COUNT.format(letters)
+    assert decode_text(source.encode(encoding)) != source
+    result = counting(course, letters).mark(source.encode(encoding))
+    assert (result.score, result.notes) == (4, "")
+
+
+@pytest.mark.java
+@pytest.mark.slow
+def test_nor_does_it_in_java(course):
+    counting(course, "能", "languages: [python, java]")
+    work = write(course.work, {"Stats.java": JAVA_COUNT.format("能").encode("cp932")})
+    assert mark(work, "--course", course.root).score == 4
+
+
+def test_code_that_is_wrong_in_every_code_page_loses_its_marks(course):
+    result = counting(course, "äöü").mark(COUNT.format("äö").encode("cp1252"))
+    assert (result.score, result.json["pending"]) == (0, 0) and "Save as UTF-8" in result.notes
+
+
+def test_a_reference_is_refused_if_its_spec_does_not_bear_out_the_guess(course):
+    counting(course, "ąćęłńóśźż")
+    write(course.root, {"reference/stats.py": COUNT.format("ąćęłńóśźż").encode("cp1250")})
+    result = course.mark(COUNT.format("ąćęłńóśźż"))
+    assert result.code == 2 and "save it as UTF-8" in result.err
+
+
+def test_a_data_file_in_a_zip_has_the_name_that_the_code_uses(course):
+    source = MEDIAN.replace(") / 2", ") / int(open('Zoë.txt').read())")
+    archive = raw_zip([(b"stats.py", source.encode()), ("Zoë.txt".encode("cp437"), b"2")])
+    work = write(course.work, {"work.zip": archive})
+    assert mark(work, "--course", course.make().root).score == 4
