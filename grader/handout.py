@@ -1,9 +1,8 @@
 """What a student is given, made from the spec: the handout, in Markdown, and the template."""
 
-from msgspec.structs import replace
-
 from grader.course.course import Course
-from grader.course.model import Criterion, Problem, Spec
+from grader.course.model import Criterion, Spec
+from grader.course.shown import shown_spec
 from grader.course.signature import Signature, parse_signature
 from grader.course.wording import assumption, marks_text, rules_of
 from grader.display import listed, plural
@@ -43,7 +42,7 @@ def handout(spec_id: str, spec: Spec, language: Language) -> str:
             blocks.append(
                 f"{plural(len(examples), 'example')}:\n\n```text\n" + "\n\n".join(examples) + "\n```"
             )
-        blocks.append("\n".join(map(_criterion_line, shown_criteria(problem))))
+        blocks.append("\n".join(map(_criterion_line, problem.criteria)))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -51,16 +50,6 @@ def _method(language: Language, owner: Signature, text: str) -> str:
     signature = parse_signature(text)
     declared = language.declared(signature, owner.name)
     return text if declared == signature.text else declared
-
-
-def shown_criteria(problem: Problem) -> list[Criterion]:
-    """The name of a test that is not yet visible would tell what it tries."""
-    return [
-        each
-        if (each.visibility or problem.visibility) in (None, "visible")
-        else replace(each, name=f"hidden test {number}")
-        for number, each in enumerate(problem.criteria, 1)
-    ]
 
 
 def _criterion_line(criterion: Criterion) -> str:
@@ -72,7 +61,7 @@ def student_files(course: Course, spec_ids: list[str], only: str | None = None) 
     """Those of a spec's later languages go in folders of their own, unless `only` names one."""
     files: dict[str, bytes] = {}
     for spec_id in spec_ids:
-        spec = course.spec(spec_id)
+        spec = shown_spec(course.spec(spec_id))
         for number, language in enumerate(languages_of(course, spec_id)):
             if only not in (None, language.name):
                 continue

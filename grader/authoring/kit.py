@@ -1,6 +1,7 @@
 """The students' kit: a course with recorded answers in place of anything close to a solution."""
 
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import msgspec
@@ -8,20 +9,24 @@ import yaml
 from msgspec.structs import replace
 
 from grader.authoring.rule_checks import public_files_stand_alone
+from grader.course.check_files import file_of
 from grader.course.course import Course
 from grader.course.model import Assignment, Problem, Spec
+from grader.course.shown import HIDDEN_CHECKS, shown_spec
 from grader.errors import InputError, persistently
 from grader.grading.marker import Marker
-from grader.handout import shown_criteria, student_files
+from grader.handout import student_files
 from grader.languages.language import Language
 from grader.languages.registry import languages_of
 from grader.marking.evidence.checks.runs import control_for, job_for
 from grader.oracle.key import Control, KitKey, ProblemKey
 from grader.oracle.question import Question
 from grader.oracle.recorded import public_checks
+from grader.results import is_shown
 from grader.text import decode_text
 
 _SECRET_KEYS = ("mistakes", "equivalent")
+_TEST_KEYS = ("generator", "cases", "answers", "accept", "checks", "fails_on")
 _README = """# Checking your work
 
 Write your answers in `submission/`, where the handouts are too. With Marksheet installed, run this here:
@@ -47,6 +52,8 @@ def kit_files(course: Course, spec_ids: list[str], seed: int) -> dict[str, bytes
                         persistently(partial(marker.oracle.key_for, question, language)),
                         language,
                     )
+            keys = {question.id: _shown_key(question, keys[question.id]) for question in questions}
+            _require_hiding(course, spec_id)
             kit_key = KitKey(1, seed, keys, marker.oracle.reference_language(spec_id))
             kit_key.controls = {each.id: _control(marker, each) for each in questions if public_checks(each)}
             files[f"keys/{spec_id}.json"] = msgspec.json.encode(kit_key)
@@ -61,6 +68,40 @@ def kit_files(course: Course, spec_ids: list[str], seed: int) -> dict[str, bytes
 def _control(marker: Marker, question: Question) -> Control:
     job = job_for(marker.oracle, question, marker.oracle.references.runner(question.spec_id), question.plan)
     return persistently(lambda: control_for(marker.oracle, replace(job, checks=public_checks(question))))
+
+
+def _hidden(problem: Problem) -> list[bool]:
+    """Say of each criterion whether it is hidden. A kit is given out before the due date."""
+    return [
+        not is_shown(criterion.visibility or problem.visibility) for criterion in problem.resolved_criteria()
+    ]
+
+
+def _shown_key(question: Question, key: ProblemKey) -> ProblemKey:
+    return [
+        [] if is_hidden else entries
+        for entries, is_hidden in zip(key, _hidden(question.problem), strict=True)
+    ]
+
+
+def _require_hiding(course: Course, spec_id: str) -> None:
+    """Refuse a spec whose kit would hold a hidden test, or would need one."""
+    spec, path = course.spec(spec_id), course.spec_path(spec_id)
+    for problem_id, problem in spec.problems.items():
+        hidden = compress(problem.resolved_criteria(), _hidden(problem))
+        files = {file_of(check) for criterion in hidden for check in criterion.checks}
+        if given_out := sorted(files & {*spec.public, *spec.files}):
+            raise InputError(
+                f"{path}: {given_out[0]} is given to students, and holds a hidden test of {problem_id}; "
+                "move that test to a file which is not"
+            )
+    shown = shown_spec(spec)
+    for language in languages_of(course, spec_id):
+        if language.template(spec_id, shown) != language.for_spec(spec_id, shown).template(spec_id, shown):
+            raise InputError(
+                f"{path}: only a hidden example settles one of the {language.name} types, and a kit leaves "
+                "that example out; state the type in the signature"
+            )
 
 
 def _rule_out(key: ProblemKey, kept: ProblemKey, language: Language) -> None:
@@ -82,11 +123,15 @@ def _settings(course: Course, spec_ids: list[str]) -> bytes:
 
 
 def _public_spec(text: str, spec: Spec) -> bytes:
-    """The spec without its comments, its known mistakes and its record of mutants."""
+    """The spec without its comments, its hidden tests, its known mistakes and its record of mutants."""
     root: Any = yaml.compose(text, yaml.SafeLoader)
     problems = next(value for key, value in root.value if key.value == "problems")
-    for key, node in problems.value:
-        _write_out_criteria(node, spec.problems.get(key.value))
+    _write_out_merges(problems)
+    shown = shown_spec(spec).problems
+    problems.value = [
+        (key, _public_problem(node, spec.problems[key.value], shown[key.value]))
+        for key, node in problems.value
+    ]
     waiting = [
         root,
         *(value for key, value in root.value if key.value == "java"),
@@ -98,13 +143,43 @@ def _public_spec(text: str, spec: Spec) -> bytes:
     return str(yaml.serialize(root, allow_unicode=True, width=110)).encode()
 
 
-def _write_out_criteria(node: Any, problem: Problem | None) -> None:
-    """Those that come from the weights in a test file, which the kit may lack."""
-    own = {key.value for key, _ in node.value}
-    if problem and problem.criteria and "checks" in own and not problem.checks:
-        criteria: Any = yaml.compose(
-            yaml.safe_dump({"criteria": msgspec.to_builtins(shown_criteria(problem))})
-        )
-        node.value = [
-            pair for pair in node.value if pair[0].value not in ("checks", "criteria")
-        ] + criteria.value
+def _public_problem(node: Any, problem: Problem, shown: Problem) -> Any:
+    """Return a copy of the node in which a kit's check stands for each hidden test."""
+    _write_out_merges(node)
+    pairs = {key.value: value for key, value in node.value if key.value != "visibility"}
+    hidden, is_weighted = _hidden(problem), "checks" in pairs and problem.criteria and not problem.checks
+    if is_weighted:  # Its criteria come from the weights in a test file, which the kit may lack.
+        del pairs["checks"]
+    if all(hidden):
+        pairs = {key: value for key, value in pairs.items() if key not in _TEST_KEYS}
+    # A manual problem has no checks, and the student's own tests are marked on faulty versions.
+    absent: dict[str, Any] = {"checks": HIDDEN_CHECKS}
+    if problem.manual or problem.passes_on:
+        absent = {} if problem.manual else {"fails_on": list(map(file_of, HIDDEN_CHECKS))}
+    criteria = []
+    for index, criterion in enumerate(shown.criteria):
+        if hidden[index]:
+            criteria.append(_node({"name": criterion.name, "marks": criterion.marks, **absent}))
+        elif is_weighted:
+            criteria.append(_node(msgspec.to_builtins(criterion)))
+        else:
+            criteria.append(_write_out_merges(pairs["criteria"].value[index]))
+    if criteria:
+        pairs["criteria"] = yaml.SequenceNode("tag:yaml.org,2002:seq", criteria)
+    elif all(hidden):
+        pairs |= {key: _node(value) for key, value in absent.items()}
+    for key in ("observe", "raises"):
+        if getattr(shown, key) != getattr(problem, key):
+            pairs[key] = _node(getattr(shown, key))
+    return yaml.MappingNode(node.tag, [(_node(key), value) for key, value in pairs.items()])
+
+
+def _write_out_merges(node: Any) -> Any:
+    """Replace `<<` by the keys that it gives, since it would bring along all of the mapping that it names."""
+    yaml.constructor.SafeConstructor().flatten_mapping(node)
+    node.value = list({key.value: (key, value) for key, value in node.value}.values())
+    return node
+
+
+def _node(value: object) -> Any:
+    return yaml.compose(yaml.safe_dump(value, sort_keys=False))

@@ -19,7 +19,7 @@ from grader.cohort.terms.sheet import read_adjustments
 from grader.course.course import find_course
 from grader.errors import InputError
 from grader.grading.isolation import local_isolation, require_isolation
-from grader.results import Level
+from grader.results import REVEALS, Level
 
 _FILE = click.Path(path_type=Path, dir_okay=False, exists=True)
 
@@ -38,6 +38,11 @@ _FILE = click.Path(path_type=Path, dir_okay=False, exists=True)
 @options.specs
 @options.seed
 @options.feedback
+@click.option(
+    "--reveal",
+    type=click.Choice(["auto", *REVEALS]),
+    help="Which hidden tests the students' pages show. Default: auto, which goes by the deadline.",
+)
 @click.option(
     "--roster", type=_FILE, metavar="SHEET", help="A list of students, or the LMS's gradebook sheet."
 )
@@ -85,6 +90,7 @@ def class_command(
     specs: tuple[str, ...],
     seed: int | None,
     feedback: Level | None,
+    reveal: str | None,
     roster: Path | None,
     column: str | None,
     adjust: Path | None,
@@ -123,6 +129,8 @@ def class_command(
     given = {key: value for key, value in given.items() if value is not None}
     given |= {"assignment": assignment, "specs": specs} if assignment or specs else {}
     given |= {"layout": None if layout == "auto" else layout} if layout else {}
+    if reveal:
+        given["reveal"] = None if reveal == "auto" else reveal
     isolation = local_isolation()
     if not scheduler:  # A cluster's workers each answer for themselves.
         if not trust_code:

@@ -18,7 +18,7 @@ from grader.cohort.sheets import Sheet
 from grader.course.course import Course
 from grader.errors import GraderError, InputError
 from grader.oracle.key import CourseKeys, ProblemKey
-from grader.results import Level, Marks, Report
+from grader.results import Level, Marks, Report, Reveal
 
 T = TypeVar("T")
 FILE_NAME = "results.sqlite"
@@ -61,6 +61,7 @@ class Settings(msgspec.Struct, kw_only=True, omit_defaults=True):
     specs: tuple[str, ...] = ()
     sections: tuple[str, ...] = ()  # All that were marked, whether named or found.
     feedback: Level | None = None
+    reveal: Reveal | None = None  # None leaves it to the deadline.
     roster: Sheet | None = None
     adjust: Sheet | None = None
     deadline: str | None = None

@@ -12,6 +12,7 @@ import pytest
 
 from grader.course.course import Course
 from grader.course.selection import Selection
+from grader.course.shown import shown_spec
 from grader.errors import GraderError, InputError
 from grader.grading.marker import Marker
 from grader.grading.request import read_for
@@ -104,14 +105,18 @@ class SubmissionFile(pytest.File):
     def is_template(self) -> bool:
         spec = self.plugin.course.spec(self.spec_id)
         language = language_named(language_of(self.path.name) or PYTHON.name).for_spec(self.spec_id, spec)
-        return decode_text(self.path.read_bytes()).split() == language.template(self.spec_id, spec).split()
+        return (
+            decode_text(self.path.read_bytes()).split()
+            == language.template(self.spec_id, shown_spec(spec)).split()
+        )
 
     @cached_property
     def section(self) -> SectionResult:
         chosen = tuple(item.name for item in self.session.items if item.parent is self)
         course = self.plugin.course
         report = self.plugin.marker.mark(read_for(course, self.path), Selection(((self.spec_id,),), chosen))
-        return restricted(report, course.settings.feedback).sections[0]
+        is_reference = self.path.resolve().is_relative_to(course.reference_folder)
+        return restricted(report, course.settings.feedback, "all" if is_reference else "none").sections[0]
 
 
 class ProblemItem(pytest.Item):
@@ -133,8 +138,8 @@ class ProblemItem(pytest.Item):
 
     def runtest(self) -> None:
         result = self._result()
-        if result.status in ("manual", "unchecked"):
-            pytest.skip(result.feedback)
+        if result.status in ("manual", "unchecked", "hidden"):
+            pytest.skip(result.feedback or result.status)
         if result.status != "passed":
             notes = [note for note in self.parent.section.notes if note != result.note]
             pytest.fail(

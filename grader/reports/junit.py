@@ -6,7 +6,7 @@ from grader.display import visible
 from grader.reports.wording import out_of, section_notes
 from grader.results import Report
 
-_TAGS = {"grader_error": "error", "manual": "skipped", "unchecked": "skipped"}
+_TAGS = {"grader_error": "error", "manual": "skipped", "unchecked": "skipped", "hidden": "skipped"}
 _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 

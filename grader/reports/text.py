@@ -64,7 +64,8 @@ class _Writer:
         lines = [f"{head} {self._paint(note, _FAINT)}" if note else head.rstrip()]
         failures = problem.failures()
         is_one_cause = len(failures) == 1 and failures[0].kind in _FAILS_EVERY_CRITERION
-        if len(problem.criteria) > 1 and problem.status != "passed" and not is_one_cause:
+        has_parts = len(problem.criteria) > 1 or problem.is_withheld
+        if has_parts and problem.status != "passed" and not is_one_cause:
             lines += [
                 f"      {self._sign(c.status)} {visible(c.name)}  {c.score} of {c.max}"
                 for c in problem.criteria

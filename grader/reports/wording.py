@@ -7,6 +7,8 @@ Scored = Report | SectionResult | ProblemResult
 
 def score_text(result: Scored) -> str:
     """A mark that is not known yet is never shown as a number."""
+    if result.score is None and not has_grader_error(result) and is_withheld(result):
+        return "hidden"
     if result.score is None:
         return "pending" if result.pending and not has_grader_error(result) else "error"
     if result.pending:
@@ -35,6 +37,11 @@ def problems_of(result: Scored) -> list[ProblemResult]:
 
 def has_grader_error(result: Scored) -> bool:
     return any(problem.status == "grader_error" for problem in problems_of(result))
+
+
+def is_withheld(result: Scored) -> bool:
+    """Whether hidden tests were left out of it."""
+    return any(problem.is_withheld for problem in problems_of(result))
 
 
 def section_notes(section: SectionResult) -> list[str]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from grader import cache
 from grader.cohort.people.roster import Student
 from grader.reports import html, json
-from grader.results import Level, Report, restricted
+from grader.results import Level, Report, Reveal, as_record, restricted
 from grader.text import on_disk
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
@@ -54,9 +54,13 @@ def _put_in_place(draft: Path, path: Path) -> None:
         raise PermissionError(error.errno, advice, str(path)) from None
 
 
-def write_student(folder: Path, name: str, student: Student, report: Report, level: Level) -> None:
-    report = restricted(report, level)
-    write_whole(folder / on_disk(f"{name}.json"), json.render(report).encode() + b"\n")
+def write_student(
+    folder: Path, name: str, student: Student, report: Report, level: Level, reveal: Reveal
+) -> None:
+    write_whole(
+        folder / on_disk(f"{name}.json"), json.render(as_record(report, level, reveal)).encode() + b"\n"
+    )
+    report = restricted(report, level, reveal)
     # The page goes to the student, so the seed and the causes of grader errors stay out of it.
     sections = [
         replace(s, problems=[replace(each, error="") for each in s.problems]) for s in report.sections

@@ -13,6 +13,7 @@ from grader.cohort.people.person import Person
 from grader.cohort.people.roster import Student
 from grader.cohort.publish import blank_sheet, files
 from grader.cohort.publish.concerns import class_concerns, remarks_on, student_concerns
+from grader.cohort.publish.hidden_tests import advice_on_hidden_tests, labelled, reveal_now
 from grader.cohort.publish.page import class_page
 from grader.cohort.publish.similarity import similar_work
 from grader.cohort.publish.summary import Summary, grades_csv
@@ -52,6 +53,7 @@ class Publisher:
         self.written: list[str] = []
         self.moved: list[Move] = []
         self.remarked: list[Remarking] = []
+        self._reveal = reveal_now(intake, map(self.adjustments, intake.people.values()))
         self._pages.mkdir(exist_ok=True)
 
     def note_remarking(self, student: str, before: Report, now: Report) -> None:
@@ -78,7 +80,9 @@ class Publisher:
         report = intake.terms.final(marked, person, own)
         if student.hand_in or own.gives_marks():
             level = intake.settings.feedback or intake.course.settings.feedback
-            files.write_student(self._pages, name, student, report, level)
+            files.write_student(
+                self._pages, name, student, labelled(report, intake.course), level, self._reveal
+            )
         else:
             report.score = None
         person.remarks += remarks_on(intake, student, own)
@@ -132,6 +136,7 @@ class Publisher:
                 self.advice.append(system.advice)
         if advice := blank_sheet.write_blank_sheet(out, summary, intake.terms, self._store):
             self.advice.append(advice)
+        self.advice += advice_on_hidden_tests(intake, self._reveal)
         for name in set(_IMPORT_NAMES) - set(self.written):
             (out / name).unlink(missing_ok=True)
         self._record()

@@ -1,0 +1,63 @@
+"""Which of a course's hidden tests a class's pages show."""
+
+from collections.abc import Iterable
+from datetime import datetime, timezone
+
+from msgspec.structs import replace
+
+from grader.cohort.intake import Intake
+from grader.cohort.terms.adjustments import Adjustments
+from grader.course.course import Course
+from grader.course.model import Problem
+from grader.results import ProblemResult, Report, Reveal, is_shown
+
+_WHEN = {
+    "after_due_date": "until a run after --deadline and every extension, or with --reveal after_due_date",
+    "after_published": "until a run with --reveal after_published",
+    "hidden": "unless a run has --reveal all",
+}
+
+
+def reveal_now(intake: Intake, adjustments: Iterable[Adjustments]) -> Reveal:
+    """The due date has passed only once it has for everyone, as students can show each other their pages."""
+    if intake.settings.reveal:
+        return intake.settings.reveal
+    rule, now = intake.late_rule, datetime.now(timezone.utc)
+    is_past = rule and all(rule.days_late(now, own.extension) for own in adjustments)
+    return "after_due_date" if is_past else "none"
+
+
+def labelled(report: Report, course: Course) -> Report:
+    """Take each visibility from today's spec, since a stored report or a mark by hand may lack it."""
+    sections = []
+    for section in report.sections:
+        stated = course.spec(section.id).problems if section.id in course.spec_ids else {}
+        problems = [
+            _labelled_problem(result, stated[result.id]) if result.id in stated else result
+            for result in section.problems
+        ]
+        sections.append(replace(section, problems=problems))
+    return replace(report, sections=sections)
+
+
+def _labelled_problem(result: ProblemResult, problem: Problem) -> ProblemResult:
+    stated = {criterion.name: criterion.visibility for criterion in problem.criteria}
+    criteria = [
+        replace(criterion, visibility=stated.get(criterion.name) or criterion.visibility)
+        for criterion in result.criteria
+    ]
+    return replace(result, criteria=criteria, visibility=problem.visibility or result.visibility)
+
+
+def advice_on_hidden_tests(intake: Intake, reveal: Reveal) -> list[str]:
+    used = {
+        criterion.visibility or problem.visibility
+        for spec_id in intake.selection.spec_ids
+        for problem in intake.course.spec(spec_id).problems.values()
+        for criterion in problem.resolved_criteria()
+    }
+    return [
+        f"The students' pages leave out the {visibility} tests, and each mark that includes one, {when}."
+        for visibility, when in _WHEN.items()
+        if visibility in used and not is_shown(visibility, reveal)
+    ]

@@ -1,0 +1,31 @@
+"""A spec as students may see it before any hidden test is revealed."""
+
+from msgspec.structs import replace
+
+from grader.course.model import Criterion, Problem, Spec
+from grader.results import is_shown
+
+HIDDEN_CHECKS = ["hidden.py::hidden"]  # No kit holds this check, so there its criterion is left unchecked.
+
+
+def shown_spec(spec: Spec) -> Spec:
+    """Return the spec without the name, examples and precondition of any hidden criterion."""
+    return replace(spec, problems={key: _shown_problem(problem) for key, problem in spec.problems.items()})
+
+
+def _shown_problem(problem: Problem) -> Problem:
+    criteria = [
+        criterion
+        if is_shown(criterion.visibility or problem.visibility)
+        else Criterion(
+            name=f"hidden test {number}", marks=criterion.marks, timed=criterion.timed, checks=HIDDEN_CHECKS
+        )
+        for number, criterion in enumerate(problem.criteria, 1)
+    ]
+    shown = replace(problem, criteria=criteria)
+    # A hidden example may be the only one to imply what is observed, or what must be raised.
+    if shown.observed() != problem.observed():
+        shown.observe = problem.observed()
+    if shown.expected_errors() != problem.expected_errors():
+        shown.raises = problem.expected_errors()
+    return shown
