@@ -14,7 +14,7 @@ from grader.grading.request import MarkRequest, NothingToMark, mark_path, marker
 from grader.languages.registry import ANY_CODE
 from grader.reports import text
 from grader.reports.wording import problems_of
-from grader.results import Level, Report
+from grader.results import Level, Report, Reveal, as_record, restricted
 from grader.submission.paths import read_submission
 
 
@@ -28,6 +28,7 @@ def check(
     cases: Path | None = None,
     form: str = "text",
     feedback: Level | None = None,
+    reveal: Reveal = "none",
     fail_under: float | None = None,
     watch: bool = False,
     is_seed_private: bool = False,
@@ -54,7 +55,12 @@ def check(
         if form == "gradescope" and not all(each.file for each in report.sections if each.counted):
             _refuse_to_guess(path)
         is_hidden = form != "json" and (cases or is_seed_private)
-        show(replace(report, seed=None) if is_hidden else report, form)
+        level = feedback or marker.course.settings.feedback
+        if form == "json":
+            shown = as_record(report, level, reveal)
+        else:  # Gradescope itself decides when to show a hidden test.
+            shown = restricted(report, level, "all" if form == "gradescope" else reveal)
+        show(replace(shown, seed=None) if is_hidden else shown, form)
         return report
 
     if watch:

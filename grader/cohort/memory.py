@@ -13,7 +13,17 @@ from grader.cohort.terms.sheet import read_adjustments
 from grader.errors import InputError
 
 _SHEET_READERS = {"roster": read_roster, "adjust": read_adjustments}
-_OPTIONS = ("roster", "column", "adjust", "deadline", "late_penalty", "feedback", "layout", "out_of")
+_OPTIONS = (
+    "roster",
+    "column",
+    "adjust",
+    "deadline",
+    "late_penalty",
+    "feedback",
+    "reveal",
+    "layout",
+    "out_of",
+)
 
 
 class Recalled(NamedTuple):

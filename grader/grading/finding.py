@@ -1,6 +1,7 @@
 """Find a section's work, in whichever languages it was handed in."""
 
 from grader.course.course import Course
+from grader.course.shown import shown_spec
 from grader.display import listed
 from grader.languages.registry import NAMES, PYTHON, file_names, language_named, language_of
 from grader.reports.notes import FileNote
@@ -41,7 +42,7 @@ def _located(name: str, course: Course, bundle: Bundle, spec_id: str, is_sole: b
 
 def _is_template(course: Course, spec_id: str, work: Work) -> bool:
     spec = course.spec(spec_id)
-    template = language_named(work.language).for_spec(spec_id, spec).template(spec_id, spec)
+    template = language_named(work.language).for_spec(spec_id, spec).template(spec_id, shown_spec(spec))
     return work.sources[work.main].split() == template.split()
 
 

@@ -12,7 +12,7 @@ from grader.grading.marker import Marker
 from grader.languages.registry import ANY_CODE, file_names
 from grader.oracle.key import CourseKeys
 from grader.oracle.recorded import seed_for
-from grader.results import Level, Report, restricted
+from grader.results import Level, Report
 from grader.submission.bundle import Bundle
 from grader.submission.entries import Refused
 from grader.submission.paths import read_submission
@@ -42,8 +42,7 @@ def marker_for(course: Course, request: MarkRequest) -> Marker:
 def mark_path(marker: Marker, path: Path, request: MarkRequest) -> Report:
     course = marker.course
     bundle = read_for(course, path)
-    report = marker.mark(bundle, selection_for(course, bundle, request))
-    return restricted(report, request.feedback or course.settings.feedback)
+    return marker.mark(bundle, selection_for(course, bundle, request))
 
 
 def read_for(course: Course, path: Path) -> Bundle:
