@@ -35,7 +35,7 @@ def test_no_format_for_students_shows_it(marked, tmp_path, form, from_class):
 
 def test_the_instructors_records_have_it_and_so_does_a_seed_that_was_typed(marked):
     holders = {each.name for each in marked.out.rglob("*.*") if SEED.encode() in each.read_bytes()}
-    assert holders == {"results.sqlite", "index.html", "0071.json", "Bo.json"}
+    assert holders == {"results.sqlite", "results-backup.sqlite", "index.html", "0071.json", "Bo.json"}
     assert "seed 77" in marked.course.run(marked.source / "Bo", "--seed", 77, env=PRIVATE).out
 
 

@@ -15,6 +15,7 @@ from grader.cohort.publish.publisher import OUTPUT_NAMES
 from grader.cohort.publish.similarity import require_library
 from grader.cohort.run import ClassRun, Workers
 from grader.cohort.session import session
+from grader.cohort.terms.changed_ids import StatedIds
 from grader.cohort.terms.sheet import read_adjustments
 from grader.course.course import find_course
 from grader.errors import InputError
@@ -69,6 +70,19 @@ _FILE = click.Path(path_type=Path, dir_okay=False, exists=True)
     metavar="N",
     help="Scale the marks in the import files. 0 lifts it.",
 )
+@click.option(
+    "--move-entries",
+    nargs=2,
+    multiple=True,
+    metavar="OLD NEW",
+    help="Give the desk's work for one id to another; may be repeated.",
+)
+@click.option(
+    "--keep-entries",
+    multiple=True,
+    metavar="ID",
+    help="Leave the desk's work under this id, as for a student who has left; may be repeated.",
+)
 @click.option("--remark", is_flag=True, help="Mark everyone again, and list the marks that move.")
 @click.option(
     "--similarity/--no-similarity", default=None, help="List similar submissions on the class page."
@@ -99,6 +113,8 @@ def class_command(
     attempt: str | None,
     layout: str | None,
     out_of: float | None,
+    move_entries: tuple[tuple[str, str], ...],
+    keep_entries: tuple[str, ...],
     remark: bool,
     similarity: bool | None,
     jobs: int | None,
@@ -137,8 +153,13 @@ def class_command(
             require_isolation(isolation, "this system", "grade class")
         elif "landlock" not in isolation:
             complain("warning: this system gives no file isolation (Landlock); the code is run on your trust")
-    _claim(source, out, [path for path in (roster, adjust) if path], (out / store.FILE_NAME).exists())
-    with session(course, source, out, given) as (results, recalled, intake, publisher):
+    _claim(source, out, [path for path in (roster, adjust) if path])
+    with session(course, source, out, given, StatedIds(move_entries, keep_entries)) as (
+        results,
+        recalled,
+        intake,
+        publisher,
+    ):
         for warning in recalled.warnings:
             complain(f"warning: {warning}")
         run = ClassRun(intake, results, publisher, intake.people if remark else ())
@@ -153,12 +174,16 @@ def class_command(
     return 3 if any(line.status == "grader_error" for line in publisher.summary.lines) else 0
 
 
-def _claim(source: Path, out: Path, sheets: list[Path], is_ours: bool) -> None:
+def _claim(source: Path, out: Path, sheets: list[Path]) -> None:
     if not source.exists():
         raise InputError(f"{source} does not exist")
     if out.resolve() == source.resolve():
         raise InputError("--out is the folder of submissions; name a new folder")
-    for path in (out / name for name in OUTPUT_NAMES):
-        if path.exists() and (not is_ours or any(path.samefile(sheet) for sheet in sheets)):
+    if not (is_ours := store.has_database(out)):
+        store.refuse_if_lost(out)
+    for path in (out / name for name in OUTPUT_NAMES if (out / name).exists()):
+        if not is_ours:
             raise InputError(f"{path} would be overwritten; move it, or choose another --out")
+        if any(path.samefile(sheet) for sheet in sheets):
+            raise InputError(f"{path} would be overwritten; move it out of the folder, and name it there")
     out.mkdir(parents=True, exist_ok=True)

@@ -114,23 +114,38 @@ class Journal:
             self._make_current(change)
         return batch
 
-    def merge(self, other: "Journal") -> int:
-        """Take in another copy's changes. Of several that nothing has replaced, ours stands, in conflict."""
+    def merge(self, other: "Journal", renamings: Sequence[dict[str, str]] = ()) -> int:
+        """Take in another copy's changes. `renamings` are the changes of ids that it has not followed."""
         known = {each.id for each in self._changes("", [])}
         new = [each for each in other._changes("ORDER BY c.number", []) if each.id not in known]
-        self._append(new)
-        for student, key in dict.fromkeys((each.student, each.key) for each in new):
-            rivals = self._rivals(student, key)
-            kept = next(
-                each
-                for each in (self.last(student, key), other.last(student, key), *rivals)
-                if each in rivals
-            )
-            assert kept
-            self._make_current(kept)
-            rows = [(student, _text(key), kept.id, each.id) for each in rivals if each.new != kept.new]
-            self._db.executemany("INSERT INTO conflicts VALUES (?, ?, ?, ?)", rows)
+        self._append(change._replace(student=renamed(change.student, renamings)) for change in new)
+        for their_id, key in dict.fromkeys((each.student, each.key) for each in new):
+            student = renamed(their_id, renamings)
+            self._reconcile(student, key, [self.last(student, key), other.last(their_id, key)])
         return len(new)
+
+    def rename(self, new_ids: dict[str, str]) -> None:
+        """Give each student's entries and history to their new id. Two may exchange their ids."""
+        moving = [change for old in new_ids for change in self.history(old)]
+        current = [change for old in new_ids for change in self.entries(old).values()]
+        for table in ("entries", "conflicts"):
+            self._db.executemany(f"DELETE FROM {table} WHERE student = ?", [[old] for old in new_ids])
+        rows = [(new_ids[change.student], change.id) for change in moving]
+        self._db.executemany("UPDATE changes SET student = ? WHERE id = ?", rows)
+        for change in current:
+            student = new_ids[change.student]
+            self._reconcile(student, change.key, [self.last(student, change.key), change])
+
+    def _reconcile(self, student: str, key: Key, preferred: list[Change | None]) -> None:
+        """Of the changes that nothing has replaced, make one current and put the rest in conflict."""
+        rivals = {change.id: change for change in self._rivals(student, key)}
+        names = [*(change.id for change in preferred if change), *rivals]
+        kept = next(rivals[name] for name in names if name in rivals)
+        self._make_current(kept)
+        rows = [
+            (student, _text(key), kept.id, rival.id) for rival in rivals.values() if rival.new != kept.new
+        ]
+        self._db.executemany("INSERT INTO conflicts VALUES (?, ?, ?, ?)", rows)
 
     def holders(self, key: Key) -> set[str]:
         return {each.student for each in self._current("WHERE e.key = ?", [_text(key)]) if each.new}
@@ -173,6 +188,12 @@ class Journal:
             )
             for name, batch, time, who, student, key, old, new, work, replaces in rows
         ]
+
+
+def renamed(student: str, renamings: Sequence[dict[str, str]]) -> str:
+    for new_ids in renamings:
+        student = new_ids.get(student, student)
+    return student
 
 
 def _tuple(text: str) -> tuple[str, ...]:

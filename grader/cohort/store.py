@@ -1,8 +1,13 @@
 """A class's results in SQLite, written as they come."""
 
+import atexit
 import contextlib
+import functools
+import os
 import re
+import shutil
 import sqlite3
+import tempfile
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -22,9 +27,11 @@ from grader.results import Level, Marks, Report, Reveal
 
 T = TypeVar("T")
 FILE_NAME = "results.sqlite"
+BACKUP_NAME = "results-backup.sqlite"
 FORMAT = 2
 _KEY_FORMAT = 1
 _BUSY_SECONDS = 20
+_DOUBTED = "doubted"  # In place of a fingerprint.
 # Each brings a database from one version to the next.
 _MIGRATIONS = (
     """
@@ -102,6 +109,12 @@ class Store:
             self._db.execute("BEGIN IMMEDIATE")
             yield
 
+    def is_sound(self) -> bool:
+        return bool(self._db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
+
+    def copy_to(self, connection: sqlite3.Connection) -> None:
+        self._db.backup(connection)
+
     def fact(self, name: str, kind: type[T]) -> T | None:
         row = self._db.execute("SELECT json FROM facts WHERE name = ?", [name]).fetchone()
         return msgspec.json.decode(row[0], type=kind) if row else None
@@ -123,6 +136,30 @@ class Store:
                 "INSERT INTO people VALUES (?, ?)", [(each.id, _text(each)) for each in people]
             )
             self._count_a_change("class")
+
+    def renamings(self) -> list[dict[str, str]]:
+        """Return each change of students' ids that the desk's work has followed, the earliest first."""
+        return self.fact("renamings", list[dict[str, str]]) or []
+
+    def rename(self, new_ids: dict[str, str], people: list[Person]) -> None:
+        """Within the caller's transaction, move the desk's work, and note who now has the new ids."""
+        self.journal.rename(new_ids)
+        self._db.executemany("DELETE FROM people WHERE student = ?", [[old] for old in new_ids])
+        self._db.executemany(
+            "INSERT OR REPLACE INTO people VALUES (?, ?)", [(person.id, _text(person)) for person in people]
+        )
+        renamings = _text([*self.renamings(), new_ids])
+        self._db.execute("INSERT OR REPLACE INTO facts VALUES ('renamings', ?)", [renamings])
+        self._count_a_change("class")
+
+    def doubt_report(self, student: str) -> None:
+        """Within the caller's transaction, have the next run mark this student again."""
+        self._db.execute("UPDATE results SET fingerprint = ? WHERE student = ?", [_DOUBTED, student])
+        self._count_a_change("results")
+
+    def is_report_doubted(self, student: str) -> bool:
+        query = "SELECT 1 FROM results WHERE student = ? AND fingerprint = ?"
+        return self._db.execute(query, [student, _DOUBTED]).fetchone() is not None
 
     def marked_students(self) -> list[str]:
         return [student for (student,) in self._db.execute("SELECT student FROM results ORDER BY student")]
@@ -252,28 +289,61 @@ def _migrated(report: Report) -> Report:
 @contextlib.contextmanager
 def sole_use(folder: Path) -> Iterator[None]:
     """For a run, which rewrites the folder's files. The lock ends with the process, however that ends."""
+    if is_read_only(folder):
+        raise InputError(f"{folder} is read-only; make it writable, or work in a copy of the whole folder")
     try:
         with filelock.FileLock(folder / ".lock", timeout=0.3):
             yield
     except filelock.Timeout:
-        raise InputError(
-            f"another run is already using {folder}; wait for it, or choose another --out"
-        ) from None
+        raise InputError(f"another run is already using {folder}; wait for it to end") from None
+
+
+def is_read_only(folder: Path) -> bool:
+    return not all(os.access(path, os.W_OK) for path in (folder, folder / FILE_NAME) if path.exists())
+
+
+def lost(folder: Path, state: str) -> InputError:
+    """Return the refusal for a database that cannot be used, with the ways to get it back."""
+    if (folder / BACKUP_NAME).is_file():
+        remedy = (
+            f"To restore it, move {FILE_NAME} and any {FILE_NAME}-* out of the folder, "
+            f"and copy {BACKUP_NAME} to {FILE_NAME}"
+        )
+    else:
+        remedy = "There is no backup in the folder, so put back a copy of your own"
+    return InputError(
+        f"{folder / FILE_NAME} {state}. {remedy}. A new --out would have none of the marks, comments and "
+        "extensions given at the desk; grades.csv and students/ here show them as last published"
+    )
+
+
+def refuse_if_lost(folder: Path) -> None:
+    """Raise if a folder without a database has been a class's, as its files may be all that is left."""
+    has_pages = any((folder / "students").glob("*.json")) and (folder / "index.html").exists()
+    if has_pages or (folder / BACKUP_NAME).exists():
+        raise lost(folder, "is empty" if (folder / FILE_NAME).exists() else "is missing")
+
+
+def has_database(folder: Path) -> bool:
+    return (folder / FILE_NAME).is_file() and (folder / FILE_NAME).stat().st_size > 0
 
 
 @contextlib.contextmanager
-def opened(folder: Path, creates: bool = False, is_durable: bool = False) -> Iterator[Store]:
-    """A durable change outlives a cut in the power, and not only a kill."""
+def opened(folder: Path, creates: bool = False) -> Iterator[Store]:
+    """Open a folder's database. A read-only folder can be read, and is left as it is."""
     path = folder / FILE_NAME
-    if not path.is_file() and not creates:
-        raise InputError(f"{folder} is not the output of grade class: it has no {FILE_NAME}")
+    if not has_database(folder):
+        refuse_if_lost(folder)
+        if not creates:
+            raise InputError(f"{folder} is not the output of grade class: it has no {FILE_NAME}")
+        path.touch(mode=0o600)  # It holds the private seed.
     try:
-        if not path.exists():
-            path.touch(mode=0o600)  # It holds the private seed.
-        with contextlib.closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as db:
-            db.execute(f"PRAGMA synchronous = {'FULL' if is_durable else 'NORMAL'}")
-            if _version(db, path) < FORMAT:
-                _migrate(db, path)
+        readable = _copy_of(path, path.stat().st_mtime_ns) if is_read_only(folder) else path
+        with contextlib.closing(sqlite3.connect(readable, timeout=_BUSY_SECONDS)) as db:
+            _bring_up_to_date(db, path)
+            db.execute(f"PRAGMA query_only = {readable != path}")
+            if not db.execute("SELECT 1 FROM settings").fetchone():
+                refuse_if_lost(folder)
             yield Store(db)
     except (sqlite3.DatabaseError, msgspec.MsgspecError, UnicodeError) as error:
         # The library's own words may quote a row, and with it the private seed.
@@ -282,9 +352,18 @@ def opened(folder: Path, creates: bool = False, is_durable: bool = False) -> Ite
             raise GraderError(
                 f"{path} cannot be written ({cause[0]}); the same command resumes once it can"
             ) from None
-        raise InputError(
-            f"{path} is damaged or is not Marksheet's; choose another --out to start afresh"
-        ) from None
+        raise lost(folder, "is damaged or is not Marksheet's") from None
+
+
+@functools.cache
+def _copy_of(path: Path, changed: int) -> Path:
+    """Copy a read-only database, which may need migrating or recovering, once for each of its changes."""
+    folder = Path(tempfile.mkdtemp(prefix="marksheet-results-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    for source in (path.with_name(FILE_NAME + ending) for ending in ("", "-wal", "-journal")):
+        if source.exists():
+            shutil.copyfile(source, folder / source.name)
+    return folder / FILE_NAME
 
 
 def _version(db: sqlite3.Connection, path: Path) -> int:
@@ -294,10 +373,16 @@ def _version(db: sqlite3.Connection, path: Path) -> int:
     return version
 
 
-def _migrate(db: sqlite3.Connection, path: Path) -> None:
-    db.execute("PRAGMA journal_mode = WAL")
-    with db:
-        db.execute("BEGIN IMMEDIATE")
-        for statement in "".join(_MIGRATIONS[_version(db, path) :]).split(";"):
-            db.execute(statement)
-        db.execute(f"PRAGMA user_version = {FORMAT}")
+def _bring_up_to_date(db: sqlite3.Connection, path: Path) -> None:
+    version = _version(db, path)
+    if not version and db.execute("SELECT 1 FROM sqlite_master").fetchone():
+        raise sqlite3.DatabaseError("its tables are another program's")
+    # With a rollback journal the one file holds each change that was committed. Earlier releases used WAL.
+    db.execute("PRAGMA journal_mode = DELETE")
+    db.execute("PRAGMA synchronous = EXTRA")  # A commit then outlives a cut in the power.
+    if version < FORMAT:
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            for statement in "".join(_MIGRATIONS[_version(db, path) :]).split(";"):
+                db.execute(statement)
+            db.execute(f"PRAGMA user_version = {FORMAT}")

@@ -41,7 +41,7 @@ def application(desk: Desk) -> Flask:
     def begin() -> None:
         g.stack = contextlib.ExitStack()
         if request.blueprint:
-            g.visit = Visit(desk, g.stack.enter_context(store.opened(desk.places.folder, is_durable=True)))
+            g.visit = Visit(desk, g.stack.enter_context(store.opened(desk.places.folder)))
 
     @app.after_request
     def secure(response: Response) -> Response:
@@ -52,6 +52,8 @@ def application(desk: Desk) -> Flask:
     @app.teardown_request
     def end(_: BaseException | None) -> None:
         g.get("stack", contextlib.ExitStack()).close()
+        if request.blueprint == changes.routes.name:
+            desk.backups.note_change()
 
     app.register_error_handler(Exception, _failure)
     return app

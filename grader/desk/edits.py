@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from grader.cohort.journal import CLASS, Edit, Key, Stale
 from grader.cohort.sheets import parse_number
 from grader.cohort.store import Asked, Store
-from grader.cohort.terms.by_hand import ABOUT_THE_WORK, on_earlier_work
+from grader.cohort.terms.by_hand import ABOUT_THE_WORK, misfits, on_earlier_work
 from grader.cohort.terms.late import Extension, parse_extension
 from grader.cohort.times import parse_time
 from grader.desk.classroom import Classroom
@@ -45,6 +45,15 @@ def save(room: Classroom, store: Store, who: str, typed: list[Typed], is_alone: 
                 each for each in _for_teammates(room, store, edit) if (each.student, each.key) not in named
             ]
         return store.journal.record(who, [each for each in edits if _is_news(store, each)])
+
+
+def drop_misfits(room: Classroom, store: Store, who: str, student: str) -> str:
+    """Take away the student's marks that the spec has no room for, as the rubric may have no box for them."""
+    with store.transaction():
+        unfit = misfits(store.journal.entries(student), room.rubric)
+        return store.journal.record(
+            who, [Edit(student, key, None, last.id, last.work) for key, last in unfit.items()]
+        )
 
 
 def undo(store: Store, who: str, batch: str, students: set[str] | None) -> str:
@@ -143,7 +152,13 @@ class _Reader:
         if any(len(text) > MAX_TEXT for text in self._fields.values()):
             raise Refusal(f"the text is longer than the limit of {MAX_TEXT:,} characters")
         key = tuple(self._typed.key)
-        return Edit(self._student, key, self._value(key), self._typed.seen, self._typed.work)
+        work = self._typed.work or (self._present_work() if key[0] in ABOUT_THE_WORK else "")
+        return Edit(self._student, key, self._value(key), self._typed.seen, work)
+
+    def _present_work(self) -> str:
+        """A change that does not say which work it is on is on the work as it stands."""
+        person = self._room.people.get(self._student)
+        return standing(self._room, self._store, person, {}).work if person else ""
 
     def _value(self, key: Key) -> Any:
         mark, text = self._fields.get("mark", ""), self._fields.get("text", "")

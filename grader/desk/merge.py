@@ -4,16 +4,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader.cohort import store
-from grader.cohort.journal import CLASS, Change, Journal
+from grader.cohort.journal import CLASS, Change, Journal, renamed
+from grader.cohort.publish.backup import back_up, require_whole
 from grader.cohort.terms.by_hand import MARKS
 from grader.desk import words
+from grader.desk.standing import by_name
 from grader.display import listed, plural
 from grader.errors import InputError
+from grader.results import Marks, Report
 
 
 def merged(folder: Path, copies: list[Path]) -> list[str]:
     """Gives the lines to print. No copy is merged unless all belong to the class."""
-    with store.opened(folder, is_durable=True) as ours:
+    with store.opened(folder) as ours:
+        require_whole(ours, folder)
         for copy in copies:
             with store.opened(copy) as theirs:
                 if copy.samefile(folder):
@@ -25,8 +29,12 @@ def merged(folder: Path, copies: list[Path]) -> list[str]:
         for copy in copies:
             with store.opened(copy) as theirs, ours.transaction():
                 warnings += _marked_twice(ours.journal, theirs.journal)
-                warnings += _marked_again(ours, theirs, copy)
-                lines.append(f"{copy}: {plural(ours.journal.merge(theirs.journal), 'new change')}.")
+                renamings = _unfollowed(ours, theirs)
+                warnings += _marked_again(ours, theirs, copy, renamings)
+                lines.append(
+                    f"{copy}: {plural(ours.journal.merge(theirs.journal, renamings), 'new change')}."
+                )
+        back_up(folder)
         shared = ours.journal.entries(CLASS)
         conflicts = [
             f"{kept.student or 'the class'}, {words.subject(kept, shared)}\n"
@@ -62,7 +70,30 @@ def _marked_twice(ours: Journal, theirs: Journal) -> Iterator[str]:
             yield f"{place[0]}: {place[1] or 'the total'} was marked by {markers}, and all of it is kept"
 
 
-def _marked_again(ours: store.Store, theirs: store.Store, copy: Path) -> Iterator[str]:
-    for student, entries in theirs.journal.everyones().items():
-        if any(key[0] == "remarked" and not ours.journal.knows(each) for key, each in entries.items()):
-            yield f"{student} was marked again in {copy}; automatic marks are not merged, so do so here too"
+def _unfollowed(ours: store.Store, theirs: store.Store) -> list[dict[str, str]]:
+    """Return the changes of ids that have happened here since the copy was made."""
+    renamings = ours.renamings()
+    for new_ids in theirs.renamings():
+        if new_ids in renamings:
+            renamings.remove(new_ids)
+    return renamings
+
+
+def _marked_again(
+    ours: store.Store, theirs: store.Store, copy: Path, renamings: list[dict[str, str]]
+) -> list[str]:
+    """Automatic marks are not merged, so ours is put in doubt where marking again gave them another."""
+    warnings = []
+    for their_id, entries in theirs.journal.everyones().items():
+        student = renamed(their_id, renamings)
+        is_new = any(
+            key[0] == "remarked" and not ours.journal.knows(change) for key, change in entries.items()
+        )
+        if is_new and _scores(ours.report(student)) != _scores(theirs.report(their_id)):
+            ours.doubt_report(student)
+            warnings.append(f"{student} was marked again in {copy}, and is pending until marked again here")
+    return warnings
+
+
+def _scores(report: Report | None) -> dict[str, Marks | None]:
+    return {name: problem.score for name, problem in by_name(report).items()} if report else {}

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from waitress.server import create_server
 
 from grader.cohort import store
+from grader.cohort.publish.backup import require_whole
 from grader.course.course import find_course
 from grader.desk.app import application
 from grader.desk.guard import guarded
@@ -30,8 +31,10 @@ class Server(NamedTuple):
 def listening(places: Places, marker: str | None, port: int, trusts_code: bool) -> Iterator[Server]:
     with contextlib.ExitStack() as stack:
         with store.opened(places.folder) as results:
+            require_whole(results, places.folder)
             desk = Desk(places, marker, trusts_code, results, stack)
             lack = _lack(desk, results)
+        desk.backups.start()
         token = secrets.token_hex(24)  # One word, to select at a click.
         logging.getLogger("waitress").setLevel(logging.ERROR)
         try:
@@ -61,7 +64,8 @@ def _lack(desk: Desk, results: store.Store) -> str:
         intake = desk.download.intake(room, results)
         if places.course or places.source:
             require_same_class(room, intake)
-            results.save_settings(intake.settings)
+            if not desk.is_read_only:
+                results.save_settings(intake.settings)
     except InputError as error:
         if places.course or places.source:
             raise

@@ -9,6 +9,7 @@ from grader.cohort.people.person import Person
 from grader.cohort.publish.concerns import AWAITS, student_concerns
 from grader.cohort.store import Rubric, Store
 from grader.cohort.terms.adjustments import Adjustments
+from grader.cohort.terms.holds import holds
 from grader.desk.classroom import Classroom
 from grader.reports.wording import score_text
 from grader.results import ProblemResult, Report, SectionResult, summed_section
@@ -53,11 +54,12 @@ def standing(room: Classroom, store: Store, person: Person, shared: Entries, als
     present = {each.id for each in marked.sections}
     spoken_of = {also, *own.sections()} & {each for group in room.rubric.groups for each in group}
     marked.sections += [_absent(each, room.rubric) for each in sorted(spoken_of - present)]
-    final = room.terms.final(marked, person, own)
+    held = holds(store, person, marked, entries, room.rubric)
+    final = room.terms.final(marked, person, own, bool(held))
     concerns = [
         each for each in student_concerns(person, final, room.terms, entries) if not each.startswith(AWAITS)
     ]
-    concerns += ["two markers disagree"] * bool(store.journal.conflicts(person.id))
+    concerns += ["two markers disagree"] * bool(store.journal.conflicts(person.id)) + held
     return Standing(person, marked, final, entries, own, concerns)
 
 

@@ -14,6 +14,7 @@ from grader.cohort.journal import Edit
 from grader.cohort.publish.outcome import as_text
 from grader.cohort.run import ClassRun
 from grader.cohort.session import session
+from grader.cohort.terms.changed_ids import require_owners
 from grader.course.reader import read_example
 from grader.desk.classroom import Classroom
 from grader.desk.places import Places, marked_attempt, require_same_class
@@ -76,6 +77,7 @@ def _run(task: Task, places: Places, room: Classroom, results: store.Store, who:
         results.save_settings(intake.settings)
         run = ClassRun(intake, results, publisher)
         if task.kind == "publish":
+            require_owners(results, list(intake.people.values()))
             run.publish_stored()
             publisher.finish(None)
             return Done(as_text(intake, publisher, 0, [], places.folder))

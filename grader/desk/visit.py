@@ -12,8 +12,9 @@ from flask import abort, g, render_template, request
 from grader.cohort.intake import Intake
 from grader.cohort.journal import CLASS, Entries
 from grader.cohort.people.person import Person
+from grader.cohort.publish.backup import Backups
 from grader.cohort.publish.recorded import is_out_of_date
-from grader.cohort.store import Store
+from grader.cohort.store import Store, is_read_only
 from grader.desk.classroom import Latest
 from grader.desk.handed_in import Download
 from grader.desk.overview import Line, Overview
@@ -35,6 +36,8 @@ class Desk:
         self, places: Places, marker: str | None, trusts_code: bool, store: Store, stack: contextlib.ExitStack
     ) -> None:
         self.places, self.marker, self.trusts_code = places, marker, trusts_code
+        self.is_read_only = is_read_only(places.folder)
+        self.backups = stack.enter_context(Backups(places.folder))
         self.latest, self.overview, self.download = (
             Latest(store, places.folder),
             Overview(),

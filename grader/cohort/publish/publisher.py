@@ -19,6 +19,7 @@ from grader.cohort.publish.similarity import similar_work
 from grader.cohort.publish.summary import Summary, grades_csv
 from grader.cohort.store import Store
 from grader.cohort.terms.adjustments import Adjustments
+from grader.cohort.terms.holds import holds
 from grader.display import listed
 from grader.reports.wording import marked_against
 from grader.results import Marks, Report
@@ -77,7 +78,9 @@ class Publisher:
 
     def add(self, student: Student, marked: Report, own: Adjustments) -> None:
         intake, name, person = self._intake, self._names[student.id], self._intake.people[student.id]
-        report = intake.terms.final(marked, person, own)
+        entries = self._entries.get(student.id, {})
+        held = holds(self._store, person, marked, entries, intake.terms.rubric)
+        report = intake.terms.final(marked, person, own, bool(held))
         if student.hand_in or own.gives_marks():
             level = intake.settings.feedback or intake.course.settings.feedback
             files.write_student(
@@ -95,7 +98,7 @@ class Publisher:
             person.remarks.append(
                 "the work has changed and its time of hand-in has not; is it a later attempt?"
             )
-        concerns = student_concerns(person, report, intake.terms, self._entries.get(student.id, {}))
+        concerns = student_concerns(person, report, intake.terms, entries) + held
         self.summary.add(person, name, report, concerns)
 
     def finish(self, isolation: list[str] | None) -> None:

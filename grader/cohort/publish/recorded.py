@@ -3,6 +3,9 @@
 import contextlib
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from grader.cohort.journal import CLASS
 from grader.cohort.lms.registry import roster_of
 from grader.cohort.people.enrol import enrol
 from grader.cohort.people.handins import Download, HandIn
@@ -30,6 +33,22 @@ def recorded_class(store: Store, folder: Path) -> tuple[Rubric, list[Person]]:
 def is_out_of_date(store: Store) -> bool:
     """Whether the desk has changed anything since the folder's files were written."""
     return (store.fact("published", list[int]) or [0, 0]) != [store.journal.length(), store.results_version()]
+
+
+def with_unpublished_pending(store: Store, people: list[Person]) -> list[Person]:
+    """Take away the published total of each student whose marks the desk has changed since."""
+    length, _ = store.fact("published", list[int]) or [0, 0]
+    changed: set[str] = set()
+    for change in store.journal.latest(store.journal.length() - length):
+        if change.key[0] in ("item", "start"):
+            items = (key for key in store.journal.entries(CLASS) if key[0] == "item")
+            for item in (key for key in items if key[1 : len(change.key)] == change.key[1:]):
+                changed |= store.journal.holders(("has", *item[1:]))
+        elif change.key[0] != "comment":
+            changed.add(change.student)
+    return [
+        replace(person, score=None, has_work=True) if person.id in changed else person for person in people
+    ]
 
 
 def _rubric_of(reports: list[Report]) -> Rubric:

@@ -55,7 +55,8 @@ class Terms:
         """When the work came in, if there is a deadline to hold that against."""
         return (own.submitted or person.time) if self.rule and person.has_work else None
 
-    def final(self, report: Report, person: Person, own: Adjustments) -> Report:
+    def final(self, report: Report, person: Person, own: Adjustments, is_held: bool = False) -> Report:
+        """A total that is held is pending, whatever the marks add up to."""
         steps: list[Step] = []
         marked = _counted(
             replace(report, sections=[_in_doubt(each, person.doubt) for each in report.sections]),
@@ -70,7 +71,9 @@ class Terms:
         )
         earned = result.score
         penalty = _late_penalty(result, own, self.rule, self.time_of(person, own)) if self.rule else None
-        if own.total:
+        if is_held:
+            result.score, result.pending = None, result.pending or result.max
+        elif own.total:
             result.notes.append(f"Your instructor set the total to {own.total.mark}: {own.total.reason}")
             steps.append(Step("total", None if result.pending else earned, own.total.mark, own.total.reason))
             result.score, result.pending = own.total.mark, 0

@@ -26,9 +26,19 @@ class Settling(msgspec.Struct):
     change: str
 
 
+class Dropping(msgspec.Struct):
+    student: str
+
+
 class Confirming(msgspec.Struct):
     student: str
     work: edits.Name
+
+
+@routes.before_request
+def refuse_if_read_only() -> None:
+    if visit().desk.is_read_only and request.endpoint != "changes.task":
+        raise edits.Refusal("this folder is read-only; make it writable, or work in a copy of it")
 
 
 @routes.post("/save")
@@ -56,6 +66,12 @@ def settle() -> dict[str, Any]:
 def confirm() -> dict[str, Any]:
     here, asked = visit(), msgspec.json.decode(request.data, type=Confirming)
     return {"batch": edits.confirm(here.store, here.marker, here.person(asked.student).id, asked.work)}
+
+
+@routes.post("/drop")
+def drop() -> dict[str, Any]:
+    here, asked = visit(), msgspec.json.decode(request.data, type=Dropping)
+    return {"batch": edits.drop_misfits(here.room, here.store, here.marker, here.person(asked.student).id)}
 
 
 @routes.post("/task")

@@ -6,7 +6,7 @@ from flask import Blueprint, request
 
 from grader.cohort.journal import CLASS, Change
 from grader.cohort.people.person import Person
-from grader.cohort.terms.by_hand import on_earlier_work
+from grader.cohort.terms.by_hand import misfits, on_earlier_work
 from grader.course.model import Problem
 from grader.course.yaml_text import input_text
 from grader.desk.handed_in import File
@@ -66,6 +66,7 @@ def page(handle: str) -> str:
         if (asked_for := _problem(here, problem)) and asked_for.manual
         else "",
         is_on_earlier_work=bool(on_earlier_work(now.entries, now.work)),
+        has_misfits=bool(misfits(now.entries, here.room.rubric)),
         other_choices=_other_choices(here, now),
         wish=wish,
         conflicts=here.store.journal.conflicts(now.person.id),

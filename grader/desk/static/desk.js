@@ -1,6 +1,6 @@
 // What each click, key and form does.
 import {beside, follow, heldKeys} from "./moving.js";
-import {confirmWork, discard, giveToTicked, isAtRisk, perform, save, settle, settled, undo} from "./saving.js";
+import {confirmWork, discard, dropMisfits, giveToTicked, isAtRisk, perform, save, settle, settled, undo} from "./saving.js";
 
 const $ = selector => document.querySelector(selector);
 const on = (type, selector, action) => document.addEventListener(type, event => {
@@ -36,6 +36,7 @@ on("submit", "form:not([method=dialog])", async (form, event) => {
   else if (batch) undo(form, {batch, student});
   else if (settles) settle(form);
   else if ("confirms" in form.dataset) confirmWork(form);
+  else if ("drops" in form.dataset) dropMisfits(form);
   else if (!key) remember("marker", form.elements.marker.value.trim());
   else {
     await save(form);

@@ -125,6 +125,7 @@ const act = (form, path, body, word) => inTurn(async () => {
 export const undo = (form, body) => act(form, "undo", () => body, "Undone");
 export const settle = form => act(form, "settle", () => ({change: form.dataset.settles}));
 export const confirmWork = form => act(form, "confirm", () => ({student: form.dataset.student, work: form.dataset.work}));
+export const dropMisfits = form => act(form, "drop", () => ({student: form.dataset.student}));
 
 export const giveToTicked = item => act(status, "save", () => ({
   alone: true,

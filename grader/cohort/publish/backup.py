@@ -1,0 +1,91 @@
+"""Keep a recent, consistent copy of a class's database beside it."""
+
+import contextlib
+import sqlite3
+import threading
+import time
+from pathlib import Path
+
+import filelock
+
+from grader.cohort.journal import Journal
+from grader.cohort.store import BACKUP_NAME, Store, is_read_only, lost, opened
+from grader.errors import GraderError, InputError
+
+_LEAST_PAUSE_SECONDS = 2.0
+_PAUSE_PER_SECOND_OF_COPYING = 20
+
+
+def require_whole(store: Store, folder: Path) -> None:
+    """Raise if the database is damaged, or is older than its backup."""
+    if not store.is_sound():
+        raise lost(folder, "is damaged")
+    if not (folder / BACKUP_NAME).is_file():
+        return
+    try:
+        with contextlib.closing(sqlite3.connect(folder / BACKUP_NAME)) as backup:
+            latest = Journal(backup).latest(1)
+    except sqlite3.DatabaseError:  # It is damaged, and the next backup replaces it.
+        return
+    if latest and not store.journal.knows(latest[0]):
+        raise lost(
+            folder, "lacks work at the desk that its backup has (to go on without that, move the backup away)"
+        )
+
+
+def back_up(folder: Path) -> None:
+    """Replace the backup, but never by a copy that is damaged or has less in it."""
+    draft = folder / ".backup-draft"
+    with filelock.FileLock(folder / ".backup-lock"), opened(folder) as store:
+        draft.unlink(missing_ok=True)
+        draft.touch(mode=0o600)  # It holds the private seed.
+        try:
+            with contextlib.closing(sqlite3.connect(draft)) as copy:
+                store.copy_to(copy)
+                require_whole(Store(copy), folder)
+            draft.replace(folder / BACKUP_NAME)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+class Backups:
+    """Backs up a folder soon after each change, in a thread, so that no save waits for it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._is_due, self._pause = False, _LEAST_PAUSE_SECONDS
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self.failure = ""  # Why the last backup was not made.
+
+    def __enter__(self) -> "Backups":
+        return self
+
+    def start(self) -> None:
+        if not is_read_only(self._folder):
+            self._back_up()
+            self._thread.start()
+
+    def note_change(self) -> None:
+        self._is_due = True
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.set()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def _run(self) -> None:
+        is_last = False
+        while not is_last:
+            is_last = self._closing.wait(self._pause)
+            if self._is_due:
+                self._back_up()
+
+    def _back_up(self) -> None:
+        self._is_due, began = False, time.monotonic()
+        try:
+            back_up(self._folder)
+            self.failure = ""
+        except (InputError, GraderError, OSError) as error:
+            self.failure = str(error)
+        self._pause = max(_PAUSE_PER_SECOND_OF_COPYING * (time.monotonic() - began), _LEAST_PAUSE_SECONDS)
