@@ -172,7 +172,7 @@ def summed(report: Report) -> Report:
     )
 
 
-def restricted(report: Report, level: Level, reveal: Reveal = "all") -> Report:
+def restricted(report: Report, level: Level, reveal: Reveal = "none") -> Report:
     """Return what a student may see of the report, at a feedback level and a stage of revealing."""
     return _without_hidden_tests(_at_level(report, level), reveal)
 

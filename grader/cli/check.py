@@ -8,6 +8,7 @@ import click
 from grader import reports
 from grader.cli import options
 from grader.cli.marking import check
+from grader.results import REVEALS
 
 
 @click.command("check")
@@ -27,6 +28,13 @@ from grader.cli.marking import check
 )
 @click.option("--format", "form", type=click.Choice(reports.FORMATS), default="text", show_default=True)
 @options.feedback
+@click.option(
+    "--reveal",
+    type=click.Choice(REVEALS),
+    default="none",
+    show_default=True,
+    help="Which hidden tests to show.",
+)
 @click.option("--fail-under", type=float, metavar="N", help="Exit with status 1 if the mark is below N.")
 @click.option("--watch", is_flag=True, help="Mark again whenever the submission changes.")
 def check_command(**given: Any) -> int:
