@@ -19,6 +19,7 @@ class Person(Struct, omit_defaults=True):
     own_deadline: datetime | None = None  # By the LMS.
     notes: list[str] = []  # For the student, on which work was marked.
     doubt: str = ""  # Why a person must look for work that was not found.
+    hold: str = ""  # Why the total waits for a person, who gives either a time of hand-in or the total.
     unread: str = ""  # A hash of the videos and the like, which a report's own hash knows only by name.
     remarks: list[str] = []  # For the instructor, on the hand-in.
     score: Marks | None = None  # These two are as last published.
