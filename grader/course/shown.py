@@ -29,3 +29,13 @@ def _shown_problem(problem: Problem) -> Problem:
     if shown.expected_errors() != problem.expected_errors():
         shown.raises = problem.expected_errors()
     return shown
+
+
+def source_of_inputs(problem: Problem, criterion: Criterion) -> Problem:
+    """Return the problem whose examples may be varied into this criterion's inputs.
+
+    A visible criterion's inputs reach students, so hidden examples are used only for want of a type.
+    """
+    shown = _shown_problem(problem)
+    has_types = shown.all_examples() or all(parameter.type for parameter in problem.parameters())
+    return shown if has_types and is_shown(criterion.visibility or problem.visibility) else problem
