@@ -223,7 +223,8 @@ def test_an_object_that_agrees_with_everything_passes_for_nothing(course, base):
     )
     spec = f"format: 1\nproblems:\n  f: {{marks: 7, criteria: [{criteria}]}}"
     course.make(spec, "def f(text=False):\n    return 'ab' if text else 4", test_it=suite)
-    assert course.mark(YES.format(base=base)).score == 0
+    result = course.mark(YES.format(base=base))
+    assert (result.score, result.json["pending"]) == (0, 0)
 
 
 def test_what_a_test_lends_leads_nowhere(course):
@@ -261,7 +262,8 @@ def test_text_from_the_student_is_not_run_outside_the_sandbox(course, tmp_path):
     suite = "from stats import f\ndef test_it():\n    assert eval(f()) == [1]\n"
     course.problem("checks: test_it.py", "def f():\n    return '[1]  '", test_it=suite)
     code = f"open({str(tmp_path / 'escaped')!r}, 'w') and [1]"
-    assert course.mark(f"def f():\n    return {code!r}").score == 0 and not (tmp_path / "escaped").exists()
+    result = course.mark(f"def f():\n    return {code!r}")
+    assert (result.score, result.json["pending"]) == (0, 4) and not (tmp_path / "escaped").exists()
 
 
 def test_a_missing_name_is_not_the_exception_that_a_test_expects(course):
@@ -382,10 +384,11 @@ def test_a_kit_runs_public_checks_and_holds_no_hidden_one(course, tmp_path):
 public: [test_it.py]
 problems:
   open: {marks: 4, checks: test_it.py}
-  half: {marks: 2, checks: [test_it.py::TestF::test_small, secret.py]}
+  half: {marks: 2, criteria: [{name: both, marks: 2, checks: [test_it.py::TestF::test_small, secret.py]}]}
   hidden: {marks: 4, checks: secret.py}
 """
-    course.make(spec, DOUBLE, test_it=WEIGHTED, secret=WEIGHTED.replace("f(2), 4", "f(77), 154"))
+    public = edited(WEIGHTED, '    @visibility("after_published")\n', "")
+    course.make(spec, DOUBLE, test_it=public, secret=public.replace("f(2), 4", "f(77), 154"))
     assert course.run("export", "student", "--out", tmp_path / "kit").code == 0
     assert not [path for path in (tmp_path / "kit").rglob("*.*") if b"154" in path.read_bytes()]
 
@@ -476,20 +479,6 @@ assert list(a) == [1] and list(b.columns) == ["x"]"""
     assert [course.mark(head + each).score for each in steps] == [4, 0, 0]
 
 
-def test_partial_credit_passes_only_in_full(course):
-    suite = """
-        import unittest
-        from gradescope_utils.autograder_utils.decorators import partial_credit
-        from stats import f
-        class Test(unittest.TestCase):
-            @partial_credit(4)
-            def test_it(self, set_score=None):
-                set_score(min(f(2), 4))
-    """
-    course.problem("checks: test_it.py", DOUBLE, test_it=suite)
-    assert (course.mark(DOUBLE).score, course.mark("def f(n): return n").score) == (4, 0)
-
-
 def test_a_kit_does_not_describe_a_test_that_is_not_visible(course, tmp_path):
     suite = edited(WEIGHTED, "def test_negative(self):", 'def test_negative(self):\n        """Minus two."""')
     course.problem("checks: test_it.py", DOUBLE, test_it=suite)
@@ -506,7 +495,7 @@ def test_init_takes_the_doctests_of_a_solution_that_is_named_twice(tmp_path):
     assert mark(tmp_path / "work", "--course", tmp_path / "new").score == 4
 
 
-def test_init_keeps_tests_that_share_state_together(tmp_path):
+def test_init_drafts_tests_that_share_state(tmp_path):
     suite = """
         import pytest
         from stats import f

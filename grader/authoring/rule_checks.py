@@ -10,6 +10,7 @@ from grader.authoring.misjudging import Doubt
 from grader.course.check_files import file_of, imports_of, our_fixtures_in
 from grader.course.constructs import CONSTRUCTS
 from grader.course.course import CODE_SUFFIX
+from grader.course.weights import unused_decorators
 from grader.grading.marker import Marker
 from grader.languages.registry import PYTHON
 from grader.names import nearest
@@ -44,6 +45,10 @@ def speed_has_a_margin(marker: Marker, spec_id: str) -> Iterator[str]:
             outcomes = reference.cases(hurried, [each.case for each in entries]) if criterion.timed else ()
             if any(each.fault and each.fault.kind == "time" for each in list(outcomes)):
                 yield f"{question.id}: the reference needs over a tenth of time_limit; raise it"
+
+
+def decorators_have_an_effect(marker: Marker, spec_id: str) -> Iterator[str]:
+    return map(Doubt, unused_decorators(marker.course, spec_id))
 
 
 def public_files_stand_alone(marker: Marker, spec_id: str) -> Iterator[str]:

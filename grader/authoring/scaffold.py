@@ -81,16 +81,16 @@ def create_course(folder: Path, given: list[Path]) -> list[str]:
     language = language_named(language_of(next(iter(sources))) or PYTHON.name)
     if solution and tests:
         spec_id, sources = renamed_for(tests, spec_id, sources)
+    beside = files_for(tests, sources)
+    data = [name for name in beside if not language_of(name) and name not in {path.name for path in tests}]
     try:
         draft = (
-            PYTHON.draft_suite(solution, tests)
+            PYTHON.draft_suite(solution, tests, spec_id, {name: beside[name] for name in data})
             if solution and tests
             else language.draft_spec(spec_id, sources)
         )
     except ValueError as error:
         raise InputError(f"{solution} is not valid {language.title}: {error}") from None
-    beside = files_for(tests, sources)
-    data = [name for name in beside if not language_of(name) and name not in {path.name for path in tests}]
     text = draft.text.replace("\nproblems:", f"\nfiles: {flow(data)}\nproblems:", bool(data))
     files = {f"reference/{name}": content for name, content in sources.items()}
     files |= {f"specs/{name}": content for name, content in beside.items()}

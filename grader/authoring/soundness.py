@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
 from grader import cache
 from grader.authoring.languages import can_run
@@ -28,7 +27,7 @@ from grader.handout import student_files
 from grader.languages.language import Language
 from grader.languages.registry import PYTHON, languages_of
 from grader.marking.attempt import Aids, Attempt
-from grader.marking.evidence.checks.runs import job_for, run_checks
+from grader.marking.evidence.checks.runs import check_verdicts
 from grader.names import spellings
 from grader.oracle.key import identity
 from grader.oracle.question import Question
@@ -60,7 +59,7 @@ def _earned(what: str, results: list[ProblemResult]) -> Iterator[str]:
         if result.error:
             yield f"{result.id}: marking {what} gives a grader error: {result.error}"
         for criterion in result.criteria:
-            if criterion.score:
+            if criterion.score > 0:
                 yield _earns(result.id, what, criterion.score, criterion.name)
 
 
@@ -177,9 +176,9 @@ def nothing_goes_unmarked(marker: Marker, spec_id: str) -> Iterator[str]:
 def checks_reach_the_student(marker: Marker, spec_id: str) -> Iterator[str]:
     for question in marked_questions(marker, spec_id):
         if marker.oracle.checks(question):
-            job = job_for(marker.oracle, question, marker.oracle.references.runner(spec_id), question.plan)
+            runner = marker.oracle.references.runner(spec_id)
             try:
-                run_checks(marker.oracle, replace(job, audits=True))
+                check_verdicts(marker.oracle, question, runner, question.plan, audits=True)
             except GraderError as error:
                 yield f"{question.id}: {error}"
 
@@ -254,7 +253,8 @@ def _passes_a_check(marker: Marker, question: Question, source: str) -> bool:
     work = PYTHON.gather({}, PYTHON.file_name(question.spec_id), source)
     with contextlib.closing(marker.runner(question.spec_id, work)) as runner:
         attempt = Attempt(marker.oracle, question, runner, Aids(marker.oracle.stand_ins(question)))
-        return not all(map(attempt.verdict, marker.oracle.checks(question)))
+        verdicts = map(attempt.verdict, marker.oracle.checks(question))
+        return any(not verdict or verdict.earned > 0 for verdict in verdicts)
 
 
 def _constant_module(problem: Problem, constant: str) -> str:

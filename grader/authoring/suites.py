@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from grader.course.check_files import CHECK, imports_of, is_doctest, tests_in
+from grader.course.collection import may_be_decorated
 from grader.course.course import CODE_SUFFIX
 from grader.display import listed
 from grader.errors import InputError
@@ -27,7 +28,7 @@ def sorted_out(given: list[Path]) -> tuple[Path, list[Path]]:
         if folder.is_dir()
         for path in sorted([*folder.glob("*"), *folder.glob("test*/*")])
     ]
-    tests = [path for path in (*named, *found) if tests_in(path)]
+    tests = [path for path in (*named, *found) if _holds_tests(path)]
     if named[1:] and set(named) <= set(tests):  # A solution may have a test_ function of its own.
         tests.remove(named[0])
     tests += [path for path in named[1:] if path not in tests and path.is_file() and is_doctest(path)]
@@ -50,6 +51,13 @@ def sorted_out(given: list[Path]) -> tuple[Path, list[Path]]:
     if tests and language_of(code[0].name) != PYTHON.name:
         raise InputError("tests can be drafted only for a solution in Python")
     return code[0], tests
+
+
+def _holds_tests(path: Path) -> bool:
+    """A file may make its tests in a loop, and then its source shows none."""
+    is_named_so = path.name.startswith("test") and path.suffix == CODE_SUFFIX
+    source = path.read_bytes() if is_named_so else b""
+    return bool(tests_in(path)) or (b"TestCase" in source and may_be_decorated([source]))
 
 
 def renamed_for(tests: list[Path], spec_id: str, sources: dict[str, bytes]) -> tuple[str, dict[str, bytes]]:

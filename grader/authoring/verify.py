@@ -36,6 +36,7 @@ _SPEC_CHECKS: dict[str, Check] = {
     "forbid and needs name real things": rule_checks.names_mean_something,
     "what is marked on speed has a wide margin": rule_checks.speed_has_a_margin,
     "public checks need nothing that is hidden": rule_checks.public_files_stand_alone,
+    "the tests' decorators were looked over": rule_checks.decorators_have_an_effect,
     "each of its languages can be marked": languages.each_language_is_served,
     "the key is the same twice": soundness.key_is_repeatable,
     _TEMPLATE_CLAIM: soundness.template_is_current_and_earns_nothing,

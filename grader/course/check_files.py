@@ -12,20 +12,19 @@ from grader.text import decode_text
 
 FIXTURES = {"submission", "reference", "rng"}
 CHECK = re.compile(r"(\w[\w-]*/)*[\w-]+\.(py|txt|rst|md)(::.+)?")
-_WEIGHTS = ("weight", "partial_credit")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 class Test(NamedTuple):
-    """`weight`, `number` and `visibility` are as gradescope-utils' decorators give them."""
+    """`weight`, `number` and `visibility` come from decorators, so only a collected test has them."""
 
     owner: str  # Its class, if it has one.
     name: str
-    purpose: str
-    weight: float | None
-    number: str
-    visibility: str
     is_skipped: bool
+    purpose: str
+    weight: float | None = None
+    number: str = ""
+    visibility: str = ""
 
     @property
     def address(self) -> str:
@@ -34,6 +33,14 @@ class Test(NamedTuple):
 
 def file_of(check: str) -> str:
     return check.partition("::")[0]
+
+
+def selects(check: str, test: str) -> bool:
+    return test == check or test.startswith((f"{check}::", f"{check}["))
+
+
+def without_parameters(test: str) -> str:
+    return test.partition("[")[0]
 
 
 def _tree(path: Path) -> ast.Module | None:
@@ -108,6 +115,15 @@ def imports_of(path: Path) -> set[str]:
     return {name.partition(".")[0] for name in names}
 
 
+def keywords_in(path: Path, function: str) -> dict[str, ast.expr]:
+    """Return the keyword arguments of the file's calls to a function."""
+    nodes = ast.walk(tree) if (tree := _tree(path)) else ()
+    calls = (
+        node for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(function)
+    )
+    return {keyword.arg: keyword.value for call in calls for keyword in call.keywords if keyword.arg}
+
+
 def tests_in(path: Path) -> list[Test]:
     """Those that pytest would find, in order. A class's include those of its bases in this file."""
     found: list[Test] = []
@@ -130,13 +146,14 @@ def _test(owner: ast.ClassDef | None, function: _Function) -> Test:
     is_skipped = any(
         re.match(r"[\w.]*(skip|xfail|expectedFailure)\b", ast.unparse(each)) for each in decorators
     )
-    stated: dict[str, Any] = {}
-    for call in function.decorator_list:
-        if isinstance(call, ast.Call) and call.args and isinstance(call.args[0], ast.Constant):
-            stated[ast.unparse(call.func).rpartition(".")[2]] = call.args[0].value
-    weight = next((stated[name] for name in _WEIGHTS if type(stated.get(name)) in (int, float)), None)
     purpose = (ast.get_docstring(function) or "").strip().partition("\n")[0]
-    labels = (str(stated.get(name, "")) for name in ("number", "visibility"))
-    return Test(
-        owner.name if owner else "", function.name, purpose, weight, next(labels), next(labels), is_skipped
+    return Test(owner.name if owner else "", function.name, is_skipped, purpose)
+
+
+def has_weight_decorator(path: Path) -> bool:
+    tree = _tree(path)
+    definitions = (
+        (node for node in ast.walk(tree) if isinstance(node, _Function | ast.ClassDef)) if tree else ()
     )
+    decorators = (ast.unparse(decorator) for node in definitions for decorator in node.decorator_list)
+    return any(re.match(r"([\w.]+\.)?(weight|partial_credit)\(", text) for text in decorators)

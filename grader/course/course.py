@@ -157,12 +157,16 @@ class Course:
 
     def _read_spec(self, spec_id: str) -> Spec:
         from grader.course.reader import read_spec
+        from grader.course.weights import apply_decorators
 
         if not spec_id.isidentifier():
             raise InputError(
                 f"{self.spec_path(spec_id)}: name a spec as its module, with letters, digits and _"
             )
-        return read_spec(self.spec_path(spec_id))
+        spec = read_spec(self.spec_path(spec_id))
+        if not self.is_kit:  # A kit's spec has the outcome written into it.
+            apply_decorators(self, spec_id, spec)
+        return spec
 
     def _read_settings(self) -> Settings:
         from grader.course.reader import read

@@ -13,7 +13,6 @@ from grader.course.document import Document
 from grader.course.model import Example, Keys, Problem, Spec, Value, Where, typed_lines
 from grader.course.rules import check_example, check_spec
 from grader.course.signature import parse_signature
-from grader.course.weights import weighted_criteria
 from grader.names import suggest
 from grader.protocol.notation import literal
 from grader.protocol.values import decode, encode
@@ -45,8 +44,6 @@ def read_spec(path: Path) -> Spec:
     for problem in spec.problems.values():
         for example in problem.all_examples():
             _type_arguments(problem, example)
-        if criteria := weighted_criteria(problem, path.parent):
-            problem.criteria, problem.checks = criteria, []
     return spec
 
 

@@ -1,39 +1,160 @@
-"""A problem whose tests carry `@weight` gets a criterion for each, in those proportions."""
+"""Give a spec's problems and criteria what their tests' decorators say.
 
-from pathlib import Path
+A problem that leaves its parts to its tests gets a criterion for each, with its marks shared in the
+proportions of their weights. A criterion that the spec lists keeps its marks.
+"""
 
-from grader.course.check_files import Test, tests_in
-from grader.course.model import VISIBILITIES, Criterion, Problem
-from grader.results import total
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from grader.course.check_files import Test, file_of, has_weight_decorator, is_doctest, selects
+from grader.course.collection import Request, collect, may_be_decorated
+from grader.course.course import CODE_SUFFIX, Course
+from grader.course.model import Criterion, Problem, Spec, Visibility
+from grader.course.wording import marks_text
+from grader.results import Marks, total
+
+_MOST_SECRET_FIRST: tuple[Visibility, ...] = ("hidden", "after_published", "after_due_date", "visible")
 
 
-def weighted_criteria(problem: Problem, folder: Path) -> list[Criterion]:
-    """Empty unless the problem leaves its parts to its tests. As on Gradescope, a test with none earns 0."""
-    if problem.criteria or any("::" in check for check in problem.checks):
-        return []
-    tests = [
-        (check, test) for check in problem.checks for test in tests_in(folder / check) if not test.is_skipped
+class Suite(NamedTuple):
+    tests: dict[str, Test]  # By the check that names each.
+    unused: list[str]
+
+
+def apply_decorators(course: Course, spec_id: str, spec: Spec) -> None:
+    tests = _suite(course, spec_id, spec).tests
+    for problem_id, problem in spec.problems.items() if tests else ():
+        try:
+            _apply(problem, tests)
+        except ValueError as error:
+            course.fail(spec_id, ("problems", problem_id, "checks"), str(error))
+
+
+def unused_decorators(course: Course, spec_id: str) -> Iterator[str]:
+    """Describe each decorator that has no effect, for `grade verify`."""
+    spec = course.spec(spec_id)
+    suite = _suite(course, spec_id, spec)
+    yield from suite.unused
+    for problem_id, problem in spec.problems.items():
+        for criterion in problem.criteria:
+            if sum(bool(test.weight) for test in _counted(criterion.checks, suite.tests).values()) > 1:
+                yield (
+                    f'{problem_id}: the tests of "{criterion.name}" must all pass, whatever their @weight; '
+                    "to share the marks by weight, name them in a problem without criteria"
+                )
+
+
+def shares(marks: float, weights: list[float]) -> list[Marks]:
+    """Split marks in these proportions, so that the parts add up exactly. A deduction has no share."""
+    whole, so_far = sum(max(weight, 0) for weight in weights), 0.0
+    parts: list[Marks] = []
+    for weight in weights:
+        so_far += max(weight, 0)
+        parts.append(total([marks * so_far / whole, -total(parts)]) if whole else 0)
+    return parts
+
+
+def _suite(course: Course, spec_id: str, spec: Spec) -> Suite:
+    criteria = (criterion for problem in spec.problems.values() for criterion in problem.resolved_criteria())
+    named = {file_of(check) for criterion in criteria for check in criterion.checks}
+    paths = {name: course.specs_folder / name for name in sorted(named)}
+    paths = {name: path for name, path in paths.items() if path.is_file() and not is_doctest(path)}
+    sources = (data for name, data in course.files_under("specs").items() if name.endswith(CODE_SUFFIX))
+    if not paths or not may_be_decorated(sources):
+        return Suite({}, [])
+    solution = course.reference_folder / f"{spec_id}{CODE_SUFFIX}"
+    folders = [course.specs_folder, course.reference_folder, *(path.parent for path in paths.values())]
+    request = Request(
+        list(map(str, paths.values())),
+        list(map(str, folders)),
+        spec_id,
+        str(solution) if solution.is_file() else "",
+        sorted(spec.asked_names()),
+    )
+    try:
+        collection = collect(request, {name: course.files[f"specs/{name}"] for name in spec.files})
+    except ValueError as error:
+        course.fail(spec_id, ("problems",), str(error))
+    suite = Suite({}, [])
+    for name, path in paths.items():
+        tests = collection.tests.get(str(path), [])
+        if has_weight_decorator(path) and tests and all(test.weight is None for test in tests):
+            advice = "use gradescope-utils' own, on each test and not on its class"
+            course.fail(spec_id, ("problems",), f"@weight in {name} gives no test a weight; {advice}")
+        suite.tests.update({f"{name}::{test.address}": test for test in tests})
+        suite.unused.extend(f"{name}: {remark}" for remark in collection.unused.get(str(path), ()))
+    return suite
+
+
+def _counted(checks: list[str], tests: dict[str, Test]) -> dict[str, Test]:
+    return {
+        name: test
+        for check in checks
+        for name, test in tests.items()
+        if selects(check, name) and not test.is_skipped
+    }
+
+
+def _apply(problem: Problem, tests: dict[str, Test]) -> None:
+    """Raise ValueError if the weights cannot be turned into marks."""
+    for criterion, resolved in zip(problem.criteria, problem.resolved_criteria(), strict=False):
+        own = _counted(resolved.checks, tests)
+        _require_marks_to_deduct_from(own, is_alone=bool(criterion.marks))
+        _inherit_labels(criterion, list(own.values()))
+    if problem.criteria:
+        return
+    own = _counted(problem.checks, tests)
+    _require_marks_to_deduct_from(own, is_alone=True)
+    is_one_test = problem.checks == list(own) and len(own) == 1
+    if is_one_test or not any(test.weight for test in own.values()):
+        _inherit_labels(problem, list(own.values()))
+        return
+    # A doctest has no weight, and a check that names nothing is reported when it is run.
+    others = [check for check in problem.checks if not any(selects(check, name) for name in tests)]
+    problem.criteria = [
+        *_weighted_criteria(problem.marks, own),
+        *(Criterion(name=check, marks=0, checks=[check]) for check in others),
     ]
-    whole = sum(max(test.weight or 0, 0) for _, test in tests)
-    if not whole:
-        return []
+    problem.checks = []
+
+
+def _require_marks_to_deduct_from(tests: dict[str, Test], is_alone: bool) -> None:
+    deductions = [name for name, test in tests.items() if (test.weight or 0) < 0]
+    if deductions and is_alone and not any((test.weight or 0) > 0 for test in tests.values()):
+        raise ValueError(
+            f"{deductions[0]} has a negative weight; "
+            "name it in one problem with the tests that it deducts from, and give it no marks of its own"
+        )
+
+
+def _inherit_labels(part: Problem | Criterion, tests: list[Test]) -> None:
+    """What the spec states comes first. Otherwise a part is as secret as its most secret test."""
+    if len(tests) == 1:
+        part.number = part.number or tests[0].number
+    if not part.visibility and (visibility := _most_secret(tests)) != "visible":
+        part.visibility = visibility
+
+
+def _most_secret(tests: list[Test]) -> Visibility | None:
+    stated = {test.visibility for test in tests}
+    return next((level for level in _MOST_SECRET_FIRST if level in stated), None)
+
+
+def _weighted_criteria(marks: float, tests: dict[str, Test]) -> list[Criterion]:
+    """As on Gradescope, a test with no weight earns nothing."""
+    weights = [test.weight or 0 for test in tests.values()]
+    rate = marks / sum(weight for weight in weights if weight > 0)
     criteria: list[Criterion] = []
-    so_far = 0.0
-    for file, test in tests:
-        so_far += max(test.weight or 0, 0)
-        marks = total([problem.marks * so_far / whole, -total(each.marks for each in criteria)])
-        is_taken = any(each.name == _name(test) for each in criteria)
+    for (check, test), weight, share in zip(tests.items(), weights, shares(marks, weights), strict=True):
+        name = test.purpose or test.name
+        if weight < 0:
+            name += f" (takes off {marks_text(total([-weight * rate]))})"
+        if any(criterion.name == name for criterion in criteria):
+            name += f" ({check})"
         criteria.append(
             Criterion(
-                name=f"{_name(test)} ({file}::{test.address})" if is_taken else _name(test),
-                marks=marks,
-                checks=[f"{file}::{test.address}"],
-                number=test.number,
-                visibility=next((each for each in VISIBILITIES if each == test.visibility), None),
+                name=name, marks=share, checks=[check], number=test.number, visibility=_most_secret([test])
             )
         )
     return criteria
-
-
-def _name(test: Test) -> str:
-    return test.purpose or test.name

@@ -207,8 +207,8 @@ class CourseLanguage(Language, Protocol):
     def is_known(self, name: str, spec: Spec) -> bool:
         """Whether a ban on it could ever apply."""
 
-    def draft_suite(self, solution: Path, tests: list[Path]) -> Draft:
-        """From a solution and its test files."""
+    def draft_suite(self, solution: Path, tests: list[Path], module: str, data: dict[str, bytes]) -> Draft:
+        """Draft a spec from a solution and its tests, which import it as `module` and may read `data`."""
 
     def examples_alone(self, solution: Path) -> str:
         """A solution's docstrings without its code."""

@@ -6,21 +6,21 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.course.check_files import Test, docstrings, imports_of, is_doctest, tests_in
+from grader.course.check_files import Test, docstrings, imports_of, is_doctest, keywords_in, tests_in
+from grader.course.collection import Collection, Request, collect, may_be_decorated
+from grader.course.course import CODE_SUFFIX
 from grader.course.model import VISIBILITIES
+from grader.course.weights import shares
 from grader.course.yaml_text import flow
+from grader.errors import InputError
 from grader.languages.language import DRAFT_MARKS, Draft
-from grader.results import indented, total
-from grader.text import decode_text
+from grader.results import Marks, indented, total
 
 _TIME_LIMIT = 10
-_SHARED_STATE = re.compile(
-    r"""scope=["'](module|session|package)|def (setUpModule|setup_module)|\bglobal \w"""
-)
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
-def draft_suite(solution: Path, tests: list[Path]) -> Draft:
+def draft_suite(solution: Path, tests: list[Path], module: str, data: dict[str, bytes]) -> Draft:
     """Raises ValueError if the solution cannot be read, or no test is found."""
     try:
         tree = ast.parse(solution.read_bytes())
@@ -37,8 +37,8 @@ def draft_suite(solution: Path, tests: list[Path]) -> Draft:
         future = ["from __future__ import annotations\n\n"] * bool(re.search(r"\w: |->", stubs))
         lines += ["given: |", indented("\n".join([*future, stubs]), 2)]
     problems: dict[str, list[str]] = {}
-    is_weighted = any(each.weight is not None for path in tests for each in tests_in(path))
-    for name, keys in (each for path in tests for each in _problems(path, is_weighted)):
+    collection, options = _collected(solution, tests, module, data), _runner_options(tests)
+    for name, keys in _problems(tests, collection, _default_visibility(options)):
         name = re.sub(r"(?<=[a-z\d])(?=[A-Z])|\W", "_", name).lower()
         name = re.sub(r"^tests?_|_tests?(_case)?$", "", name) or name
         problems[name if name not in problems else f"{name}_{len(problems) + 1}"] = keys
@@ -50,10 +50,13 @@ def draft_suite(solution: Path, tests: list[Path]) -> Draft:
     ]
     listing = ", ".join(path.name for path in tests)
     to_do = [
-        "Set each problem's marks and text. A problem's tests must all pass; split it with criteria.",
+        "Set each problem's marks and text. Tests without a weight must all pass; split them with criteria.",
         f"To let students run the tests in their kit, add public: [{listing}].",
         "To add generated inputs beside the tests, add a problem with a signature.",
     ]
+    to_do += [f"{Path(file).name}: {remark}." for file, own in collection.unused.items() for remark in own]
+    if "post_processor" in options:
+        to_do.append("JSONTestRunner's post_processor is not run, so what it does to the marks is not done.")
     return Draft("\n".join(lines) + "\n", to_do)
 
 
@@ -93,33 +96,77 @@ def _stub(node: _Definition) -> str:
     return ast.unparse(hollowed(node))
 
 
-def _problems(path: Path, is_weighted: bool) -> Iterator[tuple[str, list[str]]]:
-    """One for each test with a weight, or else for each class, loose test or docstring."""
-    if is_doctest(path):
+def _collected(solution: Path, paths: list[Path], module: str, data: dict[str, bytes]) -> Collection:
+    """Return the tests of each file that is not a doctest, with their decorators' values if they have any."""
+    paths = [path.resolve() for path in paths if not is_doctest(path)]
+    helpers = (helper for path in paths for helper in path.parent.glob(f"*{CODE_SUFFIX}") if helper.is_file())
+    if not may_be_decorated(helper.read_bytes() for helper in helpers):
+        return Collection({str(path): tests_in(path) for path in paths})
+    folders = [folder for path in (*paths, solution.resolve()) for folder in path.parents[:2]]
+    try:
+        return collect(
+            Request(list(map(str, paths)), list(map(str, folders)), module, str(solution.resolve())), data
+        )
+    except ValueError as error:
+        raise InputError(f"the tests' weights cannot be read: {error}") from None
+
+
+def _runner_options(paths: list[Path]) -> dict[str, ast.expr]:
+    """Return the keyword arguments that a script near the tests gives to gradescope-utils' runner."""
+    folders = dict.fromkeys(folder for path in paths for folder in path.resolve().parents[:2])
+    scripts = (script for folder in folders for script in sorted(folder.glob(f"*{CODE_SUFFIX}")))
+    return next(filter(None, (keywords_in(script, "JSONTestRunner") for script in scripts)), {})
+
+
+def _default_visibility(options: dict[str, ast.expr]) -> str:
+    """Return the runner's visibility, or nothing if it is the usual one. An expression is taken to hide."""
+    if "visibility" not in options:
+        return ""
+    value = getattr(options["visibility"], "value", "hidden")
+    return "" if value in (None, "visible") else value if value in VISIBILITIES else "hidden"
+
+
+def _problems(paths: list[Path], collection: Collection, visibility: str) -> Iterator[tuple[str, list[str]]]:
+    """Yield one for each test with a weight, or else for each class, loose test or docstring."""
+    tests = [
+        (path, test._replace(visibility=test.visibility or visibility))
+        for path in paths
+        for test in collection.tests.get(str(path.resolve()), ())
+        if not test.is_skipped
+    ]
+    weights = [test.weight or 0 for _, test in tests]
+    is_weighted = any(test.weight is not None for _, test in tests)
+    whole = total([sum(weight for weight in weights if weight > 0)])
+    for path in filter(is_doctest, paths):
         names = [name for name, text, _ in docstrings(path) if ">>>" in text] or [path.stem]
         yield from ((name, _keys(DRAFT_MARKS, [f"{path.name}::{name}"])) for name in names)
+    files = list(dict.fromkeys(path for path, _ in tests))
+    # A deduction stays within its problem, and a test can make one by setting a negative score.
+    if whole and (min(weights) < 0 or any(b"set_score" in path.read_bytes() for path in files)):
+        yield "all", _keys(whole, [path.name for path in files], visibility=visibility)
         return
-    tests = [each for each in tests_in(path) if not each.is_skipped]
-    if not is_weighted and _SHARED_STATE.search(decode_text(path.read_bytes())):
-        yield path.stem, _keys(len(tests), [path.name])  # A test may rely on what those before it did.
-        return
-    groups: dict[str, list[Test]] = {}
-    for test in tests:
-        groups.setdefault(test.address if test.weight is not None else test.owner or test.name, []).append(
-            test
-        )
-    for key, group in groups.items():
-        first = group[0]
-        is_whole = key == first.owner and len(group) == sum(each.owner == key for each in tests)
-        checks = [f"{path.name}::{each}" for each in ([key] if is_whole else [own.address for own in group])]
-        marks = total([max(first.weight or 0, 0)]) if is_weighted else DRAFT_MARKS if first.owner else 1
-        yield key.rpartition("::")[2], _keys(marks, checks, None if key == first.owner else first)
+    groups: dict[tuple[Path, str], list[tuple[Test, Marks]]] = {}
+    for (path, test), share in zip(tests, shares(whole, weights), strict=True):
+        key = test.address if test.weight is not None else test.owner or test.name
+        groups.setdefault((path, key), []).append((test, share))
+    for (path, key), group in groups.items():
+        first, share = group[0]
+        is_class = key == first.owner
+        is_whole = is_class and len(group) == sum((file, test.owner) == (path, key) for file, test in tests)
+        addresses = [key] if is_whole else [test.address for test, _ in group]
+        checks = [f"{path.name}::{address}" for address in addresses]
+        marks = share if is_weighted else DRAFT_MARKS if first.owner else 1
+        labels = ("", "", visibility) if is_class else (first.purpose, first.number, first.visibility)
+        yield key.rpartition("::")[2], _keys(marks, checks, *labels)
 
 
-def _keys(marks: float, checks: list[str], test: Test | None = None) -> list[str]:
-    stated = (
-        {"text": test.purpose * (test.visibility in ("", "visible")), "number": test.number} if test else {}
-    )
-    stated |= {"visibility": test.visibility} if test and test.visibility in VISIBILITIES else {}
-    keys = [f"{key}: {flow(text)}" for key, text in stated.items() if text]
+def _keys(
+    marks: float, checks: list[str], text: str = "", number: str = "", visibility: str = ""
+) -> list[str]:
+    stated = {
+        "text": text if visibility in ("", "visible") else "",
+        "number": number,
+        "visibility": visibility,
+    }
+    keys = [f"{key}: {flow(value)}" for key, value in stated.items() if value]
     return [f"marks: {marks}", *keys, f"checks: {flow(checks if checks[1:] else checks[0])}"]

@@ -142,10 +142,10 @@ class Python:
     def built_in_methods(self, ban: str) -> list[str]:
         return [kind + ban for kind in _BUILT_IN_TYPES]
 
-    def draft_suite(self, solution: Path, tests: list[Path]) -> Draft:
+    def draft_suite(self, solution: Path, tests: list[Path], module: str, data: dict[str, bytes]) -> Draft:
         from grader.languages.python.draft_suite import draft_suite  # Only `grade init` needs it.
 
-        return draft_suite(solution, tests)
+        return draft_suite(solution, tests, module, data)
 
     def examples_alone(self, solution: Path) -> str:
         from grader.languages.python.draft_suite import examples_alone

@@ -13,6 +13,7 @@ from grader.protocol.crossing.mirrors import OPERATORS, is_mirror, lineage
 from grader.protocol.values import simplify
 
 _QUESTIONS = OPERATORS | {"startswith", "endswith", "issubset", "issuperset", "isdisjoint", "equals"}
+_AGREEMENTS = {"__eq__": True, "__ne__": False, "__contains__": True}
 _COPIES: dict[type, Callable[[Any], Any]] = {  # None of these runs an override.
     **dict.fromkeys((int, float, str, tuple, list, dict, set), simplify),
     frozenset: frozenset,
@@ -54,6 +55,34 @@ def without_asking(mirror: Any) -> Any:
     if isinstance(mirror, Sequence) and names & {UserList.__name__, UserString.__name__}:
         return list(mirror) if UserList.__name__ in names else str(mirror)
     return _Items(mirror) if any("__iter__" in vars(each) for each in bases) else object()
+
+
+def would_differ(ask: Callable[..., Any], name: str, operands: tuple[Any, ...], answer: Any) -> bool:
+    """Say whether an object that was not asked would have given another answer, and an honest one.
+
+    The test might then have passed at home, so its failure is left for a person. `ask` calls one of the
+    object's own methods by name. An object that also agrees with a decoy is not honest.
+    """
+    if name.startswith("__i") or len(operands) != 1:  # An operator such as += would change the object.
+        return False
+    try:
+        own, decoy = ask(name, *operands), _decoy(operands[0])
+        if own is NotImplemented or (not is_mirror(own) and own == answer):
+            return False
+        if name in _AGREEMENTS and own is not _AGREEMENTS[name]:
+            return False
+        return ask("__eq__", decoy) is not True and (name not in _AGREEMENTS or ask(name, decoy) is not own)
+    except Exception:
+        return False
+
+
+def _decoy(value: Any) -> Any:
+    """Return a value that no right answer matches, of the same kind where that is plain data."""
+    if type(value) in (int, float, bool):
+        return value * 3 + 7919
+    if type(value) in (str, list, tuple, set, frozenset):
+        return "\0decoy" + value if type(value) is str else type(value)([*value, "\0decoy"])
+    return value | {"\0decoy": 0} if type(value) is dict else "\0decoy"
 
 
 class _Items:

@@ -4,6 +4,7 @@ What the course defines is lent, and so are mocks, iterators and text in memory.
 Nothing that is lent leads on to the tests' source, to pytest, or to a mock's record of its calls.
 """
 
+import inspect
 import io
 import pickle
 import sys
@@ -17,6 +18,7 @@ from grader.protocol.crossing import containers, standard
 from grader.protocol.crossing.mirrors import SPECIALS, is_mirror, lineage
 from grader.protocol.values import Record
 
+CANNOT_OPEN = "a test cannot open the student's file; use forbid and needs"
 _NAMES = ("__name__", "__qualname__", "__module__", "__doc__", "__isabstractmethod__")
 _OPEN = (io.StringIO, io.BytesIO, SimpleNamespace)  # Every public attribute is harmless.
 _CALLED_BACK = (partial, property, staticmethod, classmethod, Iterator, BaseException, mock.NonCallableMock)
@@ -31,7 +33,11 @@ class Lending:
     def __init__(self, folder: str, relays: bool = False) -> None:
         """If it `relays`, the public parts of another worker's objects are lent too."""
         self.folder, self.relays = folder, relays
-        self.obstacle = ""  # The last thing that could not cross, for the course's author.
+        self.obstacle = ""  # The last thing that could not cross. The test may have failed because of it.
+        self.is_blind = False  # The test could not see what it looked for, so even its passing means nothing.
+
+    def note_blind_spot(self, obstacle: str) -> None:
+        self.obstacle, self.is_blind = obstacle, True
 
     def as_copy(self, value: Any) -> Record | None:
         """None for what is lent. A class that the worker needs only to mirror an object counts as that."""
@@ -56,7 +62,7 @@ class Lending:
 
     def perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
         target, *rest = args
-        is_foreign_class = isinstance(target, type) and not (is_mirror(target) or self._is_ours(target))
+        is_foreign_class = isinstance(target, type) and not (is_mirror(target) or self.is_ours(target))
         if operation == "call" and not is_foreign_class:
             return target(*rest, **kwargs)
         if operation == "special" and rest[1] in SPECIALS - {"__init__"} and not isinstance(target, type):
@@ -76,14 +82,15 @@ class Lending:
         is_name = action is getattr and rest[0] in (_NAMES[:2] if is_mirror(target) else _NAMES)
         if action and type(rest[0]) is str and (is_name or self._is_public(target, rest[0])):
             return action(target, *rest)  # type: ignore[operator]
-        if action and not str(rest[0]).startswith("__"):
+        is_there = action is not getattr or inspect.getattr_static(target, str(rest[0]), self) is not self
+        if action and is_there and not str(rest[0]).startswith("__"):
             self.obstacle = (
                 f"the student's code may not reach .{rest[0]} of the test's {type(target).__name__}"
             )
         raise Refusal(f"the test's {type(target).__name__} does not offer {rest[0] if action else operation}")
 
     def _has_data(self, target: Any) -> bool:
-        is_own = self._is_ours(type(target)) or isinstance(target, (SimpleNamespace, FunctionType))
+        is_own = self.is_ours(type(target)) or isinstance(target, (SimpleNamespace, FunctionType))
         return is_own and hasattr(target, "__dict__") and not is_mirror(target)
 
     def _is_public(self, target: Any, name: str) -> bool:
@@ -94,9 +101,9 @@ class Lending:
         if is_mirror(target) or isinstance(target, _OPEN):
             return True
         cls = target if isinstance(target, type) else type(target)
-        if self._is_ours(cls):
+        if self.is_ours(cls):
             borrowed = (
-                each for each in lineage(cls) if not self._is_ours(each) and not standard.class_name(each)
+                each for each in lineage(cls) if not self.is_ours(each) and not standard.class_name(each)
             )
             return not any(name in vars(each) for each in borrowed)
         if isinstance(target, FunctionType):
@@ -105,18 +112,18 @@ class Lending:
 
     def _is_lent(self, value: Any) -> bool:
         if isinstance(value, MethodType):
-            return self._is_ours(value.__func__) or self._is_public(value.__self__, value.__name__)
+            return self.is_ours(value.__func__) or self._is_public(value.__self__, value.__name__)
         if isinstance(value, BuiltinMethodType):
             owner = value.__self__
             return bool(containers.base_of(owner)) or isinstance(owner, (*_OPEN, Iterator))
         if isinstance(value, (type, FunctionType)):
-            return self._is_ours(value) or (isinstance(value, type) and self._is_only_mirrored(value))
-        return isinstance(value, (*_OPEN, *_CALLED_BACK)) or self._is_ours(type(value))
+            return self.is_ours(value) or (isinstance(value, type) and self._is_only_mirrored(value))
+        return isinstance(value, (*_OPEN, *_CALLED_BACK)) or self.is_ours(type(value))
 
     def _is_only_mirrored(self, cls: type) -> bool:
         return issubclass(cls, (*_OPEN, *_CALLED_BACK, FunctionType, MethodType, BuiltinMethodType))
 
-    def _is_ours(self, value: Any) -> bool:
+    def is_ours(self, value: Any) -> bool:
         """Of a function or a class: whether the course defines it."""
         if isinstance(value, FunctionType):
             is_wrapper = "<locals>" in value.__qualname__ or {"__wrapped__", "mock"} & vars(value).keys()

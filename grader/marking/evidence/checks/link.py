@@ -7,12 +7,13 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from grader.errors import GraderError
 from grader.languages.registry import PYTHON
 from grader.marking.evidence.checks.errors import Origin, Stopped, error_for
-from grader.marking.evidence.checks.gate import Gate, without_asking
+from grader.marking.evidence.checks.gate import Gate, without_asking, would_differ
 from grader.marking.evidence.checks.lending import Lending, Refusal
 from grader.marking.evidence.checks.surroundings import Surroundings
 from grader.marking.evidence.checks.undescribed import undescribed
@@ -27,7 +28,9 @@ from grader.sandbox.worker import Ended
 
 MAX_TYPED_LINES = 10_000
 _REMEMBERED_CALLS = 4
+_REMEMBERED_CALLBACKS = 1000
 _LONGEST_LABEL = 700
+_REFUSED = "the student's code can use only its own folder, and not tmp_path, the network or other programs"
 _BY_VALUE = (str, bytes, int)
 _ABOUT_LOOKS = ("__repr__", "__str__", "__format__")
 
@@ -51,6 +54,7 @@ class Link(Side):
         self._labels: dict[int, str] = {}
         self._origins: dict[int, tuple[BaseException, Origin]] = {}
         self._history: deque[str] = deque(maxlen=_REMEMBERED_CALLS)
+        self._callbacks: deque[int] = deque(maxlen=_REMEMBERED_CALLBACKS)  # An endless loop repeats itself.
         self._given: dict[tuple[type, Any], Any] = {}  # So that `is` knows them when they come back.
         self._seed = self._typed = self._depth = 0
         self._last_typed = ""
@@ -83,6 +87,10 @@ class Link(Side):
     def loaded_module(self) -> Any:
         self.raise_if_stopped()
         return self.module if self._is_loaded else self.load()
+
+    def forget_calls(self) -> None:
+        self._history.clear()
+        self.last_call = ""
 
     def raise_if_stopped(self) -> None:
         if self.stopped:
@@ -120,7 +128,13 @@ class Link(Side):
         if self._gate.allows(name, args):
             return super().special(owner, name, mirror, *args, **kwargs)
         operation = getattr(type(plain := without_asking(mirror)), name, None)
-        return operation(plain, *args) if operation else name != "__contains__" and NotImplemented
+        answer = operation(plain, *args) if operation else name != "__contains__" and NotImplemented
+        if self._surroundings and would_differ(partial(self._own_answer, mirror), name, args, answer):
+            self._lending.obstacle = f"the answer's own {name} is not asked where the reference has none"
+        return answer
+
+    def _own_answer(self, mirror: Any, name: str, operand: Any) -> Any:
+        return super().special(type(mirror), name, mirror, operand)
 
     def ask(self, operation: str, /, *args: Any, **kwargs: Any) -> Any:
         unpatched = self._surroundings.unpatched() if self._surroundings else contextlib.nullcontext()
@@ -158,12 +172,12 @@ class Link(Side):
         self.uses += not isinstance(request, Load)
         if not self._depth:
             self._typed, self._last_typed = 0, ""
+            self._callbacks.clear()
             if self._stand_in:
                 self._stand_in.renew()
-        if self.uses > self.most_uses:  # It may be an iterator without end.
-            reply = Value(fault=Fault("time"))
-        else:
-            reply = self._runner.ask(request, Value, self._plan.seconds, self._respond)
+        reply = self._reply_to(call, request)
+        if reply.fault:
+            self._note_obstacle(reply.fault)
         self._show(reply)
         if self._surroundings:
             self._surroundings.take_files(reply.files)
@@ -175,6 +189,28 @@ class Link(Side):
             story = "\n".join([*self._history, call + self._last_typed])
             raise self._noted(values[0] if reply.is_error else None, Origin(reply.fault, story))
         return values
+
+    def _reply_to(self, call: str, request: Request) -> Value:
+        if self.uses > self.most_uses:  # It may be an iterator without end.
+            return Value(fault=Fault("time"))
+        try:
+            return self._runner.ask(request, Value, self._plan.seconds, self._respond)
+        except BaseException as error:
+            # A test's own timeout interrupts the wait, and the worker is then gone as it is after a hang.
+            if not (self.stopped or isinstance(error, GraderError)):
+                self._noted(None, Origin(Fault("time"), call))
+            raise
+
+    def _note_obstacle(self, fault: Fault) -> None:
+        """A test may catch the error, so the fault itself cannot be relied on to reach the marker."""
+        if fault.refused or "/.pytest/" in fault.message:
+            self._lending.obstacle = _REFUSED
+        elif fault.kind == "unsendable" and self._surroundings:
+            self._lending.obstacle = "a value is too large to pass to the test"
+        elif fault.kind in ("time", "sleep") and len(set(self._callbacks)) > _REMEMBERED_CALLBACKS // 2:
+            self._lending.obstacle = (
+                "the code calls back into the test so often that the crossings use up its time"
+            )
 
     def _noted(self, raised: Any, origin: Origin) -> BaseException:
         error = error_for(origin.fault, raised, self.lets_exit)
@@ -237,6 +273,7 @@ class Link(Side):
 
     def _call_back(self, message: Callback) -> Answer:
         self.uses += 1
+        self._callbacks.append(hash(repr((message.args, message.kwargs))))
         if self.uses > self.most_uses:  # A mock keeps a record of each call, and would fill the memory.
             raise Ended("time")
         try:

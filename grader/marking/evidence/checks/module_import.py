@@ -8,7 +8,7 @@ from importlib.machinery import ModuleSpec
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
 
-from grader.marking.evidence.checks.lending import Lending
+from grader.marking.evidence.checks.lending import CANNOT_OPEN, Lending
 from grader.marking.evidence.checks.link import Link
 from grader.protocol.crossing.mirrors import SPECIALS
 
@@ -75,7 +75,8 @@ class StudentModules:
             return _absent(self, error)
 
     def absence_in(self, code: CodeType) -> BaseException | None:
-        own = (self.absent[name] for name in code.co_names if name in self.absent)
+        loads = (step for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
+        own = (self.absent[step.argval] for step in loads if step.argval in self.absent)
         inner = (self.absence_in(each) for each in code.co_consts if isinstance(each, CodeType))
         return next(own, None) or next(filter(None, inner), None)
 
@@ -90,7 +91,7 @@ def _student_module(modules: StudentModules, title: str) -> ModuleType:
             if name == "__all__":
                 return modules.public_names(title)
             if name == "__file__" and sys._getframe(1).f_code.co_filename.startswith(modules.lending.folder):
-                modules.lending.obstacle = "a test cannot open the student's file; use forbid and needs"
+                modules.lending.note_blind_spot(CANNOT_OPEN)
             if name.startswith("__") and name not in _FORWARDED:
                 return super().__getattribute__(name)
             is_imported = _is_importing(sys._getframe(1))

@@ -1,4 +1,4 @@
-"""From how each test ended to a result for each criterion. pytest-json-report's record has the last word."""
+"""Record how each test ended. pytest-json-report's record has the last word."""
 
 import re
 import unittest
@@ -6,17 +6,19 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from msgspec.structs import replace
 
-from grader.course.check_files import file_of
+from grader.course.check_files import selects
 from grader.errors import GraderError, WorkerLost
-from grader.marking.evidence.checks.job import CheckJob, CheckResults
+from grader.marking.evidence.checks.job import CheckJob, CheckRun, TestResult
 from grader.marking.evidence.checks.lending import Lending
 from grader.marking.evidence.checks.link import Link
 from grader.marking.evidence.verdict import FailedCheck
+from grader.oracle.key import Control
 from grader.oracle.reference import describe_fault
 
 NEEDS_REFERENCE = "it needs the reference"
-_SKIPS = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
+SKIPS = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
 _SURPRISES = (ArithmeticError, AttributeError, LookupError, StopIteration, TypeError, ValueError)
 
 
@@ -32,13 +34,7 @@ def described(
         failure = _failure(raised.value, stage, student, is_ordinary)
     own_frames = [entry for entry in raised.traceback if entry.path == file]
     failure.line = own_frames[-1].lineno + 1 if own_frames else 0
-    is_refused = failure.fault and (failure.fault.refused or "/.pytest/" in failure.fault.message)
-    refusal = (
-        "the student's code can use only its own folder, and not tmp_path; give it a bare name, such as a.txt"
-        if is_refused
-        else ""
-    )
-    failure.obstacle = lending.obstacle or refusal
+    failure.obstacle = lending.obstacle
     return failure
 
 
@@ -54,7 +50,7 @@ def _failure(error: BaseException, stage: str | None, student: Link, is_ordinary
         return FailedCheck("lost", message=text)
     if isinstance(error, GraderError):
         return FailedCheck("unchecked" if text == NEEDS_REFERENCE else "broken", message=named)
-    is_skip = isinstance(error, _SKIPS)
+    is_skip = isinstance(error, SKIPS)
     if (
         isinstance(error, (AssertionError, pytest.fail.Exception))
         and not is_skip
@@ -71,65 +67,82 @@ def _failure(error: BaseException, stage: str | None, student: Link, is_ordinary
     return FailedCheck("broken", message=named)
 
 
-def _selects(check: str, test: str) -> bool:
-    return test == check or test.startswith((f"{check}::", f"{check}["))
-
-
 class Outcomes:
+    """The record of one run, which also says whether a test is still worth running."""
+
     def __init__(self, job: CheckJob) -> None:
         self._job = job
-        self._tests: dict[int, list[str]] = {}
-        self.failures: dict[str, FailedCheck] = {}  # By test.
-        self.unimportable: dict[str, FailedCheck] = {}  # Test files that the student's code broke.
-        self.postponed: set[str] = set()
-        self.excused: list[str] = list(job.control.excused) if job.control else []
+        self._collected: list[str] = []
+        self._criteria_of: dict[str, set[int]] = {}  # By test.
+        self._lost: set[int] = set()
+        self._waiting: list[str] = []  # The chosen tests, up to the last whose result may be needed.
+        self._excused = set(job.control.excused) if job.control else set()
+        self.results = dict(job.earlier.results)
+        self.unimportable = dict(job.earlier.unimportable)
+        self.stoppers = dict(job.earlier.stoppers)
+        self.skipped = set(job.earlier.control.excused)  # These tests and subtests skipped themselves.
 
-    def choose(self, collected: list[str]) -> set[str]:
+    def choose(self, collected: list[str]) -> list[str]:
+        """Return the tests to run, in their order."""
+        self._collected = collected
         for index, checks in self._job.checks.items():
-            self._tests[index] = [test for test in collected if any(_selects(each, test) for each in checks)]
-        return {test for tests in self._tests.values() for test in tests} - set(self.excused)
+            for test in _selected(checks, collected):
+                self._criteria_of.setdefault(test, set()).add(index)
+        for test in self.results:
+            self.settle(test)
+        self._waiting = _selected(self._job.all_checks(), collected)
+        return list(self._waiting)
 
-    def is_moot(self, test: str) -> bool:
-        """The reference's run goes on, as a test that it skips looks like a failure until the end."""
-        is_control = self._job.is_ordinary and not self._job.control
-        return not is_control and all(
-            self.failures.keys() & set(each) for each in self._tests.values() if test in each
+    def settle(self, test: str) -> None:
+        """Take note of what a test's result does to its criteria."""
+        is_excused = test in self._excused or (test in self.skipped and self.is_excused(test))
+        if self.results[test].loses_its_criterion and not is_excused:
+            self._lost |= self._criteria_of.get(test, set())
+
+    def is_excused(self, name: str) -> bool:
+        """Say whether the reference skipped this test or subtest too."""
+        return name in self._excused or (self._job.is_ordinary and not self._job.control)
+
+    def is_worth_running(self, test: str) -> bool:
+        """In an ordinary file, a test whose result is not needed may still set up one that is."""
+        if test in self.stoppers:
+            return False
+        if self._is_needed(test):
+            return True
+        if not self._job.is_ordinary or any(selects(check, test) for check in self.stoppers.values()):
+            return False
+        while self._waiting and not self._is_needed(self._waiting[-1]):
+            self._waiting.pop()
+        return test in self._waiting
+
+    def _is_needed(self, test: str) -> bool:
+        is_known = test in self.results or test in self._excused
+        return not is_known and bool(self._criteria_of.get(test, set()) - self._lost)
+
+    def run(self, report: dict[str, Any], control: Control, has_stopped: bool) -> CheckRun:
+        """`report` is pytest-json-report's, and `control` lacks only the tests that were skipped."""
+        records = {test["nodeid"]: test for test in report.get("tests", ())}
+        is_cut_short = self._job.is_ordinary and has_stopped
+        for test in filter(self._is_needed, () if is_cut_short else self._waiting):
+            self.results[test] = TestResult("")
+        for test in self.results.keys() - self._job.earlier.results.keys():
+            self.results[test].failure = self._confirmed(test, records.get(test, {}))
+        errors = [each["longrepr"] for each in report.get("collectors", ()) if each["outcome"] == "failed"]
+        return CheckRun(
+            self._collected,
+            self.results,
+            self.unimportable,
+            errors[0].strip().splitlines()[-1].removeprefix("E").strip() if errors else "",
+            self.stoppers,
+            is_cut_short,
+            replace(control, excused=sorted(self._excused | set(filter(self.is_excused, self.skipped)))),
         )
 
-    def results(self, report: dict[str, Any]) -> CheckResults:
-        records = {test["nodeid"]: test for test in report.get("tests", ())}
-        if self._job.is_ordinary and not self._job.control:
-            passed_over = (
-                test for test, each in records.items() if each["outcome"] in ("skipped", "xfailed")
-            )
-            self.excused = sorted(set(passed_over) - self.postponed)
-        errors = [each["longrepr"] for each in report.get("collectors", ()) if each["outcome"] == "failed"]
-        results: CheckResults = {}
-        for index, checks in self._job.checks.items():
-            tests = self._tests.get(index, [])
-            counted = [test for test in tests if test not in self.excused and test not in self.postponed]
-            if broken := sorted(set(map(file_of, checks)) & self.unimportable.keys()):
-                results[index] = self.unimportable[broken[0]]
-            elif unmatched := [check for check in checks if not any(_selects(check, test) for test in tests)]:
-                cause = (
-                    errors[0].strip().splitlines()[-1].removeprefix("E").strip() if errors else "no such test"
-                )
-                results[index] = FailedCheck(
-                    "broken", message=f"the check {unmatched[0]} did not run: {cause}"
-                )
-            elif set(tests) <= set(self.excused):
-                results[index] = FailedCheck("broken", message=f"the check {tests[0]} was skipped")
-            elif failure := next(filter(None, (self._failure_of(test, records) for test in counted)), None):
-                results[index] = failure
-            elif not self.postponed.intersection(tests):
-                results[index] = None
-        return results
-
-    def _failure_of(self, test: str, records: dict[str, Any]) -> FailedCheck | None:
+    def _confirmed(self, test: str, record: dict[str, Any]) -> FailedCheck | None:
         # An interrupted test is reported as passed with no call stage, so both must be read.
-        record, failure = records.get(test, {}), self.failures.get(test)
-        outcome, call = record.get("outcome"), record.get("call", {}).get("outcome")
-        if outcome in ("passed", "xpassed")[: 1 + self._job.is_ordinary] and call == "passed" and not failure:
+        failure, outcome = self.results[test].failure, record.get("outcome")
+        passes = ("passed", "xpassed", "skipped") if self._job.is_ordinary else ("passed",)
+        if outcome in passes and record.get("call", {}).get("outcome") == "passed" and not failure:
             return None
         if failure and (outcome in ("failed", "error", "passed") or self._job.is_ordinary):
             if failure.kind == "broken":
@@ -137,3 +150,7 @@ class Outcomes:
             return failure
         state = outcome if outcome in ("skipped", "xfailed", "xpassed") else "not run to its end"
         return FailedCheck("broken", message=f"the check {test} was {state}")
+
+
+def _selected(checks: list[str], tests: list[str]) -> list[str]:
+    return [test for test in tests if any(selects(check, test) for check in checks)]

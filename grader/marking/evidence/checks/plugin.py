@@ -12,19 +12,22 @@ from typing import Any
 
 import pytest
 
-from grader.course.check_files import file_of, is_doctest
+from grader.course.check_files import file_of, imports_of, is_doctest, without_parameters
 from grader.course.course import Course
+from grader.course.decorators import decorator_value, in_order_of_home, purpose_of, score_of, weight_of
 from grader.errors import GraderError
 from grader.languages.registry import PYTHON
 from grader.marking.evidence.checks.doctests import DoctestFile
 from grader.marking.evidence.checks.gate import Gate
 from grader.marking.evidence.checks.guards import guard
-from grader.marking.evidence.checks.job import CHECK_PROBES, CheckJob, CheckRun
+from grader.marking.evidence.checks.job import CHECK_PROBES, CheckJob, CheckRun, TestResult
 from grader.marking.evidence.checks.lending import Lending
 from grader.marking.evidence.checks.link import Link
 from grader.marking.evidence.checks.module_import import StudentModules
-from grader.marking.evidence.checks.outcomes import NEEDS_REFERENCE, Outcomes, described
+from grader.marking.evidence.checks.outcomes import NEEDS_REFERENCE, SKIPS, Outcomes, described
+from grader.marking.evidence.checks.subtests import Subtests
 from grader.marking.evidence.checks.surroundings import Surroundings
+from grader.marking.evidence.verdict import FailedCheck
 from grader.oracle.key import Control
 from grader.oracle.reference import References
 from grader.protocol.requests import Plan
@@ -34,6 +37,9 @@ from grader.sandbox.runner import Runner
 _USES_ALLOWED = 100_000  # By one test, and ten times the reference's on top.
 _MOST_USES = 2_000_000
 _RECURSION_LIMIT = 20_000  # A callback costs some tens of frames.
+_MOST_PRINTED = 2000
+_ASSERTIONS = (AssertionError, pytest.fail.Exception)
+_TAKE_THE_FIXTURE = "take the `submission` fixture"
 
 
 class Plugin:
@@ -52,15 +58,29 @@ class Plugin:
         names = control.names if control else None
         self.modules = StudentModules(self._student, self._lending, job.spec_id, self._other_modules(), names)
         if surroundings:
-            guard(self._student, self._lending, surroundings, lambda: names or self.modules.names())
+            guard(
+                self._student, self._lending, surroundings, lambda: names or self.modules.names(), job.program
+            )
+            random.seed(f"{job.seed}/{job.spec_id}")  # Only once, as a suite may seed it for later tests.
         self._outcomes = Outcomes(job)
+        self._audits = job.audits or (job.is_ordinary and self._borrows_from_reference())
+        self._result: TestResult | None = None  # That of the test which is running.
+        self._subtests: Subtests
+        self._obstacles: dict[int, tuple[BaseException, str]] = {}
         self._ran_reference, self._most_uses = False, 0
         self._names: list[str] = []
 
     def run(self, report: dict[str, Any]) -> CheckRun:
-        results = self._outcomes.results(report)
-        control = Control(sorted(self._gate.met), self._names, self._outcomes.excused, self._most_uses)
-        return CheckRun(results, control)
+        control = Control(sorted(self._gate.met), self._names, most_uses=self._most_uses)
+        return self._outcomes.run(report, control, self._student.stopped is not None)
+
+    def _borrows_from_reference(self) -> bool:
+        """Say whether a test imports one of the reference's files for want of the student's own."""
+        job, course = self._job, self._course
+        files = {course.specs_folder / file_of(check) for check in job.all_checks()}
+        imported = {name for file in files for name in imports_of(file)}
+        borrowed = set(map(PYTHON.module_name, course.files_under("reference"))) & imported
+        return bool(borrowed - {job.spec_id, *self._other_modules()})
 
     def _other_modules(self) -> list[str]:
         """The student's own versions of the reference's other files."""
@@ -112,20 +132,24 @@ class Plugin:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
+        student = self._student
+        was_stopped, self._lending.obstacle = student.stopped, ""
         report = yield
-        error = getattr(getattr(report, "call", None), "excinfo", None)
-        if error and report.failed and self._student.uses and self._job.is_ordinary:
-            failure = described(error, "collect", collector.path, self._student, self._lending, True)
+        error = getattr(getattr(report, "call", None), "excinfo", None) if report.failed else None
+        if student.stopped:  # The file may have caught it.
+            error = pytest.ExceptionInfo.from_exception(student.stopped)
+        if error and (student.uses or student.stopped) and self._job.is_ordinary and not was_stopped:
+            failure = described(error, "collect", collector.path, student, self._lending, True)
             failure.test, failure.purpose = collector.nodeid, "the tests can use your file"
             self._outcomes.unimportable.setdefault(file_of(collector.nodeid), failure)
-        self._student.last_call = ""
+        student.forget_calls()
         return report
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        chosen = self._outcomes.choose([item.nodeid for item in items])
-        items[:] = [item for item in items if item.nodeid in chosen]
         if self._job.is_ordinary:  # Not sooner: pytest unwraps `mock.call` as deep as the limit lets it.
             sys.setrecursionlimit(_RECURSION_LIMIT)
+        by_name = {item.nodeid: item for item in in_order_of_home(items)}
+        items[:] = [by_name[name] for name in self._outcomes.choose(list(by_name))]
 
     def pytest_sessionfinish(self) -> None:
         if self._job.is_ordinary and not (self._job.control or self._student.stopped):
@@ -133,45 +157,64 @@ class Plugin:
 
     # Running.
 
+    @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        random.seed(self._rng(item).random())
-        student = self._student
-        if student.stopped and self._job.is_ordinary:
-            self._outcomes.postponed.add(item.nodeid)
-            pytest.skip("what it imported is gone with the worker")
-        student.stopped, student.uses, student.lets_exit = None, 0, self._job.is_ordinary
-        self._ran_reference, self._lending.obstacle, self.modules.touched = False, "", None
+        student, is_ordinary = self._student, self._job.is_ordinary
+        self._result = None
+        if (student.stopped and is_ordinary) or not self._outcomes.is_worth_running(item.nodeid):
+            pytest.skip("its worker is gone, or it can no longer change a mark")
+        self._result = self._new_result(item)
+        self._result.weight = weight_of(item) or 0
+        if not is_ordinary:
+            random.seed(self._rng(item).random())
+        student.stopped, student.uses, student.lets_exit = None, 0, is_ordinary
+        student.forget_calls()  # Those of another test may be hidden from the student.
+        self._ran_reference, self.modules.touched = False, None
+        self._lending.obstacle, self._lending.is_blind = "", False
         if "_reference" in vars(self):
             self._reference.uses = 0
-        if self._job.audits:
+        if self._audits:
             sys.setprofile(self._notice_reference)
-        if self._outcomes.is_moot(item.nodeid):
-            pytest.skip("its criterion has failed already")
+
+    def _new_result(self, item: pytest.Item) -> TestResult:
+        """A test that is run again, for the state that it leaves, keeps its first result."""
+        stated = getattr(item, "purpose", None) or purpose_of(item)
+        plain = item.name.removeprefix("test_").partition("[")[0].replace("_", " ")
+        result = TestResult(stated or plain)
+        self._outcomes.results.setdefault(item.nodeid, result)
+        return result
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Iterator[None]:
-        code = getattr(inspect.unwrap(getattr(item, "obj", print)), "__code__", None)
+        function = getattr(item, "obj", print)
+        code = getattr(inspect.unwrap(function), "__code__", None)
         if code and (absence := self.modules.absence_in(code)):
             self.modules.touched = absence
+        getattr(function, "__dict__", {}).pop("__score__", None)  # Another class may inherit the same test.
+        self._subtests = Subtests(item)
         self._gate.test = item.nodeid
         try:
             yield
         finally:
             self._gate.test, self._most_uses = "", max(self._most_uses, self._student.uses)
             sys.setprofile(None)
+            self._note_score(item)
             self._student.raise_if_stopped()  # A check cannot excuse a hang by catching it.
             if self.modules.touched:
                 raise self.modules.touched
-        given, weight = (
-            getattr(getattr(item, "obj", None), name, None) for name in ("__score__", "__weight__")
-        )
-        if given is not None and weight is not None and given < weight:
-            pytest.fail(f"The test gave {given:g} of {weight:g}, and it is all or nothing.")
+        self._outcomes.skipped.update(self._subtests.skipped)
+        for name, reason in self._subtests.skipped.items():
+            if not self._outcomes.is_excused(name):
+                pytest.fail(f"Part of this test was skipped for your code: {reason}")
         ran_reference = self._ran_reference or ("_reference" in vars(self) and self._reference.uses)
-        if self._job.audits and ran_reference and not self._student.uses:
-            raise GraderError(
-                "it runs the reference and never the student's code; take the `submission` fixture"
-            )
+        if self._audits and ran_reference and not self._student.uses:
+            advice = "the work lacks the file that it tests" if self._job.is_ordinary else _TAKE_THE_FIXTURE
+            raise GraderError(f"it runs the reference and never the student's code; {advice}")
+
+    def _note_score(self, item: pytest.Item) -> None:
+        """gradescope-utils gives nothing for a test in which a subtest has failed, whatever score it set."""
+        if self._result and not (self.modules.touched or self._subtests.has_failed):
+            self._result.score = score_of(item)
 
     def _notice_reference(self, frame: FrameType, event: str, _: object) -> None:
         if event == "call" and frame.f_code.co_filename.startswith(
@@ -185,16 +228,40 @@ class Plugin:
     ) -> Generator[None, Any, Any]:
         with self._student.quiet():
             report = yield  # By now, unittest's own record of a failure is in `call`.
-            if call.excinfo and item.nodeid not in self._outcomes.failures:
-                self._note(item, call)
+            if self._result:
+                self._note(item, call, self._result, report)
+                self._outcomes.settle(item.nodeid)
+            if self._result and self._student.stopped and self._job.is_ordinary:
+                alike = item.parent.nodeid if item.parent and call.when == "setup" else item.nodeid
+                self._outcomes.stoppers.setdefault(item.nodeid, without_parameters(alike))
         return report
 
-    def _note(self, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
-        assert call.excinfo
-        is_ordinary = self._job.is_ordinary
+    def _note(
+        self, item: pytest.Item, call: pytest.CallInfo[None], result: TestResult, report: pytest.TestReport
+    ) -> None:
+        is_ordinary, secret = self._job.is_ordinary, decorator_value(item, "hide_errors")
+        result.obstacle = self._lending.obstacle
+        if result.score is not None and not secret:
+            result.printed = report.capstdout[-_MOST_PRINTED:].strip()
+        if self._lending.is_blind and not call.excinfo and not result.failure:
+            result.failure = FailedCheck("broken", message=result.obstacle)
+        if not call.excinfo or result.failure:
+            return
+        if self._gate.test and call.excinfo.errisinstance(SKIPS):  # The test goes on, so it is a subtest's.
+            self._subtests.skip(call.excinfo.value)
+            return
+        if report.skipped:
+            self._outcomes.skipped.add(item.nodeid)
         failure = described(call.excinfo, call.when, item.path, self._student, self._lending, is_ordinary)
-        stated = getattr(item, "purpose", None) or getattr(getattr(item, "obj", None), "__doc__", None) or ""
-        plain = item.name.removeprefix("test_").partition("[")[0].replace("_", " ")
-        failure.test, failure.purpose = item.nodeid, stated.strip().partition("\n")[0] or plain
+        failure.test, failure.purpose = item.nodeid, result.purpose
         failure.line = getattr(item, "line", failure.line)
-        self._outcomes.failures[item.nodeid] = failure
+        # pytest raises the error of a fixture again in each test that shares it.
+        _, failure.obstacle = self._obstacles.setdefault(
+            id(call.excinfo.value), (call.excinfo.value, failure.obstacle)
+        )
+        is_answer = failure.fault or report.skipped or call.excinfo.errisinstance(_ASSERTIONS)
+        if result.weight < 0 and not (is_answer or self._job.control):
+            failure.kind = "broken"  # It would spare every student its deduction.
+        if secret and self._job.control:
+            failure.summary, failure.is_secret = str(secret), True
+        result.failure = failure

@@ -6,7 +6,8 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
+from weakref import WeakKeyDictionary
 
 import msgspec
 from msgspec.structs import replace
@@ -14,11 +15,13 @@ from msgspec.structs import replace
 from grader import cache
 from grader.course.check_files import file_of, our_fixtures_in
 from grader.errors import GraderError, WorkerLost
-from grader.marking.evidence.checks.job import CHECK_PROBES, CheckJob, CheckResults, CheckRun
-from grader.marking.evidence.verdict import Verdict
+from grader.marking.evidence.checks.credit import criterion_results
+from grader.marking.evidence.checks.job import CHECK_PROBES, CheckJob, CheckRun
+from grader.marking.evidence.verdict import FailedCheck, Verdict
 from grader.oracle.key import Control
 from grader.oracle.oracle import Oracle
 from grader.oracle.question import Question
+from grader.oracle.recorded import public_checks
 from grader.protocol.requests import Plan
 from grader.sandbox import launch
 from grader.sandbox.runner import Runner
@@ -27,111 +30,189 @@ MAX_CHECK_SECONDS = 900
 is_inside_pytest = False  # Set by the pytest plugin: a fork would inherit that run's state.
 
 
+# The problems of one file share a run of their tests, so it is kept for as long as the file's runner.
+_finished_runs: WeakKeyDictionary[Runner, dict[str, CheckRun]] = WeakKeyDictionary()
+
+
 def check_verdicts(
-    oracle: Oracle, question: Question, runner: Runner, plan: Plan
+    oracle: Oracle, question: Question, runner: Runner, plan: Plan, audits: bool = False
 ) -> dict[int, Verdict | None]:
-    """By criterion. Each test has a new worker, so its failure needs no confirming."""
+    """Return a verdict for each criterion. The tests have a new worker, so a failure needs no confirming."""
     if fault := runner.survey():
         return dict.fromkeys(oracle.checks(question), Verdict.of_load(fault))
-    results = run_checks(oracle, job_for(oracle, question, runner, plan))
-    for failed in filter(None, results.values()):
-        runner.notice(failed.fault)
-        runner.require_fair_conditions()
-    return {index: Verdict.of_check(failure) if failure else None for index, failure in results.items()}
+    job = replace(job_for(oracle, question, runner, plan), audits=audits)
+    runs = [
+        (_ordinary_run if part.is_ordinary else _run_with_fixtures)(oracle, part, runner)
+        for part in _parts(oracle, job)
+    ]
+    verdicts: dict[int, Verdict | None] = {}
+    for index, failure in criterion_results(job, _merged(runs)).items():
+        if failure and failure.kind == "broken":
+            raise GraderError(failure.message)
+        if failure and failure.earned and job.checks[index] != question.criteria[index].checks:
+            failure = None  # A kit holds only some of these tests, so it cannot tell their share.
+        verdicts[index] = Verdict.of_check(failure) if failure else None
+    return verdicts
 
 
 def job_for(oracle: Oracle, question: Question, runner: Runner, plan: Plan) -> CheckJob:
-    course, plan = str(oracle.course.root), replace(plan, probes=CHECK_PROBES)
-    job = CheckJob(
-        course, question.spec_id, str(oracle.seed), oracle.checks(question), plan, runner.surveyed_program()
+    return CheckJob(
+        str(oracle.course.root),
+        question.spec_id,
+        str(oracle.seed),
+        oracle.checks(question),
+        replace(plan, probes=CHECK_PROBES),
+        runner.surveyed_program(),
+        [criterion.marks for criterion in question.criteria],
+        control=oracle.control(question),
     )
-    return replace(job, control=oracle.control(question))
-
-
-def run_checks(oracle: Oracle, job: CheckJob) -> CheckResults:
-    """Ordinary files and those that take our fixtures are run apart. A criterion keeps its first failure."""
-    results: CheckResults = dict.fromkeys(job.checks)
-    for part in _parts(oracle, job):
-        results |= {index: each for index, each in _judged(oracle, part).items() if not results[index]}
-    return results
 
 
 def control_for(oracle: Oracle, job: CheckJob) -> Control:
-    """For a kit to keep."""
-    controls = [_control_run(oracle, part).control for part in _parts(oracle, job)]
-    return Control(
-        [site for each in controls for site in each.sites],
-        [name for each in controls for name in each.names],
-        [test for each in controls for test in each.excused],
-        max(each.most_uses for each in controls),
-    )
+    """Return what a kit must keep to run these checks without the reference."""
+    runs = [
+        _sound_reference_run(oracle, part, public_checks)
+        if part.is_ordinary
+        else _reference_run(oracle, part)
+        for part in _parts(oracle, job)
+    ]
+    return _merged(runs).control
+
+
+def _merged(runs: list[CheckRun]) -> CheckRun:
+    merged = CheckRun()
+    for run in runs:
+        merged.collected += run.collected
+        merged.results |= run.results
+        merged.unimportable |= run.unimportable
+        merged.collection_error = merged.collection_error or run.collection_error
+        merged.control.sites += run.control.sites
+        merged.control.names += run.control.names
+        merged.control.excused += run.control.excused
+        merged.control.suite += run.control.suite
+        merged.control.most_uses = max(merged.control.most_uses, run.control.most_uses)
+    return merged
 
 
 def _parts(oracle: Oracle, job: CheckJob) -> Iterator[CheckJob]:
+    """Ordinary files and those that take our fixtures are run apart."""
     for is_ordinary in (False, True):
-        chosen = {
-            index: [
-                each
-                for each in checks
-                if is_ordinary != bool(our_fixtures_in(oracle.course.specs_folder / file_of(each)))
-            ]
-            for index, checks in job.checks.items()
-        }
-        if any(chosen.values()):
-            yield replace(
-                job, checks={index: each for index, each in chosen.items() if each}, is_ordinary=is_ordinary
-            )
+        if chosen := _of_kind(oracle, job.checks, is_ordinary):
+            yield replace(job, checks=chosen, is_ordinary=is_ordinary)
 
 
-def _judged(oracle: Oracle, job: CheckJob) -> CheckResults:
+def _of_kind(oracle: Oracle, criteria: dict[int, list[str]], is_ordinary: bool) -> dict[int, list[str]]:
+    chosen: dict[int, list[str]] = {}
+    for index, checks in criteria.items():
+        for check in checks:
+            if is_ordinary != bool(our_fixtures_in(oracle.course.specs_folder / file_of(check))):
+                chosen.setdefault(index, []).append(check)
+    return chosen
+
+
+def _run_with_fixtures(oracle: Oracle, job: CheckJob, runner: Runner) -> CheckRun:
     """A failure counts against a student only if the reference passes the same check."""
     if job.control:
-        return _to_the_end(oracle, job)
+        return _student_run(oracle, job, runner)
     # Most files with fixtures compare no objects, and a right answer then needs no run of the reference.
-    first = None if job.is_ordinary else _once(oracle, replace(job, control=Control()))
-    if first and not first.control.sites and not any(first.results.values()):
-        return first.results
-    reference = _control_run(oracle, job)
-    if first and not set(first.control.sites) & set(reference.control.sites):
-        results = first.results
+    run = _student_run(oracle, replace(job, control=Control()), runner)
+    if not run.control.sites and not any(criterion_results(job, run).values()):
+        return run
+    reference = _reference_run(oracle, job)
+    if set(run.control.sites) & set(reference.control.sites):
+        run = _student_run(oracle, replace(job, control=reference.control), runner)
+    failures = criterion_results(job, run)
+    for index, failure in criterion_results(job, reference).items():
+        if failure and failures[index]:
+            raise _unsound(failure)
+    return run
+
+
+def _ordinary_run(oracle: Oracle, job: CheckJob, runner: Runner) -> CheckRun:
+    """As at home, the tests of all problems run in one module, and each sees what those before it did."""
+    control = job.control or _sound_reference_run(oracle, job, oracle.checks).control
+    plan = job.plan
+    if plan.stand_ins or plan.muted or plan.bans or plan.mistake or plan.counts_depth or not control.suite:
+        job = replace(job, alongside=[check for checks in control.suite for check in checks])
     else:
-        _require_sound(reference, job.checks if job.is_ordinary else ())
-        results = _to_the_end(oracle, replace(job, control=reference.control))
-    _require_sound(reference, [index for index, failure in results.items() if failure])
-    return results
+        job = _of_whole_suite(job, control.suite)
+    return _student_run(oracle, replace(job, control=control), runner)
 
 
-def _require_sound(reference: CheckRun, criteria: Iterable[int]) -> None:
-    for fault in filter(None, map(reference.results.get, criteria)):
-        line = f" (line {fault.line})" if fault.line else ""
-        reason = f"\nIt cannot work across the sandbox's wall: {fault.obstacle}." if fault.obstacle else ""
-        raise GraderError(
-            f"the check {fault.test} fails on the reference{line}: {fault.message or fault.kind}{reason}"
-        )
+def _of_whole_suite(job: CheckJob, suite: list[list[str]]) -> CheckJob:
+    """Return a job that is the same for every problem of the suite, so that it is run once."""
+    plan = Plan(job.plan.seconds, probes=CHECK_PROBES, replace=job.plan.replace)
+    return replace(job, checks=dict(enumerate(suite)), plan=plan, marks=[])
 
 
-def _control_run(oracle: Oracle, job: CheckJob) -> CheckRun:
+def _sound_reference_run(
+    oracle: Oracle, job: CheckJob, checks_of: Callable[[Question], dict[int, list[str]]]
+) -> CheckRun:
+    """Find the company in which the reference passes a problem's tests, and note it in the run's control.
+
+    The first choice is every test that the spec names. A test may also need one that the spec leaves out,
+    or may have been written for a module of its own.
+    """
+    named = [
+        checks
+        for question in oracle.questions(job.spec_id).values()
+        if question.plan.replace == job.plan.replace
+        for checks in _of_kind(oracle, checks_of(question), is_ordinary=True).values()
+    ]
+    files = sorted({file_of(check) for check in job.all_checks()})
+    failures: list[FailedCheck] = []
+    for suite in (named, [*named, files], list(job.checks.values())):
+        run = _reference_run(oracle, _of_whole_suite(job, suite))
+        found = list(filter(None, criterion_results(job, run).values()))
+        if not found:
+            return replace(run, control=replace(run.control, suite=suite))
+        failures += found
+    raise _unsound(failures[0])
+
+
+def _unsound(failure: FailedCheck) -> GraderError:
+    """Return the error for a check that the reference does not pass."""
+    if failure.kind == "broken":
+        return GraderError(failure.message)
+    line = f" (line {failure.line})" if failure.line else ""
+    cause = ": ".join(filter(None, (failure.summary, failure.message))) or failure.kind
+    if failure.obstacle:
+        cause += f"\nIt cannot work across the sandbox's wall: {failure.obstacle}."
+    return GraderError(f"the check {failure.test} fails on the reference{line}: {cause}")
+
+
+def _reference_run(oracle: Oracle, job: CheckJob) -> CheckRun:
     program = oracle.references.runner(job.spec_id).surveyed_program()
     plan = replace(job.plan, stand_ins=(), muted=(), bans=(), mistake=None, lists=False)
     return _remembered(oracle, replace(job, program=program, plan=plan, control=None, audits=False))
 
 
-def _to_the_end(oracle: Oracle, job: CheckJob) -> CheckResults:
-    results: CheckResults = {}
-    while left := {index: checks for index, checks in job.checks.items() if index not in results}:
-        if not (found := _once(oracle, replace(job, checks=left)).results):
-            raise GraderError("the checks ended without a result")
-        results |= found
-    return results
-
-
-def _once(oracle: Oracle, job: CheckJob) -> CheckRun:
-    return _remembered(oracle, job) if job.plan.mistake else _run(oracle, job)
+def _student_run(oracle: Oracle, job: CheckJob, runner: Runner) -> CheckRun:
+    if job.plan.mistake:
+        return _remembered(oracle, job)
+    finished, key = _finished_runs.setdefault(runner, {}), cache.digest(msgspec.json.encode(job))
+    if key not in finished:
+        run = _to_the_end(oracle, job)
+        for failure in run.failures():
+            runner.notice(failure.fault)
+        if run.failures() or any(result.score is not None for result in run.results.values()):
+            runner.require_fair_conditions()
+        finished[key] = run
+    return finished[key]
 
 
 def _remembered(oracle: Oracle, job: CheckJob) -> CheckRun:
-    depends_on = ("checks", oracle.course.hash, job.spec_id, job.seed, job.checks, job.plan, job.control)
-    return cache.remember(depends_on, CheckRun, lambda: _run(oracle, job))
+    inputs = (job.spec_id, job.seed, job.checks, job.alongside, job.plan, job.control)
+    return cache.remember(("checks", oracle.course.hash, inputs), CheckRun, lambda: _to_the_end(oracle, job))
+
+
+def _to_the_end(oracle: Oracle, job: CheckJob) -> CheckRun:
+    """A hang takes the module's state with it, so the other tests are run again from the first."""
+    while (run := _run(oracle, job)).is_cut_short:
+        if (run.stoppers, run.unimportable) == (job.earlier.stoppers, job.earlier.unimportable):
+            raise GraderError("the checks ended without a result")
+        job = replace(job, earlier=run)
+    return run
 
 
 def _run(oracle: Oracle, job: CheckJob) -> CheckRun:
@@ -144,10 +225,10 @@ def _run(oracle: Oracle, job: CheckJob) -> CheckRun:
         run = msgspec.json.decode(output, type=CheckRun)
     except msgspec.MsgspecError:
         raise GraderError("the checks ended without a report") from None
-    for failure in filter(None, run.results.values()):
-        if failure.kind in ("broken", "lost"):
+    for failure in run.failures():
+        if failure.kind == "lost":
             oracle.sandbox.close()  # A lost worker may mean a lost server.
-            raise (WorkerLost if failure.kind == "lost" else GraderError)(failure.message)
+            raise WorkerLost(failure.message)
     return run
 
 

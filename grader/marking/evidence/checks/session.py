@@ -34,9 +34,8 @@ def serve(job: CheckJob, course: Course, sandbox: Sandbox, outgoing: int, parent
     _isolate(parent)
     gc.freeze()  # pytest collects garbage several times as it ends, and would search all that was inherited.
     specs, recorder = course.specs_folder, JSONReport()
-    files = [
-        specs / name for name in sorted({file_of(each) for checks in job.checks.values() for each in checks})
-    ]
+    names = {file_of(check) for check in job.all_checks()} - job.earlier.unimportable.keys()
+    files = [specs / name for name in sorted(names) if (specs / name).is_file()]
     options = ["-c", os.devnull, "--rootdir", str(specs), "--capture=sys", "--confcutdir", str(specs)]
     options += ["--import-mode=importlib", "--tb=line", "--continue-on-collection-errors"]
     options += ["-p", "pytest_jsonreport.plugin", "--json-report-file=none", "-o", "verbosity_subtests=0"]
@@ -55,7 +54,8 @@ def serve(job: CheckJob, course: Course, sandbox: Sandbox, outgoing: int, parent
         plugin = Plugin(job, course, sandbox)
         if job.is_ordinary:
             stack.enter_context(plugin.modules.importable())
-        pytest.main([*options, *map(str, files)], [plugin, recorder])
+        if files:
+            pytest.main([*options, *map(str, files)], [plugin, recorder])
         run = plugin.run(recorder.report or {})
     with open(outgoing, "wb", closefd=False) as pipe:
         pipe.write(msgspec.json.encode(run))

@@ -95,5 +95,12 @@ class Surroundings:
         return tuple((name, now.get(name)) for name in was | now if was.get(name) != now.get(name))
 
 
+def is_passed_on(target: Any, name: str) -> bool:
+    """Say whether a patch of this attribute of a module or class takes effect on the student's code."""
+    if target is sys:
+        return name in (*_OF_SYS, "stdout", "stderr")
+    return any(target is sys.modules[module] for module in WATCHED)
+
+
 def _is_pytests(name: str, value: Any) -> bool:
     return name.startswith("_") or type(value).__module__.startswith("_pytest")

@@ -1,0 +1,134 @@
+"""Inside the process that `collection.py` starts: have pytest collect the tests, and describe each."""
+
+import contextlib
+import os
+import random
+import sys
+from importlib.util import module_from_spec, spec_from_file_location
+from itertools import groupby
+from types import ModuleType
+from typing import Any
+from unittest import mock
+
+import msgspec
+import pytest
+
+from grader.course.check_files import Test, without_parameters
+from grader.course.collection import Collection, Request
+from grader.course.decorators import decorator_value, is_unittest, purpose_of, weight_of
+from grader.course.model import VISIBILITIES
+from grader.display import listed
+
+_ON_METHODS = ("weight", "number", "visibility", "hide_errors", "tags")
+
+
+def main() -> None:
+    request = msgspec.json.decode(sys.stdin.buffer.read(), type=Request)
+    with open(os.dup(1), "wb") as answer:
+        os.dup2(2, 1)
+        sys.path += request.search_path
+        sys.modules[request.module] = _solution(request) if request.solution else _mock(request)
+        random.seed(0)
+        root, collector = os.path.commonpath(list(map(os.path.dirname, request.files))), _Collector()
+        options = ["-c", os.devnull, "--rootdir", root, "--confcutdir", request.search_path[0]]
+        options += ["--collect-only", "--import-mode=importlib", "--assert=plain", "-p", "no:cacheprovider"]
+        status = pytest.main([*options, *request.files], [collector])
+        if collector.collection.error or status in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+            answer.write(msgspec.json.encode(collector.collection))
+
+
+def _solution(request: Request) -> ModuleType:
+    spec = spec_from_file_location(request.module, request.solution)
+    assert spec and spec.loader
+    module = sys.modules[request.module] = module_from_spec(spec)
+    # A solution may end by asking for input. What is wrong with it shows when the tests are run.
+    with contextlib.suppress(Exception, SystemExit):
+        spec.loader.exec_module(module)
+    return module
+
+
+def _mock(request: Request) -> Any:
+    return mock.MagicMock(__all__=request.names, __spec__=None, __name__=request.module)
+
+
+class _Collector:
+    def __init__(self) -> None:
+        self.collection = Collection()
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed and not self.collection.error:
+            cause = report.longreprtext.strip().splitlines()[-1].removeprefix("E").strip()
+            self.collection.error = f"{report.nodeid} cannot be imported: {cause}"
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        groups = (group for _, group in groupby(session.items, lambda item: item.parent))
+        as_written = (
+            item for group in groups for item in sorted(group, key=lambda item: item.location[1] or 0)
+        )
+        items = {without_parameters(item.nodeid): item for item in as_written}
+        weighted = [item for item in items.values() if decorator_value(item, "weight") is not None]
+        for_unittest = {item.path for item in weighted if is_unittest(item)}
+        for name, item in items.items():
+            try:
+                self._add(item, name.partition("::")[2], item.path in for_unittest)
+            except ValueError as error:
+                self.collection.error = self.collection.error or f"{name}: {error}"
+
+    def _add(self, item: pytest.Item, address: str, is_for_unittest: bool) -> None:
+        owner, _, name = address.rpartition("::")
+        visibility = decorator_value(item, "visibility") or ""
+        if visibility and visibility not in VISIBILITIES:
+            raise ValueError(f"its visibility is {visibility!r}; write {listed(list(VISIBILITIES), 'or')}")
+        if is_for_unittest and hasattr(getattr(item, "module", None), "load_tests"):
+            raise ValueError(
+                "its file has load_tests, which is not called; list the tests in the spec instead"
+            )
+        exclusion = _why_not_counted(item, is_for_unittest)
+        test = Test(
+            owner,
+            name,
+            is_skipped=bool(exclusion),
+            purpose=purpose_of(item),
+            weight=weight_of(item),
+            number=str(decorator_value(item, "number") or ""),
+            visibility=visibility,
+        )
+        self.collection.tests.setdefault(str(item.path), []).append(test)
+        unused = self.collection.unused.setdefault(str(item.path), [])
+        remarks = _unused_decorators(item, owner)
+        if exclusion and (test.weight or decorator_value(item, "leaderboard_column")):
+            remarks.append(f"{address} earns no marks, as {exclusion}")
+        unused += [remark for remark in remarks if remark not in unused]
+
+
+def _why_not_counted(item: pytest.Item, is_for_unittest: bool) -> str:
+    owners = (getattr(item, "obj", None), getattr(item, "cls", None))
+    conditions = (mark.args[0] for mark in item.iter_markers("skipif") if mark.args)
+    if decorator_value(item, "leaderboard_column"):
+        return "it has @leaderboard, and Marksheet keeps no leaderboard"
+    if is_for_unittest and not is_unittest(item):
+        return "unittest does not run it"
+    if item.get_closest_marker("skip") or True in conditions or _any_has(owners, "__unittest_skip__"):
+        return "it is skipped"
+    if item.get_closest_marker("xfail") or _any_has(owners, "__unittest_expecting_failure__"):
+        return "it is expected to fail"
+    return ""
+
+
+def _any_has(owners: tuple[Any, ...], flag: str) -> bool:
+    return any(getattr(owner, flag, False) for owner in owners)
+
+
+def _unused_decorators(item: pytest.Item, owner: str) -> list[str]:
+    remarks = [
+        f"@{name} on the class {owner} does nothing, as in gradescope-utils; put it on each test"
+        for name in _ON_METHODS
+        if hasattr(getattr(item, "cls", None), f"__{name}__")
+    ]
+    if decorator_value(item, "tags"):
+        remarks.append("@tags are not passed on to Gradescope")
+    return remarks
+
+
+if __name__ == "__main__":
+    main()
