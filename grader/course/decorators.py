@@ -3,8 +3,7 @@
 import math
 import unittest
 from itertools import groupby
-from numbers import Number
-from typing import Any
+from typing import Any, SupportsFloat
 
 import pytest
 
@@ -30,8 +29,7 @@ def _points(value: Any, what: str) -> float | None:
     """Raise ValueError for anything but a finite number or None."""
     if value is None:
         return None
-    is_number = isinstance(value, Number) or type(value).__module__ == "numpy"
-    if not is_number or not math.isfinite(points := float(value)):
+    if not isinstance(value, SupportsFloat) or not math.isfinite(points := float(value)):
         raise ValueError(f"its {what} is {value!r}, which is not a number")
     return points
 
