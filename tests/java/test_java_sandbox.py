@@ -103,3 +103,21 @@ def test_a_damaged_cache_is_built_again(course, tmp_path):
     (jar,) = (tmp_path / "cache").glob("java-*/worker.jar")
     jar.write_bytes(jar.read_bytes()[:1000])
     assert marked(course, "return 2 * x;", **options).score == 4
+
+
+@pytest.mark.slow
+def test_a_hang_is_placed_at_the_loop_that_never_ends(course):
+    course.problem(KEYS, "def f(x): return 2 * x", BOTH + "\ntime_limit: 0.5")
+    answer = """
+        static int f(int x) {
+            for (int round = 0; round < 2; round++)
+                do x = same(x);
+                while (round > 0);
+            return 2 * x;
+        }
+        static int same(int x) {
+            for (int step = 0; step < 100_000; step++) if (step < 0) return 0; else x ^= 1;
+            return x;
+        }"""
+    (criterion,) = mark_java(course, answer).problems["f"]["criteria"]
+    assert (criterion["failure"]["kind"], criterion["failure"]["line"]) == ("time", 5)

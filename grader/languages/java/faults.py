@@ -89,6 +89,7 @@ def signs(fault: Fault) -> set[Sign]:
     found: dict[Sign, bool] = {
         "unwritten": "UnsupportedOperationException" in fault.types and fault.message == UNWRITTEN,
         "out of stack": "StackOverflowError" in fault.types,
+        "newer version": fault.kind == "syntax" and "NEWER_JAVA" in fault.types,
         "wrong parameters": is_misfit,
         "wrong constructor": is_misfit and "constructor" in fault.message,
     }

@@ -112,7 +112,11 @@ def _absence(bundle: Bundle, files: "_Files", handout: Handout, others: dict[str
         for main in files.candidates(other, key, set(), False)
         for path in files.needed(main, other, set())
     }
-    loose = [path for path in files.scans if path not in claimed and files.only in (None, path)]
+    loose = [
+        path
+        for path in files.scans
+        if path not in claimed and files.only in (None, path) and not files.is_only_tests(path, handout)
+    ]
     if sum(files.scans[path].statements for path in loose) < _FEWEST_STATEMENTS:
         return NotFound(f"{wanted} was not found.", was_attempted=False)
     names = _some([each.name for each in handout.declarations if each.is_asked and "." not in each.key])
@@ -160,7 +164,7 @@ class _Files:
                     self.texts[path] = source_of(path, data)
                 except ValueError as error:
                     self.unreadable[path] = str(error)
-        self.scans = {path: found for path, text in self.texts.items() if not (found := scan(text)).is_test}
+        self.scans = {path: scan(text) for path, text in self.texts.items()}
 
     def candidates(self, handout: Handout, spec_id: str, rivals: set[str], is_sole: bool) -> list[str]:
         """The files that could be the main one, the likeliest first. `rivals` are other sections' classes."""
@@ -181,12 +185,19 @@ class _Files:
             )
         return sorted(found, key=lambda path: self.rank(path, handout))
 
+    def is_only_tests(self, path: str, handout: Handout) -> bool:
+        """Return whether a file imports a test library, is named as tests are, and holds no answer."""
+        found = self.scans[path]
+        is_named_so = re.search(r"^test|(tests?|testcase|spec)$", _stem(path)) is not None
+        return found.has_tests and is_named_so and not _share(found, handout)
+
     def _holds(self, path: str, handout: Handout) -> bool:
         return _is_named(path, handout) or letters(handout.holder) in map(letters, self.scans[path].types)
 
     def rank(self, path: str, handout: Handout) -> tuple[object, ...]:
         return (
             not self._holds(path, handout),
+            self.scans[path].has_tests and not _is_named(path, handout),
             self.texts[path].count(UNWRITTEN),
             *self._tidiness(path),
             not _is_named(path, handout),
@@ -246,7 +257,7 @@ class _Files:
         has_other_parts = _share(found, handout) > 0 and not self._holds(path, handout)
         return (
             is_near
-            and not (is_twin or is_backup)
+            and not (is_twin or is_backup or self.is_only_tests(path, handout))
             and (mentions_it or (base == chosen[0] and has_other_parts))
         )
 

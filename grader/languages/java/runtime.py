@@ -32,6 +32,13 @@ JVM_FLAGS = [
     "-XX:ReservedCodeCacheSize=32m",
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:ArchiveRelocationMode=0",
+    "-XX:CompileCommand=quiet",
+    # The JIT would build in the salt that orders Set.of and Map.of, which the runner's Hashes changes.
+    *(
+        f"-XX:CompileCommand=exclude,java/util/ImmutableCollections${method}"
+        for method in ("SetN$*.*", "MapN$MapNIterator.*", "Set12$1.next", "Set12.toArray", "Set12.forEach")
+    ),
+    "-Dsun.misc.unsafe.memory.access=allow",
     "-Xlog:disable",
     "-Xrs",
     "-Dfile.encoding=UTF-8",

@@ -16,6 +16,8 @@ _TYPE = re.compile(
 _MEMBER = re.compile(r"((?<![\w$])[\w$]+|[>\]])\s+([\w$]+)\s*([(=;,\[])")
 _NO_TYPE = ("new", "return", "else", "throw", "case", "yield", "assert", "import", "package", "instanceof")
 _MAX_UNCLOSED = 50
+_TEST_IMPORT = re.compile(r"\bimport\s+(static\s+)?(org\.junit|junit\.|org\.testng)")
+_TEST_HEADER = re.compile(r"@[\w.]*Test\b[^;]{0,500}?\bvoid\s+\w+")
 
 
 class Scan(NamedTuple):
@@ -26,7 +28,7 @@ class Scan(NamedTuple):
     variables: set[str]
     words: set[str]
     statements: int
-    is_test: bool
+    has_tests: bool  # It imports a test library.
 
 
 def masked(source: str) -> str:
@@ -46,9 +48,9 @@ def scan(source: str) -> Scan:
         done = found.start()
         types.append(found[1])
         top_types += [found[1]] if depth <= 0 else []
-    members = [
-        found for found in _MEMBER.findall(re.sub(r"([>\]])(?=\w)", r"\1 ", code)) if found[0] not in _NO_TYPE
-    ]
+    # An IDE names each test after the method that it tests.
+    spaced = re.sub(r"([>\]])(?=\w)", r"\1 ", _TEST_HEADER.sub("", code))
+    members = [found for found in _MEMBER.findall(spaced) if found[0] not in _NO_TYPE]
     return Scan(
         package[1] if package else "",
         types,
@@ -57,5 +59,5 @@ def scan(source: str) -> Scan:
         {letters(name) for _, name, after in members if after != "("},
         set(re.findall(r"[\w$]+", code)),
         code.count(";") - len(re.findall(r"\b(import|package)\b", code)),
-        bool(re.search(r"\bimport\s+(static\s+)?(org\.junit|junit\.|org\.testng)", code)),
+        bool(_TEST_IMPORT.search(code)),
     )

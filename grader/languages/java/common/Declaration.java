@@ -51,8 +51,11 @@ public final class Declaration {
         return name.equals("main") && parameters.isEmpty();
     }
 
-    /** The spec's own spelling is as good as the handout's. */
+    /** The spec's own spelling is as good as the handout's, but `java` starts a program only at `main`. */
     public boolean answersTo(CharSequence spelling) {
+        if (isMain()) {
+            return name.contentEquals(spelling);
+        }
         return Names.alike(name, spelling.toString()) || Names.alike(key, spelling.toString());
     }
 

@@ -22,6 +22,7 @@ final class Build {
     private final Damage damage;
     private final Map<String, Object> reply = Json.of("kind", "built");
     private Flaw obstacle;
+    private List<Object> loops;
 
     Build(Map<String, Object> program) {
         this.program = program;
@@ -35,6 +36,7 @@ final class Build {
 
     /** Most programs compile, so they are first tried with the guards in. Errors are only ever sought without. */
     Map<String, Object> reply() throws IOException {
+        TestCode.removeFrom(damage, handout);
         if (Scripts.areIn(handout)) {
             SyntaxMender.mend(damage, handout);
             Scripts.add(damage, handout);
@@ -46,15 +48,17 @@ final class Build {
         SyntaxMender.mend(damage, handout);
         TypeMender.mend(damage, handout);
         List<Object> skipped = new ArrayList<>();
-        for (Flaw each : damage.flaws) {
+        List<Flaw> errors = damage.flaws.stream().filter(flaw -> flaw.excuse() != Flaw.Excuse.TEST_LIBRARY).distinct()
+                .toList();
+        for (Flaw each : errors) {
             skipped.add(List.of(each.file(), each.line(), each.asFault()));
         }
         reply.put("skipped", skipped);
         if (!compile(damage.sources, true) && !compile(damage.sources, false)) {
             reply.put("breakdown", obstacle.file() + ", line " + obstacle.line() + ": " + obstacle.message());
         }
-        if (!damage.flaws.isEmpty() && !Json.flag(loading.get("mends"))) {
-            reply.put("fault", damage.flaws.get(0).asFault());
+        if (!errors.isEmpty() && !Json.flag(loading.get("mends"))) {
+            reply.put("fault", errors.get(0).asFault());
         }
         return reply;
     }
@@ -104,6 +108,7 @@ final class Build {
         topLevel.put("has_guarded_setup", !handout.withRole("answer").isEmpty() && !binder.mains.isEmpty());
         reply.put("top_level", topLevel);
         guards.guardFunctions();
+        loops = inFull ? guards.watchLoops(parsed.units.values()) : List.of();
         Owner main = binder.home(handout.find("main"));
         if (main != null) {
             StartingValues values = new StartingValues(handout, main, this::startsWithSomething);
@@ -116,8 +121,11 @@ final class Build {
             guards.guardConstructors();
             guards.openVariables();
             guards.watchMethods();
-            boolean hasOwnRandom = binder.owners.stream().anyMatch(each -> each.name().equals("Random"));
-            parsed.units.values().forEach(unit -> guards.redirect(unit, hasOwnRandom));
+            for (Unit unit : parsed.units.values()) {
+                guards.redirect(unit);
+                guards.watchCatches(unit);
+                new Seeding(binder, unit, guards.editsOf(unit)).apply();
+            }
         }
         return guards.applied();
     }
@@ -154,6 +162,6 @@ final class Build {
         boolean usesFiles = damage.sources.values().stream().anyMatch(text -> FILE_WORDS.matcher(text).find());
         return Json.of("classes", classes, "files", javac.files, "homes", homes, "builder", homes.get("main"),
                 "errors", damage.flaws.stream().map(Flaw::asFault).toList(), "lost", damage.lost(handout),
-                "uses_files", usesFiles);
+                "uses_files", usesFiles, "hashes_arrays", Seeding.hashesArrays(binder), "loops", loops);
     }
 }

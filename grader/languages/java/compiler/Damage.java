@@ -1,9 +1,11 @@
 package marksheet_java.compiler;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import marksheet_java.common.Declaration;
@@ -18,6 +20,9 @@ final class Damage {
     final List<Flaw> flaws = new ArrayList<>();
     /** For each name that went with its declaration, the number of the flaw that took it. */
     final Map<String, Integer> removed = new LinkedHashMap<>();
+    final Set<String> filesWithTests = new HashSet<>();
+    /** The number of a flaw that took a whole file of newer Java. Whatever is then wrong or absent may come of it. */
+    private Integer unreadFile;
 
     Damage(Map<String, String> sources) {
         this.sources = new LinkedHashMap<>(sources);
@@ -29,8 +34,17 @@ final class Damage {
         if (symbol.find() && removed.containsKey(symbol.group(1))) {
             return removed.get(symbol.group(1));
         }
-        flaws.add(flaw);
+        flaws.add(judged(flaw));
         return flaws.size() - 1;
+    }
+
+    /** Returns the flaw, or the earlier one that may have caused it, with any excuse that it has. */
+    Flaw judged(Flaw flaw) {
+        if (unreadFile != null) {
+            return flaws.get(unreadFile);
+        }
+        boolean isAssertion = filesWithTests.contains(flaw.file()) && TestCode.explains(flaw);
+        return isAssertion ? flaw.excused(Flaw.Excuse.TEST_LIBRARY) : flaw;
     }
 
     static String thrower(int flaw) {
@@ -44,12 +58,18 @@ final class Damage {
             removed.putIfAbsent(declared.group(declared.group(1) == null ? 2 : 1), number);
         }
         sources.put(flaw.file(), "");
+        if (flaw.needsNewerJava()) {
+            unreadFile = number;
+        }
     }
 
     /** By the spec's name. */
     Map<String, Object> lost(Handout handout) {
         Map<String, Object> lost = new LinkedHashMap<>();
         for (Declaration each : handout.declarations) {
+            if (unreadFile != null) {
+                lost.put(each.key, unreadFile);
+            }
             removed.forEach((name, flaw) -> {
                 if (each.answersTo(name)) {
                     lost.put(each.key, flaw);

@@ -61,6 +61,18 @@ final class Edits {
         return new String(out);
     }
 
+    /** Returns the place of the bracket that closes the one which is open at `start`. */
+    static int closing(String code, int start, char open, char close) {
+        int depth = 1;
+        for (int at = start; at < code.length(); at++) {
+            depth += code.charAt(at) == open ? 1 : code.charAt(at) == close ? -1 : 0;
+            if (depth == 0) {
+                return at;
+            }
+        }
+        return code.length();
+    }
+
     /** `at` itself if no comment or literal begins there, or if it never ends. */
     private static int endOfNonCode(String text, int at) {
         if (text.startsWith("//", at)) {

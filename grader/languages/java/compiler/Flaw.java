@@ -4,10 +4,23 @@ import java.util.List;
 import java.util.Map;
 import marksheet_java.common.Json;
 
-/** One of javac's errors. */
-record Flaw(String file, int position, int line, int column, String code, String message) {
+/** One of javac's errors. It has an `excuse` if the code may compile on the student's own machine. */
+record Flaw(String file, int position, int line, int column, String code, String message, Excuse excuse) {
+    /** The grader's faults.py knows these by name. */
+    enum Excuse { NONE, NEWER_JAVA, TEST_LIBRARY }
+
+    Flaw excused(Excuse why) {
+        String remark = why == Excuse.NEWER_JAVA
+                ? "the code needs a newer JDK than " + Runtime.version().feature() : "the grader has no test library";
+        return new Flaw(file, position, line, column, code, message + " (" + remark + ")", why);
+    }
+
+    boolean needsNewerJava() {
+        return excuse == Excuse.NEWER_JAVA;
+    }
+
     Map<String, Object> asFault() {
         return Json.of("kind", "syntax", "message", message, "frames", List.of(List.of(file, line, "")),
-                "column", column);
+                "column", column, "types", excuse == Excuse.NONE ? List.of() : List.of(excuse.name()));
     }
 }

@@ -1,5 +1,6 @@
 package marksheet_java.compiler;
 
+import com.sun.source.tree.CatchTree;
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.LambdaExpressionTree;
 import com.sun.source.tree.MethodTree;
@@ -24,7 +25,6 @@ final class Guards {
     private static final Pattern FINAL = Pattern.compile("\\bfinal\\b");
     private static final Pattern STREAM = Pattern.compile(
             "new\\s+(?:java\\.io\\.)?File(?:In|Out)putStream\\s*\\(\\s*FileDescriptor\\.(in|out)\\s*\\)");
-    private static final Pattern RANDOM = Pattern.compile("new\\s+(?:java\\.util\\.)?Random\\s*\\(\\s*\\)");
     private static final Pattern EXIT = Pattern.compile("\\bRuntime\\s*\\.getRuntime\\(\\)\\s*\\.(exit|halt)\\b");
 
     private final Binder binder;
@@ -146,18 +146,52 @@ final class Guards {
     }
 
     /** Those that Redirects cannot reach, as they are not static methods. */
-    void redirect(Unit unit, boolean hasOwnRandom) {
+    void redirect(Unit unit) {
         // The student's own words stay in each, so that an error in them, such as a missing import, stays too.
         for (Matcher found = STREAM.matcher(unit.masked()); found.find(); ) {
             String own = found.group(1).equals("out") ? ".screen()" : ".keyboard()";
             editsOf(unit).insert(found.start(), "(true ? " + HOOK + own + " : ").insert(found.end(), ")");
         }
-        for (Matcher found = RANDOM.matcher(unit.masked()); !hasOwnRandom && found.find(); ) {
-            editsOf(unit).insert(found.end() - 1, HOOK + ".seed()");
-        }
         for (Matcher found = EXIT.matcher(unit.masked()); found.find(); ) {
             editsOf(unit).replace(found.start(), found.end(), HOOK + ".exit");
         }
+    }
+
+    /** Make each loop say that it goes round. Returns the file, first line and last line of each, outer ones first. */
+    List<Object> watchLoops(Collection<Unit> units) {
+        List<Object> loops = new ArrayList<>();
+        for (Unit unit : units) {
+            new TreeScanner<Void, Void>() {
+                @Override
+                public Void scan(Tree node, Void unused) {
+                    StatementTree body = Unit.bodyOfLoop(node);
+                    if (body != null) {
+                        String lap = HOOK + ".lap(" + loops.size() + ")";
+                        loops.add(List.of(unit.file, unit.line(node), unit.lineAt(unit.end(node) - 1)));
+                        // A bare statement gets no braces, as other edits may close theirs at the same place.
+                        boolean isBlock = body.getKind() == Tree.Kind.BLOCK;
+                        editsOf(unit).insert(unit.start(body) + (isBlock ? 1 : 0),
+                                isBlock ? lap + ";" : "if (" + lap + ") throw null; else ");
+                    }
+                    return super.scan(node, unused);
+                }
+            }.scan(unit.tree, null);
+        }
+        return loops;
+    }
+
+    /** Report each exception that the code catches, as it may be the sandbox's refusal. */
+    void watchCatches(Unit unit) {
+        new TreeScanner<Void, Void>() {
+            @Override
+            public Void visitCatch(CatchTree clause, Void unused) {
+                if (!clause.getParameter().getName().isEmpty()) {
+                    editsOf(unit).insert(unit.start(clause.getBlock()) + 1,
+                            HOOK + ".caught(" + clause.getParameter().getName() + ");");
+                }
+                return super.visitCatch(clause, unused);
+            }
+        }.scan(unit.tree, null);
     }
 
     private void dropFinal(Unit unit, VariableTree field) {

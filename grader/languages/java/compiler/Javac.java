@@ -46,6 +46,7 @@ final class Javac {
     private final DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
     private final Map<URI, String> names = new HashMap<>();
     private final Map<String, String> sources;
+    private boolean isAnalysed;
 
     /** Parses them. */
     Javac(Map<String, String> sources) throws IOException {
@@ -65,6 +66,7 @@ final class Javac {
 
     Javac analysed() throws IOException {
         task.analyze();
+        isAnalysed = true;
         return this;
     }
 
@@ -86,8 +88,11 @@ final class Javac {
             String file = names.get(each.getSource().toUri());
             int position = (int) Math.max(0, each.getPosition());
             int column = position - sources.get(file).lastIndexOf('\n', position - 1);
-            flaws.add(new Flaw(file, position, (int) Math.max(1, each.getLineNumber()), column, each.getCode(),
-                    message));
+            Flaw flaw = new Flaw(file, position, (int) Math.max(1, each.getLineNumber()), column, each.getCode(),
+                    message, Flaw.Excuse.NONE);
+            boolean isNewer = isAnalysed ? NewerUses.explain(flaw, units.get(file), task)
+                    : NewerSyntax.explains(flaw, units.get(file).masked());
+            flaws.add(isNewer ? flaw.excused(Flaw.Excuse.NEWER_JAVA) : flaw);
         }
         return flaws;
     }
@@ -149,7 +154,7 @@ final class Javac {
                 boolean recurses)
                 throws IOException {
             if (place == StandardLocation.CLASS_PATH && name.equals(RUNNER)) {
-                return List.of(new OwnClass("Hook"), new OwnClass("Watch"));
+                return List.of(new OwnClass("Hook"), new OwnClass("Watch"), new OwnClass("Plain"));
             }
             return super.list(place, name, kinds, recurses);
         }

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ElementKind;
 import javax.lang.model.element.TypeElement;
@@ -33,6 +34,7 @@ final class Outliner {
             Tree.Kind.WHILE_LOOP, List.of("while", "loop"), Tree.Kind.DO_WHILE_LOOP, List.of("while", "loop"),
             Tree.Kind.IF, List.of("if"), Tree.Kind.CONDITIONAL_EXPRESSION, List.of("if"),
             Tree.Kind.LAMBDA_EXPRESSION, List.of("lambda"), Tree.Kind.TRY, List.of("try"));
+    private static final Pattern ADDED = Pattern.compile("(if \\(|true \\? (new )?)?marksheet_java\\.");
 
     private final String prefix;
     private final Trees trees;
@@ -134,7 +136,7 @@ final class Outliner {
         /** Those that the guards added are not the student's. */
         private void noteConstruct(String name, Tree node) {
             String code = unit.code(node);
-            if (!code.startsWith("if (" + Edits.HOOK) && !(name.equals("try") && code.startsWith("try {return"))) {
+            if (!ADDED.matcher(code).lookingAt() && !(name.equals("try") && code.startsWith("try {return"))) {
                 found.add(List.of(name, unit.line(node)));
             }
         }

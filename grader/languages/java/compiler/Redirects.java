@@ -2,16 +2,21 @@ package marksheet_java.compiler;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.Set;
 
 /**
  * Send calls of a few static methods of the JDK to the runner's Hook. This edits a class file's constant pool, so
- * it also reaches a static import and a method reference.
+ * it also reaches a static import and a method reference. ThreadLocalRandom takes no seed, so it is replaced whole.
  */
 final class Redirects {
     private static final Set<String> METHODS = Set.of("java/lang/System.exit(I)V", "java/lang/Math.random()D",
             "java/lang/StrictMath.random()D", "java/util/Collections.shuffle(Ljava/util/List;)V",
-            "java/lang/Thread.sleep(J)V", "java/lang/System.currentTimeMillis()J", "java/lang/System.nanoTime()J");
+            "java/lang/Thread.sleep(J)V", "java/lang/System.currentTimeMillis()J", "java/lang/System.nanoTime()J",
+            "java/lang/System.identityHashCode(Ljava/lang/Object;)I", "java/util/UUID.randomUUID()Ljava/util/UUID;",
+            "java/util/random/RandomGenerator.getDefault()Ljava/util/random/RandomGenerator;");
+    private static final String LOCAL_RANDOM = "java/util/concurrent/ThreadLocalRandom";
+    private static final String SEEDED_RANDOM = "marksheet_java/runner/SeededRandom";
     private static final int COUNT_AT = 8;
     private static final int MOST_CONSTANTS = 0xFFFF;
     private static final int TEXT = 1;
@@ -19,6 +24,7 @@ final class Redirects {
     private static final int DOUBLE = 6;
     private static final int CLASS = 7;
     private static final int METHOD = 10;
+    private static final int INTERFACE_METHOD = 11;
     /** By tag, in bytes. */
     private static final int[] SIZES = {0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
 
@@ -38,18 +44,33 @@ final class Redirects {
     }
 
     static byte[] applied(byte[] classFile) {
-        Redirects pool = new Redirects(classFile);
-        return pool.places.length + 2 < MOST_CONSTANTS && pool.repoint() ? pool.withHook() : classFile;
+        byte[] seeded = new Redirects(classFile).withSeededRandom();
+        Redirects pool = new Redirects(seeded);
+        return pool.places.length + 2 < MOST_CONSTANTS && pool.repoint() ? pool.withHook() : seeded;
+    }
+
+    private byte[] withSeededRandom() {
+        ByteBuffer out = ByteBuffer.allocate(code.capacity());
+        int done = 0;
+        for (int at : places) {
+            if (at > 0 && code.get(at) == TEXT && textAt(at).contains(LOCAL_RANDOM)) {
+                byte[] text = textAt(at).replace(LOCAL_RANDOM, SEEDED_RANDOM).getBytes(StandardCharsets.ISO_8859_1);
+                out.put(code.array(), done, at + 1 - done).putShort((short) text.length).put(text);
+                done = at + 3 + number(at + 1);
+            }
+        }
+        out.put(code.array(), done, code.capacity() - done);
+        return Arrays.copyOf(out.array(), out.position());
     }
 
     private boolean repoint() {
         boolean hasChanged = false;
         for (int at : places) {
-            if (at > 0 && code.get(at) == METHOD) {
+            if (at > 0 && (code.get(at) == METHOD || code.get(at) == INTERFACE_METHOD)) {
                 int owner = places[number(at + 1)];
                 int member = places[number(at + 3)];
                 if (METHODS.contains(text(owner + 1) + "." + text(member + 1) + text(member + 3))) {
-                    code.putShort(at + 1, (short) (places.length + 1));
+                    code.put(at, (byte) METHOD).putShort(at + 1, (short) (places.length + 1));
                     hasChanged = true;
                 }
             }
@@ -71,7 +92,10 @@ final class Redirects {
     }
 
     private String text(int reference) {
-        int at = places[number(reference)];
+        return textAt(places[number(reference)]);
+    }
+
+    private String textAt(int at) {
         return new String(code.array(), at + 3, number(at + 1), StandardCharsets.ISO_8859_1);
     }
 }

@@ -43,6 +43,6 @@ public final class Server {
     private static Map<String, Object> tooMuch(Map<String, Object> program) {
         String why = "the code is too large or too deeply nested to compile";
         return Json.of("kind", "built", "is_last", true,
-                "fault", new Flaw((String) program.get("main"), 0, 1, 1, "", why).asFault());
+                "fault", new Flaw((String) program.get("main"), 0, 1, 1, "", why, Flaw.Excuse.NONE).asFault());
     }
 }

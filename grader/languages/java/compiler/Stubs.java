@@ -118,7 +118,7 @@ final class Stubs {
         }
         damage.sources.putAll(trial);
         if (!isAbsent) {
-            damage.flaws.add(suspect.flaw());
+            damage.flaws.add(damage.judged(suspect.flaw()));
         }
         return true;
     }

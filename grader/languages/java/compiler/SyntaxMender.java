@@ -29,6 +29,8 @@ final class SyntaxMender {
     private static final Pattern COMMENT = Pattern.compile("[^\\n]*(?:\\n[ \\t]*\\*[^\\n]*){0,200}");
     private static final Pattern CHAINED = Pattern.compile("\\s*(?:this|super)\\s*\\([^;]*\\);");
     private static final Pattern NAME = Pattern.compile("(\\w+)\\s*[(=;{]");
+    private static final Pattern HEADER_END = Pattern.compile("\\)\\s*(?:throws\\s[\\w.,\\s]+)?\\{");
+    private static final Pattern NO_METHOD = Pattern.compile("\\b(?:new\\s|switch\\b|record\\s+\\w+\\s*[(<])");
 
     private final Damage damage;
     private final Handout handout;
@@ -56,12 +58,40 @@ final class SyntaxMender {
     private void mendFile() throws IOException {
         Flaw flaw = firstFlaw(text());
         for (int cuts = 0; flaw != null; cuts++) {
-            if (cuts > MOST_CUTS || !(closeComment(flaw) || respellClassLine(flaw) || cutMember(flaw)
-                    || patchLine(flaw))) {
+            if (cuts > MOST_CUTS || !mendOne(flaw)) {
                 damage.removeFile(flaw);
             }
             flaw = firstFlaw(text());
         }
+    }
+
+    /** Newer Java may be right, so no patch may change what it does: only a body that holds it can be cut. */
+    private boolean mendOne(Flaw flaw) throws IOException {
+        if (flaw.needsNewerJava()) {
+            return !NewerSyntax.concernsWholeFile(Edits.masked(text())) && cutNewerBody(flaw);
+        }
+        return closeComment(flaw) || respellClassLine(flaw) || cutMember(flaw) || patchLine(flaw);
+    }
+
+    /** The braces can be trusted here, so the body is the outermost block that follows a parameter list. */
+    private boolean cutNewerBody(Flaw flaw) throws IOException {
+        String code = Edits.masked(text());
+        for (Matcher header = HEADER_END.matcher(code).region(0, flaw.position()); header.find(); ) {
+            int end = Edits.closing(code, header.end(), '{', '}');
+            if (end > flaw.position() && end < code.length() && isMethodHeader(code, header.start())
+                    && !CHAINED.matcher(code).region(header.end(), end).lookingAt()) {
+                String body = Damage.thrower(damage.flaws.size());
+                damage.sources.put(file, new Edits(text()).replace(header.end(), end, body).applied());
+                damage.flaws.add(flaw);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean isMethodHeader(String code, int at) {
+        int start = Math.max(code.lastIndexOf(';', at), Math.max(code.lastIndexOf('{', at), code.lastIndexOf('}', at)));
+        return !NO_METHOD.matcher(code).region(start + 1, at).find();
     }
 
     private String text() {

@@ -39,12 +39,21 @@ final class TypeMender {
             if (flaws.isEmpty()) {
                 return;
             }
-            if (round > MOST_ROUNDS) {
-                damage.removeFile(flaws.get(0));
+            Flaw unreadable = flaws.stream().filter(flaw -> isNewerOutsideBodies(flaw, javac)).findFirst().orElse(null);
+            if (unreadable != null || round > MOST_ROUNDS) {
+                damage.removeFile(unreadable != null ? unreadable : flaws.get(0));
             } else if (!stubs.supplyOne(javac)) {
                 new TypeMender(damage, javac).cutAll(flaws);
             }
         }
+    }
+
+    /** Newer Java may be right, and to cut a field or an initialiser from it would change what the rest does. */
+    private static boolean isNewerOutsideBodies(Flaw flaw, Javac javac) {
+        Unit unit = javac.units.get(flaw.file());
+        return flaw.needsNewerJava() && Owner.allIn(List.of(unit)).stream().allMatch(owner -> owner.methods(
+                method -> isInBody(unit, method, flaw) && !NewerUses.hasPrologue(unit, method)
+                        && !unit.covers(unit.chainingCall(method), flaw.position())).isEmpty());
     }
 
     /** Declarations go first, as the errors in a body may come of theirs. */

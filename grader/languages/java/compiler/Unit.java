@@ -1,6 +1,9 @@
 package marksheet_java.compiler;
 
 import com.sun.source.tree.CompilationUnitTree;
+import com.sun.source.tree.DoWhileLoopTree;
+import com.sun.source.tree.EnhancedForLoopTree;
+import com.sun.source.tree.ForLoopTree;
 import com.sun.source.tree.IdentifierTree;
 import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.MethodInvocationTree;
@@ -9,6 +12,7 @@ import com.sun.source.tree.ModifiersTree;
 import com.sun.source.tree.StatementTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.tree.VariableTree;
+import com.sun.source.tree.WhileLoopTree;
 import com.sun.source.util.SourcePositions;
 import java.util.List;
 import javax.lang.model.element.Modifier;
@@ -80,6 +84,20 @@ final class Unit {
             return ((MemberSelectTree) node).getIdentifier().toString();
         }
         return node instanceof IdentifierTree ? ((IdentifierTree) node).getName().toString() : "";
+    }
+
+    /** Returns null if the node is no loop. */
+    static StatementTree bodyOfLoop(Tree node) {
+        if (node instanceof ForLoopTree loop) {
+            return loop.getStatement();
+        }
+        if (node instanceof EnhancedForLoopTree loop) {
+            return loop.getStatement();
+        }
+        if (node instanceof WhileLoopTree loop) {
+            return loop.getStatement();
+        }
+        return node instanceof DoWhileLoopTree loop ? loop.getStatement() : null;
     }
 
     static boolean isConstructor(MethodTree method) {

@@ -2,16 +2,12 @@ package marksheet_java.compiler;
 
 import com.sun.source.tree.BinaryTree;
 import com.sun.source.tree.CompoundAssignmentTree;
-import com.sun.source.tree.DoWhileLoopTree;
-import com.sun.source.tree.EnhancedForLoopTree;
-import com.sun.source.tree.ForLoopTree;
 import com.sun.source.tree.IfTree;
 import com.sun.source.tree.LiteralTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.ParenthesizedTree;
 import com.sun.source.tree.StatementTree;
 import com.sun.source.tree.Tree;
-import com.sun.source.tree.WhileLoopTree;
 import com.sun.source.util.Trees;
 import java.util.Map;
 import javax.lang.model.element.Element;
@@ -60,13 +56,7 @@ final class Watcher extends Typed {
     }
 
     private static boolean isBranchOf(Tree parent, Tree node) {
-        if (parent instanceof ForLoopTree || parent instanceof EnhancedForLoopTree) {
-            return node == (parent instanceof ForLoopTree
-                    ? ((ForLoopTree) parent).getStatement() : ((EnhancedForLoopTree) parent).getStatement());
-        }
-        boolean branches = parent instanceof IfTree || parent instanceof WhileLoopTree
-                || parent instanceof DoWhileLoopTree;
-        return branches && node instanceof StatementTree;
+        return node instanceof StatementTree && (parent instanceof IfTree || node == Unit.bodyOfLoop(parent));
     }
 
     @Override

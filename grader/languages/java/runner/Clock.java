@@ -42,8 +42,11 @@ final class Clock {
         return slept <= limit * WAIT_FACTOR * 1000;
     }
 
-    /** Runs `onOverrun` once a call has had its time. A thread cannot be stopped, so that must end the JVM. */
-    void watch(Runnable onOverrun) throws InterruptedException {
+    /**
+     * Runs `onHalfTime` and then `onOverrun` as a call uses up its time. A thread cannot be stopped, so the second
+     * must end the JVM.
+     */
+    void watch(Runnable onHalfTime, Runnable onOverrun) throws InterruptedException {
         long watched = -1;
         Map<Thread, Long> last = new HashMap<>();
         long spent = 0;
@@ -56,7 +59,12 @@ final class Clock {
                 last.clear();
                 continue;
             }
+            boolean wasEarly = spent <= limit * 1e9 / 2;
             spent += spentSince(last);
+            if (wasEarly && spent > limit * 1e9 / 2) {
+                onHalfTime.run();
+                continue;
+            }
             synchronized (this) {
                 if (currentCall() == watched && spent > limit * 1e9) {
                     onOverrun.run();

@@ -90,7 +90,7 @@ final class Console {
         collect();
         Map<String, Object> taken = transcript.summary(inFull ? 0 : MAX_DEBUG_BYTES);
         if (errors.size() > 0) {
-            taken.put("stderr", errors.toString(StandardCharsets.UTF_8));
+            taken.put("stderr", Hashes.withoutAddresses(errors.toString(StandardCharsets.UTF_8)));
         }
         transcript = new Transcript();
         errors.reset();

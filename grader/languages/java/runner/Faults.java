@@ -18,6 +18,7 @@ final class Faults {
     private static final int MAX_FRAMES = 6;
     private static final int MAX_MESSAGE = 300;
     private static final int MAX_CAUSES = 5;
+    private static final List<String> DENIALS = List.of("AccessDeniedException", "UnknownHostException");
 
     private Faults() {
     }
@@ -68,7 +69,7 @@ final class Faults {
 
     static String messageOf(Throwable error) {
         try {
-            String message = Objects.toString(error.getMessage(), "")
+            String message = Hashes.withoutAddresses(Objects.toString(error.getMessage(), ""))
                     .replaceAll(" (of|in unnamed) (module|loader) .*", "");
             return message.substring(0, Math.min(message.length(), MAX_MESSAGE));
         } catch (RuntimeException | StackOverflowError overridden) {
@@ -76,18 +77,27 @@ final class Faults {
         }
     }
 
-    private static boolean wasRefused(Throwable error) {
+    static boolean wasRefused(Throwable error) {
         Throwable each = error;
         for (int depth = 0; each != null && depth < MAX_CAUSES; depth++) {
-            String name = each.getClass().getSimpleName();
-            boolean isDenied = name.equals("AccessDeniedException") || name.equals("UnknownHostException")
-                    || messageOf(each).matches("(?s).*(Permission denied|Operation not permitted).*");
-            if (each instanceof IOException && isDenied) {
+            boolean lacksThreads = each instanceof OutOfMemoryError && messageOf(each).contains("native thread");
+            if (isDenied(each) || lacksThreads || needsScreen(each)) {
                 return true;
             }
             each = each.getCause();
         }
         return false;
+    }
+
+    private static boolean isDenied(Throwable error) {
+        return error instanceof IOException && (DENIALS.contains(error.getClass().getSimpleName())
+                || messageOf(error).matches("(?s).*(Permission denied|Operation not permitted).*"));
+    }
+
+    /** A window fails in one of these ways, by which of its libraries the JDK has. */
+    private static boolean needsScreen(Throwable error) {
+        return List.of("java.awt.HeadlessException", "java.awt.AWTError").contains(error.getClass().getName())
+                || error instanceof LinkageError && messageOf(error).matches("(?s).*(awt|swing|fontmanager).*");
     }
 
     /** The student's frames, outermost first. */

@@ -17,9 +17,6 @@ import marksheet_java.common.Json;
 /** The student's code as a course's checks see it: a module of classes and functions, whose objects stay here. */
 final class Handles {
     private static final Object MODULE = new Object();
-    private static final Map<String, String> SPECIAL = Map.of("__str__", "toString", "__repr__", "toString",
-            "__len__", "size", "__getitem__", "get", "__contains__", "contains", "__eq__", "equals",
-            "__hash__", "hashCode", "__iter__", "iterator");
 
     private final Stage stage;
     private final List<Object> held = new ArrayList<>();
@@ -174,7 +171,7 @@ final class Handles {
 
     private Object ofObject(Object owner, String name) {
         Field field = Types.field(owner.getClass(), name);
-        boolean isMethod = !methodsOf(owner.getClass(), SPECIAL.getOrDefault(name, name)).isEmpty();
+        boolean isMethod = !Overrides.methodsOf(owner.getClass(), name).isEmpty();
         // A private field `life` may have an accessor `life()`, and a method `sprint()` a counter `sprint`.
         boolean isField = field != null && (!isMethod || isAccessor(owner.getClass(), field));
         if (name.startsWith("__") || isMethod && !isField) {
@@ -193,24 +190,14 @@ final class Handles {
     }
 
     private Bound method(Class<?> type, Object target, String name) {
-        List<Executable> overloads = name.startsWith("__") && !SPECIAL.containsKey(name) ? List.of()
-                : methodsOf(type, SPECIAL.getOrDefault(name, name));
+        List<Executable> overloads = name.startsWith("__") ? Overrides.special(type, name)
+                : Overrides.methodsOf(type, name);
         if (overloads.isEmpty()) {
             throw Stop.missing(name);
         }
         return new Bound(overloads.get(0).getName(), overloads, target, null);
     }
 
-    /** Those that it inherits from the JDK count too. */
-    static List<Executable> methodsOf(Class<?> type, String... spellings) {
-        List<Executable> found = Types.methodsNamed(type, spellings);
-        for (Method each : found.isEmpty() ? type.getMethods() : new Method[0]) {
-            if (each.getName().equals(spellings[0]) && each.trySetAccessible()) {
-                found.add(each);
-            }
-        }
-        return found;
-    }
 
     /** A field of any visibility, or else what its getter gives. */
     Object attribute(Object owner, String name, String specName) {

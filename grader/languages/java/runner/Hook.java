@@ -2,9 +2,12 @@ package marksheet_java.runner;
 
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.security.SecureRandom;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.UUID;
+import java.util.random.RandomGenerator;
 
 /** All that the compiler makes student code call. A `number` is a declaration's place in the handout. */
 public final class Hook {
@@ -76,6 +79,28 @@ public final class Hook {
         return stage.random.nextLong();
     }
 
+    public static SecureRandom secureRandom() {
+        return SeededRandom.secure(seed());
+    }
+
+    /** Gives an array or an enum's constant, which has just been made, a hash code that is the same on each run. */
+    public static <T> T made(T object) {
+        Hashes.fix(object);
+        return object;
+    }
+
+    /** A loop has begun another round. The result is always false. */
+    public static boolean lap(int loop) {
+        Hangs.hasGoneRound[loop] = true;
+        return false;
+    }
+
+    public static void caught(Throwable error) {
+        if (stage.refusal == null && Faults.wasRefused(error)) {
+            stage.refusal = error;
+        }
+    }
+
     public static OutputStream screen() {
         return stage.console.screen;
     }
@@ -94,6 +119,20 @@ public final class Hook {
     public static double random() {
         stage.hasDrawn = true;
         return stage.random.nextDouble();
+    }
+
+    public static RandomGenerator getDefault() {
+        return SeededRandom.current();
+    }
+
+    public static UUID randomUUID() {
+        long version = 0x4000;
+        long variant = Long.MIN_VALUE;
+        return new UUID(seed() & ~0xF000L | version, seed() >>> 2 | variant);
+    }
+
+    public static int identityHashCode(Object object) {
+        return object instanceof Plain plain ? plain.identity() : System.identityHashCode(object);
     }
 
     public static void shuffle(List<?> items) {

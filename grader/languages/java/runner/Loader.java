@@ -15,7 +15,11 @@ final class Loader extends ClassLoader {
     protected Class<?> loadClass(String name, boolean resolves) throws ClassNotFoundException {
         byte[] code = classes.get(name);
         if (code == null) {
-            return super.loadClass(name, resolves);
+            Class<?> library = super.loadClass(name, resolves);
+            if (library.isEnum() && name.startsWith("java.time.")) {
+                Hashes.fix(library.getEnumConstants());
+            }
+            return library;
         }
         synchronized (getClassLoadingLock(name)) {
             Class<?> loaded = findLoadedClass(name);

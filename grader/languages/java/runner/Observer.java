@@ -176,8 +176,8 @@ final class Observer {
             returnedAt.add(null);
             return stage.handles.attribute(instance, method.name, plain);
         }
-        List<Executable> overloads = Handles.methodsOf(instance.getClass(), method.name, plain);
-        if (overloads.isEmpty() || overloads.get(0).getDeclaringClass() == Object.class && plain.equals("__str__")) {
+        List<Executable> overloads = Overrides.methodsOf(instance.getClass(), method);
+        if (overloads.isEmpty()) {
             throw stage.program.absence(method);
         }
         Calls.sortByLikeness(overloads, method);

@@ -23,6 +23,9 @@ final class Program {
     /** The class of the `main` that builds the variables which are answers, if any. */
     final String builder;
     final boolean usesFiles;
+    final boolean hashesArrays;
+    /** The file, first line and last line of each. */
+    final List<Object> loops;
     private final Map<String, Object> homes;
     private final Map<String, Object> lost;
 
@@ -40,6 +43,8 @@ final class Program {
         errors = Json.list(code.get("errors"));
         builder = (String) code.get("builder");
         usesFiles = Json.flag(code.get("uses_files"));
+        hashesArrays = Json.flag(code.get("hashes_arrays"));
+        loops = Json.list(code.get("loops"));
         homes = Json.map(code.get("homes"));
         lost = Json.map(code.get("lost"));
     }

@@ -204,13 +204,10 @@ final class Records {
         return true;
     }
 
-    /** An object on which no constructor has run. By reflection, as javac warns of the class's name. */
+    /** Returns an object on which no constructor has run. */
     static Object allocate(Class<?> type) {
         try {
-            Class<?> unsafe = Class.forName("sun.misc.Unsafe");
-            Field instance = unsafe.getDeclaredField("theUnsafe");
-            instance.setAccessible(true);
-            return unsafe.getMethod("allocateInstance", Class.class).invoke(instance.get(null), type);
+            return Memory.allocate(type);
         } catch (ReflectiveOperationException refused) {
             throw Stop.misfit("no object of " + type.getSimpleName() + " can be made");
         }

@@ -88,6 +88,7 @@ final class Scalars {
         if (value == null || value instanceof Double || value instanceof BigDecimal || value instanceof Boolean) {
             return value;
         }
-        return value instanceof Number ? (Object) ((Number) value).longValue() : value.toString();
+        return value instanceof Number ? (Object) ((Number) value).longValue()
+                : Hashes.withoutAddresses(value.toString());
     }
 }

@@ -29,6 +29,7 @@ public final class Session {
         this.pipe = pipe;
         stage = new Stage(new Program(setup), pipe, clock);
         stage.console.onRequest = this::take;
+        Hangs.hasGoneRound = new boolean[stage.program.loops.size()];
         Hook.stage = stage;
         Hook.interception = new Interception(stage, pipe);
         Hook.answers = new Answers(stage);
@@ -40,7 +41,7 @@ public final class Session {
         Thread worker = new Thread(session.clock.group, session::serve, "main", STACK_BYTES);
         worker.start();
         try {
-            session.clock.watch(() -> session.endForTime(worker));
+            session.clock.watch(Hangs::forget, () -> session.endForTime(worker));
         } catch (OutOfMemoryError exhausted) {
             Runtime.getRuntime().halt(Pipe.EXIT_OUT_OF_MEMORY);
         }
@@ -184,7 +185,7 @@ public final class Session {
 
     private void endForTime(Thread worker) {
         Map<String, Object> fault = stage.pending != null ? Faults.describe(stage.pending, stage)
-                : Json.of("kind", "time", "frames", Faults.frames(worker.getStackTrace(), stage.program));
+                : Json.of("kind", "time", "frames", Hangs.frames(worker.getStackTrace(), stage.program));
         Map<String, Object> reply = stage.console.take(false);
         reply.putAll(Json.of("kind", replyKind, "is_last", true, "fault", fault));
         pipe.send(reply);

@@ -26,6 +26,8 @@ final class Stage {
     int exitStatus;
     /** The first reason to end the call, which stands even if the code catches it. */
     volatile Stop pending;
+    /** The first of the sandbox's refusals that the code has caught since it was loaded. */
+    volatile Throwable refusal;
     boolean hasDrawn;
     boolean hasOverflowed;
     private Loader loader;
@@ -45,7 +47,9 @@ final class Stage {
         console.begin(null, false, false);
         handles.release();
         reseed(input.get("seed"));
+        Hashes.restart(input);
         pending = null;
+        refusal = null;
         hasOverflowed = false;
         // Classes with no state serve the next case too, and keep what the JIT has made of them.
         if (loader == null || !changeableFields().isEmpty()) {

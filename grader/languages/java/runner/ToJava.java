@@ -163,7 +163,8 @@ final class ToJava {
 
     private Object newSequence(Node node, Class<?> raw) {
         if (raw.isArray()) {
-            return Array.newInstance(raw.getComponentType(), node.items.size());
+            Object array = Array.newInstance(raw.getComponentType(), node.items.size());
+            return stage.program.hashesArrays ? Hook.made(array) : array;
         }
         if (!Iterable.class.isAssignableFrom(raw) && raw != Object.class) {
             return null;

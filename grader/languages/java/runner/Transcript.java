@@ -20,7 +20,7 @@ final class Transcript {
     private enum Prompt { NONE, MARKED_AND_UNFINISHED, MARKED_OR_UNFINISHED, ANY_LINE }
 
     void add(String text) {
-        texts.get(texts.size() - 1).append(text);
+        texts.get(texts.size() - 1).append(Hashes.withoutAddresses(text));
     }
 
     void ask() {

@@ -1,0 +1,69 @@
+package marksheet_java.runner;
+
+import java.lang.reflect.Executable;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import marksheet_java.common.Declaration;
+
+/**
+ * Find an object's methods by name. Letter case and underscores do not matter, except in a method that Java itself
+ * calls: `tostring` overrides nothing, and neither does `equals(Point other)`.
+ */
+final class Overrides {
+    private static final Map<String, String> SPECIAL = Map.of("__str__", "toString", "__repr__", "toString",
+            "__len__", "size", "__getitem__", "get", "__contains__", "contains", "__eq__", "equals",
+            "__hash__", "hashCode", "__iter__", "iterator");
+    /** These belong to interfaces, which a class with a misspelt method cannot have implemented. */
+    private static final Set<String> CALLED_BY_JAVA = Set.of("compareTo", "iterator", "clone");
+
+    private Overrides() {
+    }
+
+    /** Returns those that answer to a method of the handout. Object's own text is no answer. */
+    static List<Executable> methodsOf(Class<?> type, Declaration declared) {
+        String key = declared.key.substring(declared.key.indexOf('.') + 1);
+        List<Executable> found = methodsOf(type, declared.name, key);
+        if (declared.name.equals("equals") && declared.parameterTypes().equals(List.of("Object"))) {
+            found.removeIf(Overrides::isOverloadedEquals);
+        }
+        found.removeIf(method -> method.getDeclaringClass() == Object.class && method.getName().equals("toString"));
+        return found;
+    }
+
+    /** Returns those that a check reaches by one of Python's special names, as in `a == b` or a loop. */
+    static List<Executable> special(Class<?> type, String name) {
+        if (!SPECIAL.containsKey(name) || name.equals("__iter__") && !Iterable.class.isAssignableFrom(type)) {
+            return List.of();
+        }
+        List<Executable> found = methodsOf(type, SPECIAL.get(name));
+        found.removeIf(Overrides::isOverloadedEquals);
+        return found;
+    }
+
+    /** The first spelling is Java's. Those that the type inherits from the JDK count too. */
+    static List<Executable> methodsOf(Class<?> type, String... spellings) {
+        List<Executable> found = Types.methodsNamed(type, spellings);
+        List<Method> inherited = new ArrayList<>();
+        for (Method method : type.getMethods()) {
+            if (method.getName().equals(spellings[0]) && !Types.isOwn(method.getDeclaringClass())
+                    && method.trySetAccessible()) {
+                inherited.add(method);
+            }
+        }
+        if (!inherited.isEmpty() || CALLED_BY_JAVA.contains(spellings[0])) {
+            found.removeIf(method -> !Arrays.asList(spellings).contains(method.getName()));
+        }
+        inherited.sort((one, other) -> one.toString().compareTo(other.toString()));
+        found.addAll(inherited);
+        return found;
+    }
+
+    private static boolean isOverloadedEquals(Executable method) {
+        return method.getName().equals("equals")
+                && !Arrays.equals(method.getParameterTypes(), new Class<?>[] {Object.class});
+    }
+}
