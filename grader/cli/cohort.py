@@ -49,6 +49,7 @@ _FILE = click.Path(path_type=Path, dir_okay=False, exists=True)
 )
 @click.option("--column", metavar="TITLE", help="The gradebook column that the marks belong in.")
 @click.option("--adjust", type=_FILE, metavar="SHEET", help="Manual marks, overrides and extensions.")
+@options.encoding
 @click.option("--deadline", metavar="TIME", help='With its zone, such as "2026-03-04 23:59 Europe/London".')
 @click.option(
     "--late-penalty",
@@ -108,6 +109,7 @@ def class_command(
     roster: Path | None,
     column: str | None,
     adjust: Path | None,
+    encoding: str | None,
     deadline: str | None,
     late_penalty: float | None,
     attempt: str | None,
@@ -145,6 +147,8 @@ def class_command(
     given = {key: value for key, value in given.items() if value is not None}
     given |= {"assignment": assignment, "specs": specs} if assignment or specs else {}
     given |= {"layout": None if layout == "auto" else layout} if layout else {}
+    if encoding:
+        given["encoding"] = None if encoding == "auto" else encoding
     if reveal:
         given["reveal"] = None if reveal == "auto" else reveal
     isolation = local_isolation()

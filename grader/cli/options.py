@@ -32,6 +32,18 @@ class FullMarks(click.FloatRange):
         return number
 
 
+class _Encoding(click.ParamType[str]):
+    name = "encoding"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        try:
+            if value != "auto":
+                b"a".decode(value, "replace")
+        except (LookupError, ValueError):
+            self.fail(f"{value} is not a known encoding; name one like cp1252, cp1250 or gbk", param, ctx)
+        return str(value)
+
+
 def is_seed_private() -> bool:
     """Whether this command's came from the environment."""
     return click.get_current_context().get_parameter_source("seed") == click.core.ParameterSource.ENVIRONMENT
@@ -43,6 +55,12 @@ course = click.option(
     type=click.Path(path_type=Path),
     metavar="DIR",
     help="The course. Default: the nearest at or above this folder, else the built-in one.",
+)
+encoding = click.option(
+    "--encoding",
+    type=_Encoding(),
+    metavar="NAME",
+    help="The code page of any sheet that is not in Unicode, such as cp1252. Default: auto, a guess.",
 )
 assignment = click.option("--assignment", metavar="ID", help="Only this assignment.")
 specs = click.option("--spec", "specs", multiple=True, metavar="ID", help="Only this spec; may be repeated.")

@@ -145,7 +145,8 @@ class ClassRun:
             return intake.settings.attempt == "on-time" and not days and bool(attempt.parts)
         report = self._store.attempt(self._job(student.id, attempt.read()).fingerprint)
         share = min(100, terms.rule.percent_per_day * days) / 100 if terms.rule else 0
-        return round((report.score or 0) - report.max * share, 2) if report else -math.inf
+        # An attempt with marks pending may yet be the best, so a person must look at it.
+        return round((report.score or 0) + report.pending - report.max * share, 2) if report else -math.inf
 
     def prepare(self) -> None:
         """Build and keep the keys that the class lacks."""

@@ -71,6 +71,7 @@ class Settings(msgspec.Struct, kw_only=True, omit_defaults=True):
     reveal: Reveal | None = None  # None leaves it to the deadline.
     roster: Sheet | None = None
     adjust: Sheet | None = None
+    encoding: str | None = None  # Of those two, where they are in a code page.
     deadline: str | None = None
     late_penalty: float | None = None
     column: str | None = None

@@ -77,6 +77,9 @@ class Terms:
             result.notes.append(f"Your instructor set the total to {own.total.mark}: {own.total.reason}")
             steps.append(Step("total", None if result.pending else earned, own.total.mark, own.total.reason))
             result.score, result.pending = own.total.mark, 0
+        elif person.hold and person.has_work and not own.submitted:
+            result.notes.append(f"Your instructor will settle the total, as {person.hold}.")
+            result.score, result.pending = None, result.pending or result.max
         elif result.pending:
             result.score = None
         elif earned is not None and penalty:
