@@ -91,9 +91,25 @@ final class Build {
         }
         Binder typed = new Binder(handout, javac.units.values(), Json.whole(loading.get("entry")));
         reply.put("outline", new Outliner((String) program.get("name"), javac.trees).outline(typed));
+        javac = withWatch(javac);
         javac.generate();
         reply.put("code", code(javac, binder));
         return !hasFlaw(javac);
+    }
+
+    /** Return the analysed program with the loading's watch compiled in, if it has one and that can be done. */
+    private Javac withWatch(Javac javac) throws IOException {
+        Object watch = loading.getOrDefault("watches", "");
+        if (watch.equals("")) {
+            return javac;
+        }
+        Map<String, String> sources = new LinkedHashMap<>();
+        javac.units.forEach((file, unit) -> sources.put(file,
+                watch.equals("calls") ? CallWatcher.watched(unit, javac) : ReflectionWatcher.watched(unit, javac)));
+        Javac watched = new Javac(sources);
+        boolean isFlawed = !watched.flaws().isEmpty() || !watched.analysed().flaws().isEmpty();
+        reply.put("is_unwatched", isFlawed);
+        return isFlawed ? javac : watched;
     }
 
     private boolean hasFlaw(Javac javac) {

@@ -18,6 +18,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import javax.lang.model.element.ExecutableElement;
+import javax.lang.model.element.Modifier;
+import javax.lang.model.element.TypeElement;
+import javax.lang.model.type.DeclaredType;
+import javax.lang.model.type.ExecutableType;
+import javax.lang.model.type.TypeKind;
+import javax.lang.model.type.TypeMirror;
+import javax.lang.model.util.ElementFilter;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.FileObject;
@@ -72,6 +80,21 @@ final class Javac {
 
     void generate() throws IOException {
         task.generate();
+    }
+
+    /** Return what the one abstract method of a functional interface returns, or null for any other type. */
+    TypeMirror resultOfFunction(TypeMirror type) {
+        if (type == null || type.getKind() != TypeKind.DECLARED) {
+            return null;
+        }
+        TypeElement owner = (TypeElement) ((DeclaredType) type).asElement();
+        for (ExecutableElement method : ElementFilter.methodsIn(task.getElements().getAllMembers(owner))) {
+            boolean isFromObject = method.toString().matches("equals\\(java.lang.Object\\)|(toString|hashCode)\\(\\)");
+            if (method.getModifiers().contains(Modifier.ABSTRACT) && !isFromObject) {
+                return ((ExecutableType) task.getTypes().asMemberOf((DeclaredType) type, method)).getReturnType();
+            }
+        }
+        return null;
     }
 
     List<Flaw> flaws() {
@@ -154,7 +177,8 @@ final class Javac {
                 boolean recurses)
                 throws IOException {
             if (place == StandardLocation.CLASS_PATH && name.equals(RUNNER)) {
-                return List.of(new OwnClass("Hook"), new OwnClass("Watch"), new OwnClass("Plain"));
+                return List.of(new OwnClass("Hook"), new OwnClass("Watch"), new OwnClass("Plain"),
+                        new OwnClass("CallWatch"), new OwnClass("BanWatch"));
             }
             return super.list(place, name, kinds, recurses);
         }

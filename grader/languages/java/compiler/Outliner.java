@@ -71,6 +71,9 @@ final class Outliner {
             }
             String name = nameOf(member);
             Map<String, Object> own = name.isEmpty() ? whole : definition(name, unit, member);
+            if (own != whole && own.get("file").equals(unit.file)) { // Overloads share one definition.
+                own.put("last_line", Math.max(Json.whole(own.get("last_line")), unit.lineAt(unit.end(member) - 1)));
+            }
             ModifiersTree modifiers = member instanceof MethodTree ? ((MethodTree) member).getModifiers()
                     : member instanceof VariableTree ? ((VariableTree) member).getModifiers() : null;
             if (own != whole && !Unit.isStatic(modifiers)) { // Whoever makes an object may reach all that it has.
@@ -152,6 +155,9 @@ final class Outliner {
             } else if (!owner.toString().startsWith("marksheet_java.")) {
                 for (String each : List.of(owner.toString(), owner.getSimpleName().toString(), "")) {
                     found.add(List.of(each + "." + name, line));
+                }
+                if (ReflectionWatcher.reflects(owner + "." + name)) {
+                    found.add(List.of("<computed>", line));
                 }
             }
         }

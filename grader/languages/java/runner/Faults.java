@@ -91,7 +91,8 @@ final class Faults {
 
     private static boolean isDenied(Throwable error) {
         return error instanceof IOException && (DENIALS.contains(error.getClass().getSimpleName())
-                || messageOf(error).matches("(?s).*(Permission denied|Operation not permitted).*"));
+                || messageOf(error).matches("(?s).*(Permission denied|Operation not permitted"
+                        + "|No space left on device|File too large|Too many open files).*"));
     }
 
     /** A window fails in one of these ways, by which of its libraries the JDK has. */

@@ -25,6 +25,8 @@ final class Plan {
     final String base;
     final int samples;
     final List<Object> cleared;
+    final List<Object> bans;
+    final Map<String, Object> stubs;
 
     Plan(Map<String, Object> data) {
         seconds = ((Number) data.get("seconds")).doubleValue();
@@ -45,6 +47,8 @@ final class Plan {
         base = (String) data.getOrDefault("base", "");
         samples = Json.whole(data.get("samples"));
         cleared = Json.list(data.get("cleared"));
+        bans = Json.list(data.get("bans"));
+        stubs = Json.map(data.get("stubs"));
     }
 
     boolean marksOutput() {

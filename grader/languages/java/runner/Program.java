@@ -15,6 +15,7 @@ final class Program {
     final Map<String, Object> files;
     final boolean runsAllFunctions;
     final boolean isReference;
+    final boolean watchesCalls;
     final Map<String, byte[]> classes = new LinkedHashMap<>();
     /** By class. */
     final Map<String, Object> sourceFiles;
@@ -35,6 +36,7 @@ final class Program {
         startingValues = Json.map(setup.get("variables"));
         files = Json.map(setup.get("files"));
         runsAllFunctions = Json.flag(Json.map(setup.get("loading")).get("as_script"));
+        watchesCalls = "calls".equals(Json.map(setup.get("loading")).get("watches"));
         isReference = Json.flag(setup.get("is_reference"));
         for (Map.Entry<String, Object> each : Json.map(code.get("classes")).entrySet()) {
             classes.put(each.getKey(), Base64.getDecoder().decode((String) each.getValue()));

@@ -73,7 +73,7 @@ public final class Session {
             Map<String, Object> reply = attempt(kind, Json.map(each));
             clock.pause();
             if (!pipe.send(reply)) {
-                pipe.send(Json.of("kind", replyKind, "fault", Wire.tooLarge().fault));
+                pipe.send(Json.of("kind", replyKind, "fault", Wire.tooLong().fault));
             }
         }
     }
@@ -154,6 +154,9 @@ public final class Session {
             observe(input, reply);
         } finally {
             stage.console.printedAt = null;
+            if (stage.program.watchesCalls) {
+                reply.put("calls", CallWatch.report());
+            }
             if (stage.plan.traces) {
                 reply.putAll(Json.of("printed_at", printedAt, "wrote", stage.folder.written()));
             }

@@ -119,7 +119,7 @@ final class StandIns {
 
     private Map<String, Object> send(String name, Map<String, Object> effects) {
         if (!pipe.send(Json.of("kind", "stand_in", "name", name, "effects", effects))) {
-            throw Wire.tooLarge();
+            throw Wire.tooLong();
         }
         return Json.map(pipe.receive().get("effects"));
     }

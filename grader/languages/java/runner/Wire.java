@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import marksheet_java.common.Json;
+import marksheet_java.common.Pipe;
 
 /** Values to and from the JSON form of protocol/values.py. */
 final class Wire {
@@ -18,6 +19,7 @@ final class Wire {
     private final List<Object> flat = new ArrayList<>();
     private final Set<Node> enclosing = Collections.newSetFromMap(new IdentityHashMap<>());
     private long size;
+    private long characters;
 
     private Wire() {
     }
@@ -48,6 +50,10 @@ final class Wire {
         return Stop.of("unsendable", "is too large (more than 1,000,000 items)");
     }
 
+    static Stop tooLong() {
+        return Stop.of("unsendable", "is too large (more than " + (Pipe.MAX_MESSAGE_BYTES >> 20) + " MB)");
+    }
+
     static boolean isScalar(Object data) {
         if (data instanceof Double) {
             return Double.isFinite((Double) data);
@@ -60,6 +66,7 @@ final class Wire {
 
     private void add(Object data) {
         if (isScalar(data)) {
+            countText(data);
             flat.add(data);
         } else if (data instanceof Node) {
             addNode((Node) data);
@@ -81,11 +88,13 @@ final class Wire {
             return;
         }
         count(node.items.size());
+        long charactersBefore = characters;
         List<Object> plain = plain(node, true);
         if (plain != null) {
             flat.add(plain);
             return;
         }
+        characters = charactersBefore;
         if (!enclosing.add(node)) {
             throw Stop.of("unsendable", "contains itself, so it never ends");
         }
@@ -113,6 +122,7 @@ final class Wire {
             if (holdsRows ? row == null : !isScalar(item)) {
                 return null;
             }
+            countText(item);
             items.add(holdsRows ? row : item);
             inner += holdsRows ? row.size() : 0;
             if (inner > MAX_ITEMS) {
@@ -121,6 +131,14 @@ final class Wire {
         }
         count(inner);
         return items;
+    }
+
+    /** Text is measured before it is written out, as a list can hold one long string many times. */
+    private void countText(Object data) {
+        characters += data instanceof String ? ((String) data).length() : 0;
+        if (characters > Pipe.MAX_MESSAGE_BYTES) {
+            throw tooLong();
+        }
     }
 
     private void count(long more) {
