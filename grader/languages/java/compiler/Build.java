@@ -69,6 +69,10 @@ final class Build {
             return false;
         }
         reply.put("mutations", Mutator.mutations(javac));
+        Map<String, Object> turningTies = new LinkedHashMap<>();
+        javac.units.forEach((file, unit) -> turningTies.put(file, TieSites.rewritten(unit, javac.trees)));
+        turningTies.entrySet().removeAll(damage.sources.entrySet());
+        reply.put("turning_ties", turningTies);
         Map<String, String> watched = new LinkedHashMap<>();
         javac.units.forEach((file, unit) -> watched.put(file, Watcher.watched(unit, javac.trees)));
         return compile(watched, true);

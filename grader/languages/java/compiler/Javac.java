@@ -178,7 +178,8 @@ final class Javac {
                 throws IOException {
             if (place == StandardLocation.CLASS_PATH && name.equals(RUNNER)) {
                 return List.of(new OwnClass("Hook"), new OwnClass("Watch"), new OwnClass("Plain"),
-                        new OwnClass("CallWatch"), new OwnClass("BanWatch"));
+                        new OwnClass("CallWatch"), new OwnClass("BanWatch"), new OwnClass("Ties"),
+                        new OwnClass("Ties$Search"));
             }
             return super.list(place, name, kinds, recurses);
         }

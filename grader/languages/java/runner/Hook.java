@@ -96,8 +96,8 @@ public final class Hook {
     }
 
     public static void caught(Throwable error) {
-        if (stage.refusal == null && Faults.wasRefused(error)) {
-            stage.refusal = error;
+        if (!(error instanceof VirtualMachineError) && Faults.wasRefused(error)) { // No stack may be left to look.
+            stage.wasRefused = true;
         }
     }
 

@@ -26,6 +26,7 @@ final class Plan {
     final int samples;
     final List<Object> cleared;
     final List<Object> bans;
+    final List<Object> turnedTies;
     final Map<String, Object> stubs;
 
     Plan(Map<String, Object> data) {
@@ -47,6 +48,7 @@ final class Plan {
         base = (String) data.getOrDefault("base", "");
         samples = Json.whole(data.get("samples"));
         cleared = Json.list(data.get("cleared"));
+        turnedTies = Json.list(data.get("turned_ties"));
         bans = Json.list(data.get("bans"));
         stubs = Json.map(data.get("stubs"));
     }

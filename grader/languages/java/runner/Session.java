@@ -147,6 +147,7 @@ public final class Session {
     }
 
     private void runCase(Map<String, Object> input, Map<String, Object> reply) {
+        Ties.begin(stage.plan.turnedTies);
         load(input);
         List<Object> printedAt = new ArrayList<>();
         stage.console.printedAt = stage.plan.traces ? printedAt : null;
@@ -154,6 +155,7 @@ public final class Session {
             observe(input, reply);
         } finally {
             stage.console.printedAt = null;
+            reply.putAll(Json.of("ties", Ties.count, "was_refused", stage.wasRefused));
             if (stage.program.watchesCalls) {
                 reply.put("calls", CallWatch.report());
             }

@@ -26,8 +26,8 @@ final class Stage {
     int exitStatus;
     /** The first reason to end the call, which stands even if the code catches it. */
     volatile Stop pending;
-    /** The first of the sandbox's refusals that the code has caught since it was loaded. */
-    volatile Throwable refusal;
+    /** Whether the code has caught one of the sandbox's refusals since it was loaded. */
+    volatile boolean wasRefused;
     boolean hasDrawn;
     boolean hasOverflowed;
     private Loader loader;
@@ -49,7 +49,7 @@ final class Stage {
         reseed(input.get("seed"));
         Hashes.restart(input);
         pending = null;
-        refusal = null;
+        wasRefused = false;
         hasOverflowed = false;
         // Classes with no state serve the next case too, and keep what the JIT has made of them.
         if (loader == null || !changeableFields().isEmpty()) {
