@@ -1,11 +1,13 @@
 package marksheet_java.compiler;
 
+import com.sun.source.util.Trees;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import marksheet_java.common.Declaration;
 import marksheet_java.common.Handout;
@@ -69,13 +71,18 @@ final class Build {
             return false;
         }
         reply.put("mutations", Mutator.mutations(javac));
-        Map<String, Object> turningTies = new LinkedHashMap<>();
-        javac.units.forEach((file, unit) -> turningTies.put(file, TieSites.rewritten(unit, javac.trees)));
-        turningTies.entrySet().removeAll(damage.sources.entrySet());
-        reply.put("turning_ties", turningTies);
+        reply.put("turning_ties", changedFiles(javac, TieSites::rewritten));
+        reply.put("pushing_roundings", changedFiles(javac, RoundingSites::rewritten));
         Map<String, String> watched = new LinkedHashMap<>();
         javac.units.forEach((file, unit) -> watched.put(file, Watcher.watched(unit, javac.trees)));
         return compile(watched, true);
+    }
+
+    private Map<String, String> changedFiles(Javac javac, BiFunction<Unit, Trees, String> rewriter) {
+        Map<String, String> changed = new LinkedHashMap<>();
+        javac.units.forEach((file, unit) -> changed.put(file, rewriter.apply(unit, javac.trees)));
+        changed.entrySet().removeAll(damage.sources.entrySet());
+        return changed;
     }
 
     /** Unless `inFull`, only the functions are guarded: the other edits could break an unusual program. */

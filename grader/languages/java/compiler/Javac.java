@@ -179,7 +179,7 @@ final class Javac {
             if (place == StandardLocation.CLASS_PATH && name.equals(RUNNER)) {
                 return List.of(new OwnClass("Hook"), new OwnClass("Watch"), new OwnClass("Plain"),
                         new OwnClass("CallWatch"), new OwnClass("BanWatch"), new OwnClass("Ties"),
-                        new OwnClass("Ties$Search"));
+                        new OwnClass("Ties$Search"), new OwnClass("Rounding"));
             }
             return super.list(place, name, kinds, recurses);
         }

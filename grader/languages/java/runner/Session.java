@@ -148,6 +148,7 @@ public final class Session {
 
     private void runCase(Map<String, Object> input, Map<String, Object> reply) {
         Ties.begin(stage.plan.turnedTies);
+        Rounding.begin();
         load(input);
         List<Object> printedAt = new ArrayList<>();
         stage.console.printedAt = stage.plan.traces ? printedAt : null;
