@@ -507,3 +507,14 @@ def test_init_drafts_tests_that_share_state(tmp_path):
     write(tmp_path, {"stats.py": DOUBLE + "def test_demo(): print(f(1))", "test_stats.py": suite})
     assert grade("init", "new", "--from", "stats.py", "--from", "test_stats.py", cwd=tmp_path).code == 0
     assert mark(tmp_path / "stats.py", "--course", tmp_path / "new").score == 2
+
+
+def test_init_allows_the_packages_that_a_solution_imports_through_its_helper(tmp_path):
+    files = {
+        "stats.py": "from tools import f",
+        "tools.py": f"import yaml\n{DOUBLE}",
+        "test_stats.py": WEIGHTED,
+    }
+    write(tmp_path, files)
+    assert grade("init", "new", "--from", "stats.py", "--from", "test_stats.py", cwd=tmp_path).code == 0
+    assert "packages: [yaml]" in (tmp_path / "new/specs/stats.yaml").read_text()

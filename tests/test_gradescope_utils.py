@@ -195,6 +195,22 @@ def test_what_cannot_be_marked_is_refused(course, decorator, body, cause):
     assert result.code in (2, 3) and cause in result.out + result.err
 
 
+def test_a_leaderboard_test_and_a_skipped_score_count_for_nothing(course):
+    body = """
+        class Test(unittest.TestCase):
+            @partial_credit(2)
+            def test_a(self, set_score=None):
+                set_score(2)
+                if stats.cheats():
+                    self.skipTest("no")
+            @leaderboard("speed")
+            def test_b(self, set_leaderboard_value=None):
+                self.assertEqual(stats.double(9), 18)
+    """
+    course.problem("criteria: [{name: all, marks: 4, checks: test_it.py}]", CODE, test_it=suite(body))
+    assert [course.mark(source).score for source in (edited(CODE, *ANSWERS["part"]), MIXED)] == [4, 0]
+
+
 def test_a_deduction_that_cannot_look_at_the_work_is_an_error(course):
     body = edited(SUITE, "self.assertTrue(stats.cheats())", "self.assertIn('eval', open('stats.py').read())")
     result = made(course, body).mark(CODE)

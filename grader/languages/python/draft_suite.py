@@ -29,7 +29,7 @@ def draft_suite(solution: Path, tests: list[Path], module: str, data: dict[str, 
     title = (ast.get_docstring(tree) or solution.stem.replace("_", " ").capitalize()).partition("\n")[0]
     lines = ["format: 1", f"title: {flow(title.rstrip('.'))}", f"time_limit: {_TIME_LIMIT}"]
     own = {path.stem for path in solution.parent.iterdir()}
-    if packages := sorted(imports_of(solution) - own - sys.stdlib_module_names - {""}):
+    if packages := sorted(_imports_within_reach(solution) - own - sys.stdlib_module_names - {""}):
         lines.append(f"packages: [{', '.join(packages)}]")
     if stubs := "\n\n\n".join(
         _stub(each) for each in tree.body if isinstance(each, _Definition) and each.name[0] != "_"
@@ -58,6 +58,14 @@ def draft_suite(solution: Path, tests: list[Path], module: str, data: dict[str, 
     if "post_processor" in options:
         to_do.append("JSONTestRunner's post_processor is not run, so what it does to the marks is not done.")
     return Draft("\n".join(lines) + "\n", to_do)
+
+
+def _imports_within_reach(solution: Path) -> set[str]:
+    """Return what the solution imports, itself or through the files beside it."""
+    names = list(imports_of(solution))
+    for name in names:
+        names += imports_of(solution.parent / f"{name}{CODE_SUFFIX}") - set(names)
+    return set(names)
 
 
 def examples_alone(solution: Path) -> str:

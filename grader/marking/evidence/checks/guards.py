@@ -5,11 +5,12 @@ process. It may also look for the student's file, or patch something that the wo
 """
 
 import ast
+import inspect
 import os
 import re
 import sys
 from collections.abc import Callable
-from types import FrameType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 from unittest import mock
 
@@ -37,6 +38,8 @@ _PLAIN_TOO = (ast.UnaryOp, ast.unaryop, ast.BinOp, ast.Add, ast.Sub, ast.Mult, a
 _HARMLESS = ("set", "frozenset", "Fraction", "Decimal")
 _SHORTEST_CODE = 4
 _EVENTS = frozenset(("compile", "open", "pickle.find_class", "subprocess.Popen", "os.system"))
+_OF_LOGS = {"caplog", "assertLogs", "assertNoLogs"}
+_OF_WARNINGS = {"recwarn", "warns", "assertWarns", "assertWarnsRegex"}
 _NOT_EVALUATED = "text from the student's code is evaluated only if it is literals and its own classes"
 _basename, _exists = os.path.basename, os.path.exists  # They are bound now, as a test may patch them.
 
@@ -74,7 +77,32 @@ def guard(
             lending.note_blind_spot("a test cannot start the student's file; use program: true")
 
     sys.addaudithook(audit)
-    _watch_patches(lending, set(re.findall(r"\w+", " ".join(program.sources.values()))))
+    _watch_patches(lending, _words_in(program))
+    _watch_source_reading(lending)
+
+
+def unheard_output(item: pytest.Item, code: CodeType, program: Program) -> str:
+    """Return an obstacle if the test listens for a log or a warning, and the code may give one."""
+    names = {*getattr(item, "fixturenames", ()), *code.co_names}
+    is_strict = "catch_warnings" in names and bool({"error", ("record",)} & set(code.co_consts))
+    if names & _OF_LOGS and "logging" in _words_in(program):
+        return "a test does not see the code's log"
+    if (is_strict or names & _OF_WARNINGS) and "warn" in _words_in(program):
+        return "a test does not see the code's warnings"
+    return ""
+
+
+def _words_in(program: Program) -> set[str]:
+    return set(re.findall(r"\w+", " ".join(program.sources.values())))
+
+
+def _watch_source_reading(lending: Lending) -> None:
+    def source_lines(thing: Any, original: Any = inspect.getsourcelines) -> Any:
+        if is_mirror(thing) or (isinstance(thing, ModuleType) and type(thing) is not ModuleType):
+            lending.note_blind_spot(CANNOT_OPEN)
+        return original(thing)
+
+    inspect.getsourcelines = source_lines  # type: ignore[assignment]
 
 
 def _watch_patches(lending: Lending, words: set[str]) -> None:

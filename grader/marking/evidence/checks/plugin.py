@@ -19,7 +19,7 @@ from grader.errors import GraderError
 from grader.languages.registry import PYTHON
 from grader.marking.evidence.checks.doctests import DoctestFile
 from grader.marking.evidence.checks.gate import Gate
-from grader.marking.evidence.checks.guards import guard
+from grader.marking.evidence.checks.guards import guard, unheard_output
 from grader.marking.evidence.checks.job import CHECK_PROBES, CheckJob, CheckRun, TestResult
 from grader.marking.evidence.checks.lending import Lending
 from grader.marking.evidence.checks.link import Link
@@ -133,7 +133,7 @@ class Plugin:
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
         student = self._student
-        was_stopped, self._lending.obstacle = student.stopped, ""
+        was_stopped, self._lending.obstacle, self._lending.is_blind = student.stopped, "", False
         report = yield
         error = getattr(getattr(report, "call", None), "excinfo", None) if report.failed else None
         if student.stopped:  # The file may have caught it.
@@ -142,6 +142,9 @@ class Plugin:
             failure = described(error, "collect", collector.path, student, self._lending, True)
             failure.test, failure.purpose = collector.nodeid, "the tests can use your file"
             self._outcomes.unimportable.setdefault(file_of(collector.nodeid), failure)
+        elif self._lending.is_blind:
+            message = f"the check {collector.nodeid} cannot run here: {self._lending.obstacle}"
+            self._outcomes.unimportable[file_of(collector.nodeid)] = FailedCheck("broken", message=message)
         student.forget_calls()
         return report
 
@@ -182,6 +185,8 @@ class Plugin:
         plain = item.name.removeprefix("test_").partition("[")[0].replace("_", " ")
         result = TestResult(stated or plain)
         self._outcomes.results.setdefault(item.nodeid, result)
+        if decorator_value(item, "leaderboard_column"):  # gradescope-utils leaves it out of the marks.
+            self._outcomes.skipped.add(item.nodeid)
         return result
 
     @pytest.hookimpl(wrapper=True)
@@ -190,6 +195,8 @@ class Plugin:
         code = getattr(inspect.unwrap(function), "__code__", None)
         if code and (absence := self.modules.absence_in(code)):
             self.modules.touched = absence
+        if code and self._job.is_ordinary and (obstacle := unheard_output(item, code, self._job.program)):
+            self._lending.note_blind_spot(obstacle)
         getattr(function, "__dict__", {}).pop("__score__", None)  # Another class may inherit the same test.
         self._subtests = Subtests(item)
         self._gate.test = item.nodeid
@@ -252,6 +259,7 @@ class Plugin:
             return
         if report.skipped:
             self._outcomes.skipped.add(item.nodeid)
+            result.score = None
         failure = described(call.excinfo, call.when, item.path, self._student, self._lending, is_ordinary)
         failure.test, failure.purpose = item.nodeid, result.purpose
         failure.line = getattr(item, "line", failure.line)
