@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import time
 from collections.abc import Callable, Container, Iterator
 from functools import cached_property, partial
 from pathlib import Path
@@ -28,6 +29,7 @@ from grader.results import Report, summed, summed_section
 from grader.submission.bundle import Bundle
 from grader.submission.entries import Unreachable
 
+_BATCH_SECONDS = 0.2
 _FINGERPRINT_VERSION = "1.0.0"  # Never to change: stored marks would be silently replaced.
 
 
@@ -35,6 +37,18 @@ class Workers(NamedTuple):
     processes: int | None = None
     scheduler: str | None = None
     trusts_code: bool = False  # If so, a cluster's worker needs no file isolation.
+
+
+def _batches(results: Iterator[tuple[Job, Report]]) -> Iterator[list[tuple[Job, Report]]]:
+    """Gather results that come in quick succession, since each commit waits for the disk."""
+    batch, began = [], time.monotonic()
+    for result in results:
+        batch.append(result)
+        if time.monotonic() - began >= _BATCH_SECONDS:
+            yield batch
+            batch, began = [], time.monotonic()
+    if batch:
+        yield batch
 
 
 class ClassRun:
@@ -54,12 +68,14 @@ class ClassRun:
         self._store.save_settings(self._intake.settings)
         self._choose_attempts(workers)
         students = {each.id: each for each in self._intake.students}
-        for job, report in self._results(self._jobs(on_done), workers):
-            if job.student in self._marks_again and (before := self._store.report(job.student)):
-                self._publisher.note_remarking(job.student, before, report)
-            self._save(job, report)
-            self._publish(students[job.student], report)
-            on_done()
+        for batch in _batches(self._results(self._jobs(on_done), workers)):
+            for job, report in batch:
+                if job.student in self._marks_again and (before := self._store.report(job.student)):
+                    self._publisher.note_remarking(job.student, before, report)
+            self._save(batch)
+            for job, report in batch:
+                self._publish(students[job.student], report)
+                on_done()
         if count := self._kept_from_other_code:
             self._publisher.summary.concerns.append(
                 f"{plural(count, 'submission')} kept the marks that another version of Marksheet gave; "
@@ -72,7 +88,7 @@ class ClassRun:
         assert student.hand_in
         job = self._job(student.id, student.hand_in.read())
         ((_, report),) = self._results(iter([job]), Workers(processes=1))
-        self._save(job, report)
+        self._save([(job, report)])
         return report
 
     def publish_stored(self) -> None:
@@ -92,10 +108,15 @@ class ClassRun:
                 student, report or self._voided(student.id, GraderError("not marked yet; run grade class"))
             )
 
-    def _save(self, job: Job, report: Report) -> None:
+    def _save(self, results: list[tuple[Job, Report]]) -> None:
         # A grader error is kept under no fingerprint, so the next run tries again.
-        self._store.save_report(job.student, "" if report.score is None else job.fingerprint, report)
-        self.marked += 1
+        self._store.save_reports(
+            [
+                (job.student, "" if report.score is None else job.fingerprint, report)
+                for job, report in results
+            ]
+        )
+        self.marked += len(results)
 
     def _results(self, jobs: Iterator[Job], workers: Workers) -> Iterator[tuple[Job, Report]]:
         if workers.scheduler:
@@ -179,7 +200,8 @@ class ClassRun:
             try:
                 bundle = student.hand_in.read() if student.hand_in else None
             except (Unreachable, GraderError) as error:
-                self._store.save_report(student.id, "", void := self._voided(student.id, error))
+                void = self._voided(student.id, error)
+                self._store.save_reports([(student.id, "", void)])
                 self._publish(student, void)
             else:
                 if bundle and student.hand_in:
@@ -202,7 +224,7 @@ class ClassRun:
         if stored := next(filter(None, (self._store.report(student, each) for each in fingerprints)), None):
             self._kept_from_other_code += not self._store.is_marked_by_this_code(student)
         elif stored := self._store.attempt(fingerprints[0]):
-            self._save(Job(student, fingerprints[0], bundle, self._selection), stored)
+            self._save([(Job(student, fingerprints[0], bundle, self._selection), stored)])
         return stored
 
     def _empty(self, student: str, selection: Selection) -> Report:

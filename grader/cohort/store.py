@@ -200,11 +200,16 @@ class Store:
         row = self._db.execute(query, [student, fingerprint]).fetchone()
         return _migrated(msgspec.json.decode(row[0], type=Report)) if row else None
 
-    def save_report(self, student: str, fingerprint: str, report: Report) -> None:
+    def save_reports(self, reports: list[tuple[str, str, Report]]) -> None:
+        """Store each student's fingerprint and report, in one commit."""
         with self._db:
-            row = [student, fingerprint, msgspec.json.encode(report).decode()]
-            self._db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", row)
-            self._db.execute("INSERT OR REPLACE INTO markers VALUES (?, ?)", [student, cache.code_digest()])
+            for student, fingerprint, report in reports:
+                self._db.execute(
+                    "INSERT OR REPLACE INTO results VALUES (?, ?, ?)", [student, fingerprint, _text(report)]
+                )
+                self._db.execute(
+                    "INSERT OR REPLACE INTO markers VALUES (?, ?)", [student, cache.code_digest()]
+                )
             self._count_a_change("results")
 
     def is_marked_by_this_code(self, student: str) -> bool:
@@ -233,14 +238,16 @@ class Store:
                 ]
                 self._db.executemany("INSERT OR REPLACE INTO keys VALUES (?, ?, ?, ?, ?)", rows)
 
-    def first_work_at(self, student: str, time: datetime, work: str) -> str:
-        """The hash of the work that this time of hand-in was first given for."""
-        key = [student, time.isoformat()]
+    def first_work_at(self, student: str, time: datetime) -> str | None:
+        """Return the hash of the work that this time of hand-in was first given for."""
+        query = "SELECT work FROM times WHERE student = ? AND time = ?"
+        row = self._db.execute(query, [student, time.isoformat()]).fetchone()
+        return str(row[0]) if row else None
+
+    def save_times(self, times: list[tuple[str, datetime, str]]) -> None:
+        rows = [(student, time.isoformat(), work) for student, time, work in times]
         with self._db:
-            self._db.execute("INSERT OR IGNORE INTO times VALUES (?, ?, ?)", [*key, work])
-        return str(
-            self._db.execute("SELECT work FROM times WHERE student = ? AND time = ?", key).fetchone()[0]
-        )
+            self._db.executemany("INSERT OR IGNORE INTO times VALUES (?, ?, ?)", rows)
 
     def last_time(self, student: str) -> datetime | None:
         row = self._db.execute(

@@ -1,5 +1,6 @@
 """Fill a class's output folder: each student's pages as they come, then the class's own files."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,6 +51,7 @@ class Publisher:
         self.summary = Summary({name: each.marks for name, each in rubric.problems.items()}, rubric.most)
         self._version = store.journal.length()  # Before the entries, so that a later change is never missed.
         self._entries = store.journal.everyones()
+        self._times: list[tuple[str, datetime, str]] = []  # Each hand-in's student, time and hash.
         self.advice: list[str] = []
         self.written: list[str] = []
         self.moved: list[Move] = []
@@ -90,14 +92,12 @@ class Publisher:
             report.score = None
         person.remarks += remarks_on(intake, student, own)
         time, work = intake.terms.time_of(person, own), report.submission_hash
-        if (
-            time
-            and report.sections[0].score is not None
-            and self._store.first_work_at(student.id, time, work) != work
-        ):
-            person.remarks.append(
-                "the work has changed and its time of hand-in has not; is it a later attempt?"
-            )
+        if time and report.sections[0].score is not None:
+            self._times.append((student.id, time, work))
+            if self._store.first_work_at(student.id, time) not in (None, work):
+                person.remarks.append(
+                    "the work has changed and its time of hand-in has not; is it a later attempt?"
+                )
         concerns = student_concerns(person, report, intake.terms, entries) + held
         self.summary.add(person, name, report, concerns)
 
@@ -155,6 +155,7 @@ class Publisher:
             if file not in current:
                 files.remove_student(self._pages, file)
         self._store.save_published([(student, *entry) for student, entry in now.items()])
+        self._store.save_times(self._times)
         lines = self.summary.lines
         self._store.save_people(
             [replace(line.person, score=line.score, status=line.status) for line in lines]
