@@ -1,16 +1,18 @@
 """Follow what a problem's answer can reach, and find there what `forbid` bans or `needs` asks for."""
 
+import contextlib
 import re
 from typing import NamedTuple
 
 from grader.course.constructs import RECURSION
 from grader.course.model import Problem
 from grader.marking.attempt import Attempt
-from grader.marking.recursion import recursion_in
+from grader.marking.recursion import judge_recursion, place_of_recursion
 from grader.names import spellings
 from grader.oracle.question import Question
-from grader.protocol.limits import TOP_LEVEL
+from grader.protocol.limits import COMPUTED_NAME, OWN_NAME, TOP_LEVEL
 from grader.protocol.replies import Outline
+from grader.protocol.requests import Ban
 from grader.sandbox.runner import Runner
 
 
@@ -19,23 +21,31 @@ class Use(NamedTuple):
     file: str
     line: int
     is_missing: bool = False  # It is needed, and not there.
+    is_unsure: bool = False  # A run could not settle it, so a person must read the code.
 
 
 def reachable(question: Question, outline: Outline, stood_in: tuple[str, ...] = ()) -> list[str]:
     """The definitions that a problem's answer is made of, the nearest first."""
     module, problem = question.spec_id, question.problem
-    replaced = [*problem.replace, *(name for used in stood_in for name in question.spec.names_behind(used))]
-    seen = {f"{module}.{each}" for name in replaced for each in spellings(name)}
-    waiting = [f"{module}.{each}" for signature in problem.signatures() for each in spellings(signature.name)]
+    roots = [f"{module}.{each}" for signature in problem.signatures() for each in spellings(signature.name)]
     mentioned = re.findall(r"\w+", problem.run)
     asked = question.spec.asked_names()
-    waiting += [f"{module}.{each}" for name in mentioned if name in asked for each in spellings(name)]
-    seen.update(name for name in replaced if "." in name)
+    roots += [f"{module}.{each}" for name in mentioned if name in asked for each in spellings(name)]
     if problem.program:
-        waiting = [f"{module}.{TOP_LEVEL}"]
-    elif not waiting:
-        waiting = [name for name in outline if name.startswith(f"{module}.") and name[-1] not in "*>"]
-    found = []
+        roots = [f"{module}.{TOP_LEVEL}"]
+    elif not roots:
+        roots = [name for name in outline if name.startswith(f"{module}.") and name[-1] not in "*>"]
+    return _reachable_from(roots, question, outline, stood_in)
+
+
+def _reachable_from(
+    roots: list[str], question: Question, outline: Outline, stood_in: tuple[str, ...]
+) -> list[str]:
+    replaced = [*question.problem.replace]
+    replaced += [name for used in stood_in for name in question.spec.names_behind(used)]
+    seen = {f"{question.spec_id}.{spelling}" for name in replaced for spelling in spellings(name)}
+    seen.update(name for name in replaced if "." in name)
+    waiting, found = list(roots), []
     for name in waiting:
         owner = name.rpartition(".")[0]
         if name in seen or f"{owner}.*" not in outline:
@@ -67,9 +77,8 @@ def _rules(question: Question, runner: Runner) -> Problem:
 def _banned_recursion(attempt: Attempt) -> Use | None:
     if RECURSION not in _rules(attempt.question, attempt.runner).forbid:
         return None
-    place = recursion_in(
-        attempt, reachable(attempt.question, attempt.runner.outline(), attempt.aids.stood_in)
-    ).place
+    reached = reachable(attempt.question, attempt.runner.outline(), attempt.aids.stood_in)
+    place = place_of_recursion(attempt, reached)
     return Use(RECURSION, *place) if place else None
 
 
@@ -79,14 +88,12 @@ def _unmet_need(attempt: Attempt) -> Use | None:
     reached = reachable(attempt.question, outline)
     used = [f"{each}." for name in reached for each, _ in outline[name].uses]
     for need in needs if reached and attempt.score() else ():
+        missing = Use(need, outline[reached[0]].file, outline[reached[0]].line, is_missing=True)
         if need == RECURSION:
-            is_met = recursion_in(attempt, reached).is_real
-        else:
-            is_met = any(
-                each.startswith((f"{need}.", f"{attempt.question.spec_id}.{need}.")) for each in used
-            )
-        if not is_met:
-            return Use(need, outline[reached[0]].file, outline[reached[0]].line, is_missing=True)
+            if (finding := judge_recursion(attempt, reached)) != "real":
+                return missing._replace(is_unsure=finding == "unsure")
+        elif not any(name.startswith((f"{need}.", f"{attempt.question.spec_id}.{need}.")) for name in used):
+            return missing
     return None
 
 
@@ -95,11 +102,15 @@ def _own_methods(outline: Outline) -> set[str]:
 
 
 def _use(question: Question, runner: Runner, stood_in: tuple[str, ...]) -> Use | None:
-    """One that the source alone proves."""
+    """Find a use of a banned name that the source alone proves."""
+    return _use_in(reachable(question, runner.outline(), stood_in), question, runner)
+
+
+def _use_in(definitions: list[str], question: Question, runner: Runner) -> Use | None:
     outline = runner.outline()
     own_methods = _own_methods(outline)
     bans = _rules(question, runner).forbid
-    for name in reachable(question, outline, stood_in):
+    for name in definitions:
         for used, line in outline[name].uses:
             if f"{used.rpartition('.')[0]}.*" in outline:
                 continue
@@ -111,17 +122,35 @@ def _use(question: Question, runner: Runner, stood_in: tuple[str, ...]) -> Use |
 
 
 def _use_seen_running(attempt: Attempt, outline: Outline, stood_in: tuple[str, ...]) -> Use | None:
-    """Where the student has a method of a banned name, only a run shows whose method a call reaches."""
-    shared = [
-        ban.removeprefix(".") for ban in attempt.question.problem.forbid if ban in _own_methods(outline)
-    ]
-    if not shared:
+    """Find a use that only a run shows: of a computed name, or of a method that shares the student's name."""
+    question, runner = attempt.question, attempt.runner
+    names = [name for name in _rules(question, runner).forbid if name != RECURSION]
+    computes = any(used == COMPUTED_NAME for definition in outline.values() for used, _ in definition.uses)
+    if not (names and (computes or _own_methods(outline).intersection(names)) and attempt.score()):
         return None
-    definitions = (outline[name] for name in reachable(attempt.question, outline, stood_in))
-    bans = tuple((each.file, each.line, each.last_line, name) for each in definitions for name in shared)
-    watched = attempt.aided(bans=bans)
-    for index, verdict in enumerate(attempt.verdicts()):
-        seen = None if verdict else watched.verdict(index)
-        if seen and seen.kind == "forbidden" and seen.fault and seen.fault.frames:
-            return Use(f".{seen.fault.message}", *seen.fault.frames[-1][:2])
+    reached = reachable(question, outline, stood_in)
+    # A computed name may also lead to a helper of the student's whose own source breaks the ban.
+    helpers = {
+        OWN_NAME + name.rpartition(".")[2]: use
+        for name in outline
+        if computes
+        and name not in reached
+        and (use := _use_in(_reachable_from([name], question, outline, stood_in), question, runner))
+    }
+    spans = [(outline[name].file, outline[name].line, outline[name].last_line) for name in reached]
+    if top := outline.get(f"{question.spec_id}.{TOP_LEVEL}"):  # What `exec` defines is in no outline.
+        spans += [(top.file, line, line) for used, line in top.uses if used == "exec"]
+    bans: tuple[Ban, ...] = tuple((*span, name) for span in spans for name in (*names, *helpers))
+    if not bans:
+        return None
+    with contextlib.closing(runner.watched("bans")) as watched_runner:
+        if not watched_runner.is_watched():
+            return Use(names[0], *spans[0][:2], is_unsure=True)
+        aids = attempt.aids._replace(bans=bans)
+        watched = Attempt(attempt.oracle, question, watched_runner, aids, confirms=False)
+        for index, verdict in enumerate(attempt.verdicts()):
+            seen = None if verdict else watched.verdict(index)
+            if seen and seen.kind == "forbidden" and seen.fault:
+                place = seen.fault.frames[-1] if seen.fault.frames else spans[0]
+                return helpers.get(seen.fault.message) or Use(seen.fault.message, place[0], place[1])
     return None

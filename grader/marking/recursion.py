@@ -1,41 +1,181 @@
-"""Whether a problem's answer recurses. Python's is run to see; in a compiled one, the calls are followed."""
+"""Decide whether an answer recurses, and whether the recursion does the work or is only there for show.
+
+The code is run with every function watched. Take three answers to `digit_sum(n)` that each hold a loop:
+
+    if n < 0: return digit_sum(-n)          One call hands its work to one other. That is not recursion.
+    countdown(n)                            The cases are run again with a stub in place of each recursive
+                                            call. No answer changes, so the recursion contributes nothing.
+    if k: return digit_sum(n, k - 1)        A relay: the deepest call gets the input as it was, and its result
+                                            is handed back unchanged.
+
+Recursion of any other shape is real, whatever loops stand beside it.
+"""
 
 import contextlib
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from grader.marking.attempt import Attempt
-from grader.protocol.replies import Origin, Outline
+from grader.marking.evidence.cases import Cases
+from grader.oracle.key import Answer, Entry
+from grader.protocol.replies import Definition, FunctionCalls, Origin, Outline, Scalar
+from grader.sandbox.runner import Runner
 
-_CASES_TRIED = 24
+_CASES_TRIED_FIRST = 24
+_SLOWING_BY_WATCH = 10
+_STUBS = (0, 1)  # If the answers are the same with either, then the result of a call does not matter.
+
+Finding = Literal["real", "not real", "unsure"]
 
 
-class Recursion(NamedTuple):
-    place: Origin | None  # Where a function calls itself, if one does.
-    is_real: bool  # Its depth depends on the input, so it is not there just for show.
+class _Run(NamedTuple):
+    entry: Entry
+    answer: Answer | None
+    calls: list[FunctionCalls]
+    calls_on_load: list[FunctionCalls]
 
 
-def recursion_in(attempt: Attempt, reached: list[str]) -> Recursion:
-    entries = [each for entries in attempt.cases.key() for each in entries if not each.must_not_refuse]
-    if attempt.runner.program.handout or not entries:
-        place = _in_the_outline(attempt.runner.outline(), reached)
-        return Recursion(place, place is not None)
-    counting = attempt.aided(counts_depth=True)
-    depths: dict[int, Origin | None] = {}
-    # The spread comes first, as it nearly always settles the matter.
-    with contextlib.closing(
-        counting.cases.outcomes(entries[:: len(entries) // _CASES_TRIED + 1] + entries)
-    ) as outcomes:
-        for outcome in outcomes:
-            depths[outcome.depth] = outcome.deepest
-            if outcome.was_stopped or len(depths.keys() - {0}) > 1:
+def place_of_recursion(attempt: Attempt, reached: list[str]) -> Origin | None:
+    """Return where a function calls itself, for whatever purpose, or None if none does."""
+    with contextlib.closing(attempt.runner.watched("calls")) as runner:
+        if not (entries := _entries(attempt)) or not runner.is_watched():
+            return _cycle_in_outline(attempt.runner.outline(), reached)
+        runs = _watched_runs(attempt, runner, entries)
+    return next((calls.place for run in runs for calls in run.calls if calls.place), None)
+
+
+def judge_recursion(attempt: Attempt, reached: list[str]) -> Finding:
+    """Return whether the recursion is real. Where that is unsure, a person must read the code."""
+    outline = attempt.runner.outline()
+    definitions = [outline[name] for name in reached]
+    with contextlib.closing(attempt.runner.watched("calls")) as runner:
+        if not runner.is_watched():
+            return "unsure"
+        if not (entries := _entries(attempt)):
+            return _judge_by_checks(attempt, runner)
+        # A spread of the cases nearly always shows that honest recursion is real.
+        spread = entries[:: len(entries) // _CASES_TRIED_FIRST + 1]
+        if spread != entries and _judge_by_cases(attempt, runner, spread, definitions) == "real":
+            return "real"
+        return _judge_by_cases(attempt, runner, entries, definitions)
+
+
+def _entries(attempt: Attempt) -> list[Entry]:
+    entries = (entry for entries in attempt.cases.key() for entry in entries if not entry.must_not_refuse)
+    return sorted(entries, key=lambda entry: entry.large)
+
+
+def _watched_runs(attempt: Attempt, runner: Runner, entries: list[Entry]) -> list[_Run]:
+    """Run the cases, up to the first that ends its worker."""
+    plan = replace(attempt.plan, seconds=attempt.plan.seconds * _SLOWING_BY_WATCH, twice=False)
+    cases = Cases(attempt.oracle, attempt.question, runner, plan, confirms=False)
+    runs = []
+    with contextlib.closing(cases.outcomes(entries)) as outcomes:
+        for entry, outcome in zip(entries, outcomes, strict=True):
+            if outcome.was_stopped:
                 break
-    deepest = max(depths)
-    is_real = deepest > 1 and (len(depths.keys() - {0}) > 1 or len(entries) == 1)
-    return Recursion(depths[deepest] if deepest > 1 else None, is_real)
+            runs.append(_Run(entry, attempt.question.answer(outcome), outcome.calls, outcome.calls_on_load))
+    return runs
 
 
-def _in_the_outline(outline: Outline, reached: list[str]) -> Origin | None:
-    """A definition that a call leads back to. A class that names itself, or an alias, is not one."""
+def _judge_by_cases(
+    attempt: Attempt, runner: Runner, entries: list[Entry], definitions: list[Definition]
+) -> Finding:
+    runs = _watched_runs(attempt, runner, entries)
+    functions: dict[str, list[FunctionCalls]] = {}
+    for run in runs:
+        # A try-out at the top level may have filled the cache of a memoised function.
+        on_load = [calls for calls in run.calls_on_load if _lies_in(calls.place, definitions)]
+        for calls in (*run.calls, *on_load):
+            functions.setdefault(calls.function, []).append(calls)
+    shapes = {name: _judge_shape(history) for name, history in functions.items()}
+    for finding in ("real", "unsure"):
+        chosen = {name: functions[name] for name, shape in shapes.items() if shape == finding}
+        if chosen and _affects_answers(attempt, runner, runs, chosen):
+            return finding
+    has_unseen_cases = len(runs) < len(entries) and not entries[len(runs)].large
+    return "unsure" if has_unseen_cases else "not real"
+
+
+def _lies_in(place: Origin | None, definitions: list[Definition]) -> bool:
+    return place is not None and any(
+        place[0] == definition.file and definition.line <= place[1] <= definition.last_line
+        for definition in definitions
+    )
+
+
+def _judge_shape(history: Sequence[FunctionCalls]) -> Finding:
+    """Judge one function by its calls in each case, supposing that the answers depend on them."""
+    recursive = [calls for calls in history if calls.depth > 1]
+    if not recursive:
+        return "not real"
+    passes_on = all(calls.passes_on for calls in recursive)
+    if all(calls.most_calls <= 2 for calls in recursive):
+        return "not real" if passes_on else "unsure"
+    is_chain = all(calls.most_calls == calls.depth for calls in recursive)
+    if is_chain and passes_on and not _constant_of(history) and _carries_only_its_input(recursive):
+        # Each call of a relay that grows with the input may be adding to a global variable.
+        return "unsure" if len({calls.depth for calls in recursive}) > 1 else "not real"
+    return "real"
+
+
+def _carries_only_its_input(recursive: list[FunctionCalls]) -> bool:
+    """Tell whether each argument of the deepest call is an argument of the first call, or never varies."""
+    legible = [calls for calls in recursive if None not in (*calls.first_args, *calls.last_args)]
+    columns = zip(*(calls.last_args for calls in legible), strict=False)
+    varying = [column for column in columns if len(set(column)) > 1]
+    return bool(varying) and all(
+        argument in calls.first_args
+        for column in varying
+        for argument, calls in zip(column, legible, strict=True)
+    )
+
+
+def _constant_of(history: Sequence[FunctionCalls]) -> list[Scalar]:
+    """Return a list of the one value that a function always returns, or an empty list if there is none."""
+    results = list({calls.result for calls in history})
+    return results if len(results) == 1 and all(calls.is_constant for calls in history) else []
+
+
+def _affects_answers(
+    attempt: Attempt, runner: Runner, runs: list[_Run], functions: dict[str, list[FunctionCalls]]
+) -> bool:
+    """Tell whether any answer changes when the functions' recursive calls are not made."""
+    answered = [
+        run
+        for run in runs
+        if run.answer is not None
+        and any(calls.depth > 1 and calls.function in functions for calls in (*run.calls, *run.calls_on_load))
+    ]
+    if not answered:  # The recursion is faulty, which the criteria have charged for.
+        return True
+    for value in _STUBS:
+        stubs = {name: next(iter(_constant_of(history)), value) for name, history in functions.items()}
+        plan = replace(attempt.plan, stubs=stubs, twice=False)
+        cases = Cases(attempt.oracle, attempt.question, runner, plan, confirms=False)
+        with contextlib.closing(cases.outcomes([run.entry for run in answered])) as outcomes:
+            for run, outcome in zip(answered, outcomes, strict=True):
+                if attempt.question.answer(outcome) != run.answer:
+                    return True
+    return False
+
+
+def _judge_by_checks(attempt: Attempt, runner: Runner) -> Finding:
+    """Checks report no calls, so recursion is real if a check that passes needs it."""
+    from grader.marking.evidence.checks.runs import check_verdicts  # subprocess is slow to import.
+
+    for value in _STUBS:
+        plan = replace(attempt.plan, stubs={"*": value})
+        verdicts = check_verdicts(attempt.oracle, attempt.question, runner, plan)
+        if any(verdict and not attempt.verdict(index) for index, verdict in verdicts.items()):
+            return "real"
+    return "not real" if verdicts and attempt.is_right() else "unsure"
+
+
+def _cycle_in_outline(outline: Outline, reached: list[str]) -> Origin | None:
+    """Find a definition that a call leads back to. A class that names itself, or an alias, is not one."""
 
     def calls(name: str) -> list[tuple[str, int]]:
         own = outline[name]
@@ -44,8 +184,8 @@ def _in_the_outline(outline: Outline, reached: list[str]) -> Origin | None:
     for name in reached:
         for first, line in calls(name):
             waiting = [first]
-            for each in waiting:
-                waiting += [used for used, _ in calls(each) if used not in waiting]
+            for callee in waiting:
+                waiting += [used for used, _ in calls(callee) if used not in waiting]
             if name in waiting:
                 return outline[name].file, line
     return None

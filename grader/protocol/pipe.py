@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import os
 
-from grader.protocol.limits import EXIT_PIPE_CLOSED, MAX_MESSAGE_BYTES
-from grader.protocol.values import Unsendable
+from grader.protocol.limits import EXIT_PIPE_CLOSED
+from grader.protocol.values import TOO_LARGE, Unsendable, checked_length
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,9 +28,8 @@ class Pipe:
         try:
             data = (_to_json(message) + "\n").encode()
         except MemoryError:
-            raise Unsendable("is too large") from None
-        if len(data) > MAX_MESSAGE_BYTES:
-            raise Unsendable(f"is too large (more than {MAX_MESSAGE_BYTES >> 20} MB)")
+            raise Unsendable(TOO_LARGE) from None
+        checked_length(len(data))
         try:
             while data:
                 data = data[_write(self._outgoing, data) :]

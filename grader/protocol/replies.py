@@ -11,6 +11,7 @@ from grader.protocol.values import is_well_formed
 
 Frame = tuple[str, int, str]  # File, line and function.
 Origin = tuple[str, int]  # The file and line of a statement that returned or printed.
+Scalar = None | bool | int | float | str
 FaultKind = Literal[
     "missing",  # The module lacks a name that the spec asks for.
     "syntax",
@@ -48,6 +49,9 @@ class Fault(Struct):
     frames: list[Frame] = []  # Only the student's, outermost first.
     column: int = 0  # Of a syntax error.
     refused: bool = False  # By the sandbox.
+    is_by_wall_clock: bool = (
+        False  # It seemed to sleep, on a system where it may only have been kept waiting.
+    )
     was_progressing: bool = False  # When its time ran out.
 
     def text(self) -> str:
@@ -83,6 +87,20 @@ class TopLevel(Struct):
     shadows: list[str] = []  # Files that hide a standard module to no purpose.
     starting_values: list[tuple[str, int]] = []  # Where `main` begins by setting the spec's variables.
     entries: int = 1  # How many `main`s could be the one.
+
+
+class FunctionCalls(Struct):
+    """How one of the student's functions was called in one case."""
+
+    function: str  # The worker's name for it, which is the same in every run of the program.
+    depth: int  # The most calls of it that were under way at once.
+    most_calls: int  # The most calls of it that one outermost call came to, counting itself.
+    place: Origin | None  # Where it was first called while already under way.
+    first_args: list[str | None]  # Those of the outermost call above the deepest. None is illegible.
+    last_args: list[str | None]  # Those of the deepest call.
+    passes_on: bool  # Each call that made another returned what the last such call gave it.
+    is_constant: bool  # Every call returned `result`.
+    result: Scalar
 
 
 class Message(Struct, tag_field="kind", kw_only=True):
@@ -160,8 +178,9 @@ class Outcome(Reply, tag="outcome"):
     returned_at: list[Origin | None] = []  # With `traces`: for the call, and then for each method call.
     printed_at: list[Origin | None] = []  # For each line of output.
     wrote: list[str] = []
-    depth: int = 0  # With `counts_depth`: the most calls of one function that were under way at once.
-    deepest: Origin | None = None  # Where that function called itself.
+    calls: list[FunctionCalls] = []  # With a loading that watches calls.
+    calls_on_load: list[FunctionCalls] = []  # Those made earlier, as the module loaded.
+    was_refused: bool = False  # The sandbox refused something, even if the code caught the error.
     drew: bool = False  # That difference may come from random numbers.
     ties: int = 0  # With `turned_ties`: how many times a reference chose between equal candidates.
     overflowed: bool = False  # In a reference, a whole number outgrew its type.
@@ -188,6 +207,7 @@ class Built(Outlined, tag="built"):
         default_factory=lambda: Raw(b"null")
     )  # For the language's worker, and passed on unread.
     mutations: list[tuple[str, str, int, str]] = []  # Of a reference: file, owner, line and its new text.
+    is_unwatched: bool = False  # The loading's watch could not be compiled into the code.
     breakdown: str = ""  # Why the compiler itself failed, which is no fault of the code.
 
 

@@ -9,10 +9,11 @@ from typing import Any, Literal, TypedDict
 from msgspec import Raw, Struct
 
 from grader.protocol.declarations import Handout
-from grader.protocol.replies import Built
+from grader.protocol.replies import Built, Scalar
 
 Form = Literal["function", "procedure", "variable", "program"]
-Ban = tuple[str, int, int, str]  # In this file, between these lines, a method of this name must be one's own.
+Ban = tuple[str, int, int, str]  # In this file, between these lines, nothing of this name may be called.
+Watch = Literal["", "calls", "bans"]
 
 
 class CaseData(TypedDict, total=False):
@@ -65,14 +66,16 @@ class Plan(Struct, frozen=True):
     stand_ins: tuple[str, ...] = ()  # Functions and records whose job the reference does.
     lists: bool = False  # Stand-ins give lists where the reference gives tuples.
     muted: tuple[str, ...] = ()  # Functions whose output is thrown away.
-    bans: tuple[Ban, ...] = ()
+    bans: tuple[Ban, ...] = ()  # These need a loading that watches bans.
+    # These need one that watches calls. A function's recursive calls are not made, and give this value.
+    stubs: dict[str, Scalar] = {}  # By `FunctionCalls.function`, or "*" for every function.
     traces: bool = False  # Say which lines returned and printed, and which files were written.
     mistake: tuple[str, str] | None = None  # The module and function of a known mistake, for the reference.
     script: Script | None = None
     base: str = ""  # The class from which `name` must inherit.
     samples: int = 0  # For a tally: how often to call.
     cleared: tuple[str, ...] = ()  # Files of the submission's that would be in a case's way.
-    counts_depth: bool = False  # Say how deep the code recursed.
+    counts_depth: bool = False  # No worker reads this any more.
     # A reference settles this range of each case's ties the other way. They are counted from 0.
     turned_ties: tuple[int, int] | None = None
 
@@ -94,6 +97,7 @@ class Loading(Struct, frozen=True):
     skip: tuple[tuple[str, int], ...] = ()  # Top-level statements to leave out, by file and line.
     without: tuple[str, ...] = ()  # Files to leave out.
     entry: int = 0  # Which of several `main`s, counted from the likeliest.
+    watches: Watch = ""  # The code is rewritten to report its calls, or to stop at a ban.
 
 
 class Request(Struct, tag_field="kind"):

@@ -11,12 +11,13 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterable
 
-from grader.protocol.limits import MAX_ITEMS, MAX_TIMES
+from grader.protocol.limits import MAX_ITEMS, MAX_MESSAGE_BYTES, MAX_TIMES
 
 TYPE_CHECKING = False  # Importing typing would slow the start of every sandbox.
 if TYPE_CHECKING:
     from typing import Any
 
+TOO_LARGE = "is too large"
 MAKE_ARRAY = "numpy.array"  # The stored name of the `Call` that makes an array as an input.
 _MAX_KEY_DEPTH = 50
 _JSON_INT = 1 << 63
@@ -98,7 +99,7 @@ class Yielded(list):  # type: ignore[type-arg]
 
 
 class Unsendable(ValueError):
-    """The message completes "the value ..."."""
+    """The message completes "the value ...". If the value is past a limit, it begins with `TOO_LARGE`."""
 
 
 class _Leave:
@@ -249,8 +250,21 @@ def simplify(value: Any) -> Any:
 
 def checked_size(size: int) -> int:
     if size > MAX_ITEMS:
-        raise Unsendable(f"is too large (more than {MAX_ITEMS:,} items)")
+        raise Unsendable(f"{TOO_LARGE} (more than {MAX_ITEMS:,} items)")
     return size
+
+
+def checked_length(length: int) -> int:
+    if length > MAX_MESSAGE_BYTES:
+        raise Unsendable(f"{TOO_LARGE} (more than {MAX_MESSAGE_BYTES >> 20} MB)")
+    return length
+
+
+def _text_length(plain: Any) -> int:
+    """Count the characters in a scalar, list or grid, which may hold one long string many times."""
+    if type(plain) is not list:
+        return len(plain) if type(plain) is str else 0
+    return sum(map(_text_length, plain)) if {str, list} & set(map(type, plain)) else 0
 
 
 def encode(
@@ -258,22 +272,27 @@ def encode(
 ) -> Any:
     """A snapshot of `value` as JSON data. `convert` turns any other object into data; `order` lists a set."""
     if is_scalar(value):
+        checked_length(_text_length(value))
         return value
     if type(value) is list and (plain := _plain_list(value)):
+        checked_length(_text_length(plain[0]))
         return plain[0]
     flat: list[Any] = []
     waiting = [value]
     enclosing: set[int] = set()
-    size = 0
+    size = length = 0
     while waiting:
         item = waiting.pop()
         if type(item) is _Leave:
             enclosing.discard(id(item.container))
         elif is_scalar(item):
             flat.append(item)
+            if type(item) is str:
+                length = checked_length(length + len(item))
         elif type(item) is list and (plain := _plain_list(item)):
             flat.append(plain[0])
             size = checked_size(size + plain[1])
+            length = checked_length(length + _text_length(plain[0]))
         elif id(item) in enclosing:
             raise Unsendable("contains itself, so it never ends")
         else:
@@ -285,6 +304,7 @@ def encode(
             fields, members = KINDS[kind].split(order(item) if kind in ("set", "frozenset") else item)
             flat.append({"type": kind} | ({} if members is None else {"size": len(members)}) | fields)
             size = checked_size(size + len(members or ()))
+            length = checked_length(length + len(fields.get("text", "")))
             waiting.extend(reversed(members or ()))
     return flat[0] if len(flat) == 1 and type(flat[0]) is not dict else {"flat": flat}
 

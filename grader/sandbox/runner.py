@@ -22,7 +22,18 @@ from grader.protocol.replies import (
     TopLevel,
     WantsInput,
 )
-from grader.protocol.requests import CaseData, Loading, Plan, Program, ReadSource, Request, RunCases, Survey
+from grader.protocol.requests import (
+    CaseData,
+    Loading,
+    Plan,
+    Program,
+    ReadSource,
+    Request,
+    RunCases,
+    Survey,
+    Watch,
+)
+from grader.protocol.values import TOO_LARGE
 from grader.sandbox.findings import Findings
 from grader.sandbox.pool import Needs, Sandbox
 from grader.sandbox.worker import Ended, Worker
@@ -61,6 +72,17 @@ class Runner:
         other._origin = self._origin
         return other
 
+    def watched(self, watch: Watch) -> "Runner":
+        """Return a runner for the same code, rewritten to report its calls or to stop at a ban."""
+        other = self.loaded(replace(self.surveyed_program().loading, watches=watch))
+        other.findings.loads_only_alone = self.findings.loads_only_alone
+        return other
+
+    def is_watched(self) -> bool:
+        """Tell whether the watch is in the code, which a compiler may have refused once it was rewritten."""
+        built = self.built()
+        return not (built and built.is_unwatched)
+
     def of(self, program: Program) -> "Runner":
         return Runner(self._sandbox, program)
 
@@ -92,7 +114,9 @@ class Runner:
                     calls = 2 * (case.get("times", 1) + len(case.get("calls", ()))) + plan.samples
                     outcome = self.ask(request, Outcome, plan.seconds, respond, calls)
                     request, done = None, done + 1
-                    if is_alone:
+                    # Like a hang, such a value is slow to meet again, so it ends the worker and the search.
+                    outcome.is_last |= _is_too_large(outcome.fault)
+                    if is_alone or outcome.is_last:
                         self.close()
                     for each in filter(None, (outcome, outcome.again)):
                         each.is_foreign = self.program.is_foreign
@@ -116,6 +140,7 @@ class Runner:
             if reply.fault or self._is_alone():
                 self.close()
             if reply.fault and reply.is_last and self._statement and findings.may_skip_another():
+                self.require_fair_conditions()
                 findings.fatal[self._statement] = reply.fault
             elif reply.fault and not self._is_alone():
                 findings.loads_only_alone = True
@@ -262,3 +287,7 @@ class Runner:
             loading=replace(loading, skip=(*loading.skip, *self.findings.fatal)),
             alone=is_alone,
         )
+
+
+def _is_too_large(fault: Fault | None) -> bool:
+    return fault is not None and fault.kind == "unsendable" and fault.message.startswith(TOO_LARGE)

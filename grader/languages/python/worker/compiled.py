@@ -4,15 +4,19 @@ from __future__ import annotations
 import __future__
 
 import ast
+import copy
+from collections.abc import Callable
 from functools import cached_property
 from types import CodeType
 
 from grader.languages.python.worker.source import Source, is_unwritten
 
+Rewrite = Callable[[ast.Module, str], ast.Module]  # It takes a tree and the name of its file.
+
 
 class Compiled:
-    def __init__(self, key: str, path: str, text: str, is_notebook: bool) -> None:
-        self._key, self._path, self._text = key, path, text
+    def __init__(self, key: str, path: str, text: str, is_notebook: bool, rewrite: Rewrite | None) -> None:
+        self._key, self._path, self._text, self._rewrite = key, path, text, rewrite
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if is_notebook else 0
         self._imports: dict[CodeType, ast.Import | ast.ImportFrom] = {}
 
@@ -20,7 +24,8 @@ class Compiled:
     def whole(self) -> CodeType | None:
         """None if Python refuses the file."""
         try:
-            return compile(self._text, self._path, "exec", dont_inherit=True)
+            source = self._rewritten(ast.parse(self._text)) if self._rewrite else self._text
+            return compile(source, self._path, "exec", dont_inherit=True)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return None
 
@@ -52,9 +57,13 @@ class Compiled:
         nodes = ast.walk(ast.Module(self.source.statements, []))
         return bound.isdisjoint(["*", *(node.id for node in nodes if isinstance(node, ast.Name))])
 
+    def _rewritten(self, tree: ast.Module) -> ast.Module:
+        return self._rewrite(copy.deepcopy(tree), self._key) if self._rewrite else tree
+
     def _steps_of(self, statement: ast.stmt) -> list[tuple[CodeType, int]]:
         try:
-            code = compile(ast.Module([statement], []), self._path, "exec", self._flags, dont_inherit=True)
+            tree = self._rewritten(ast.Module([statement], []))
+            code = compile(tree, self._path, "exec", self._flags, dont_inherit=True)
         except (SyntaxError, RecursionError) as error:
             place = (self._key, statement.lineno, 1, "")
             found = error if isinstance(error, SyntaxError) else SyntaxError("nested too deeply", place)

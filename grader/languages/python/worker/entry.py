@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 from collections.abc import Callable
 
+from grader.languages.python.worker import addresses
 from grader.languages.python.worker.packages import Packages
 from grader.languages.python.worker.session import Session
 from grader.protocol.pipe import Pipe
@@ -20,6 +21,7 @@ _WHOLE = {"matplotlib": "matplotlib.pyplot"}  # It reads the list of fonts, whic
 def warm_up() -> None:
     for name in _COMMONLY_IMPORTED:
         __import__(name)
+    addresses.install()
 
 
 def prepare(job: dict[str, Any]) -> None:
@@ -29,9 +31,10 @@ def prepare(job: dict[str, Any]) -> None:
         __import__(_WHOLE.get(name, name))
     for name in packages.folders:
         packages.find_spec(name)  # Lists each folder while that is still allowed.
+    addresses.install()  # A worker that was not forked has had no warm-up.
     gc.freeze()
 
 
 def open_session(pipe: Pipe, job: dict[str, Any]) -> Callable[[], None]:
     session = Session(pipe)
-    return lambda: session.serve(job["scratch"], job["packages"])
+    return lambda: session.serve(job["scratch"], job["packages"], job["is_confined"])

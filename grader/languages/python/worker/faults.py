@@ -7,6 +7,7 @@ import sys
 from collections.abc import Mapping
 from types import FrameType
 
+from grader.languages.python.worker.refusals import is_refusal
 from grader.protocol.values import Unsendable
 
 TYPE_CHECKING = False
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MAX_FRAMES = 6
-_MAX_CAUSES = 5
 _MAX_MESSAGE = 300
 
 
@@ -52,6 +52,7 @@ def describe_error(error: BaseException, files: Mapping[str, str], scratch: str 
         if code.co_filename in files:
             frames.append((files[code.co_filename], link.tb_lineno or 0, code.co_name))
         link = link.tb_next
+    was_refused = sys.platform != "win32" and is_refusal(error, files)  # There the sandbox refuses nothing.
     error.__traceback__ = None  # Lets go of what the frames hold, which matters after a MemoryError.
     fault: dict[str, Any] = {
         "kind": _kind(error, bool(frames)),
@@ -59,7 +60,7 @@ def describe_error(error: BaseException, files: Mapping[str, str], scratch: str 
         "message": _message(error, scratch),
         "frames": _shortened(frames),
     }
-    if sys.platform != "win32" and _was_refused(error):  # There the sandbox refuses nothing.
+    if was_refused:
         fault["refused"] = True
     if isinstance(error, SyntaxError) and error.filename and error.filename in files:
         place = [(files[error.filename], error.lineno or 1, "")]
@@ -79,19 +80,6 @@ def _kind(error: BaseException, in_student_code: bool) -> str:
     if isinstance(error, Unsendable):
         return "unsendable"
     return "signature" if type(error) is TypeError and not in_student_code else "exception"
-
-
-def _was_refused(error: BaseException | None) -> bool:
-    """Whether the sandbox is behind an error, which a library may have wrapped in one of its own."""
-    for _ in range(_MAX_CAUSES):
-        if isinstance(error, OSError) and (isinstance(error, PermissionError) or _is_from_network(error)):
-            return True
-        error = error and (error.__cause__ or error.__context__)
-    return False
-
-
-def _is_from_network(error: OSError) -> bool:
-    return type(error).__name__ == "gaierror"
 
 
 def _message(error: BaseException, scratch: str) -> str:

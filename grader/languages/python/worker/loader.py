@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from types import CodeType, ModuleType
 
-from grader.languages.python.worker.compiled import Compiled
+from grader.languages.python.worker.compiled import Compiled, Rewrite
 from grader.languages.python.worker.faults import stack
 from grader.languages.python.worker.importer import Importer
 from grader.languages.python.worker.layout import Layout
@@ -31,6 +31,7 @@ class Loader:
         self.module = ModuleType("unloaded")
         self.modules: list[ModuleType] = []
         self.announce: Callable[[str, int], None] | None = None
+        self.rewrite: Rewrite | None = None
         self.failed: list[tuple[str, int, BaseException]] = []  # Statements that mending passed over.
         self.silenced: set[tuple[str, int]] = set()  # Statements that called a silenced procedure.
         self._setup, self._loading, self._layout = setup, setup["loading"], layout
@@ -47,7 +48,8 @@ class Loader:
     def compiled(self, key: str) -> Compiled:
         if key not in self._compiled:
             is_notebook = self._setup["is_notebook"] and key == self.main
-            self._compiled[key] = Compiled(key, self._layout.path(key), self.sources[key], is_notebook)
+            path = self._layout.path(key)
+            self._compiled[key] = Compiled(key, path, self.sources[key], is_notebook, self.rewrite)
         return self._compiled[key]
 
     def syntax_errors(self) -> list[SyntaxError]:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 
 from grader.languages.python.files import module_name
 from grader.languages.python.worker.source import Source
-from grader.protocol.limits import TOP_LEVEL
+from grader.protocol.limits import COMPUTED_NAME, TOP_LEVEL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SCOPES = (*_FUNCTIONS, ast.ClassDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 # By the names that `forbid` and `needs` give them.
-_CONSTRUCTS: dict[type, tuple[str, ...]] = {
+CONSTRUCTS: dict[type, tuple[str, ...]] = {
     **dict.fromkeys((ast.For, ast.AsyncFor), ("for", "loop")),
     **dict.fromkeys(
         (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp), ("comprehension", "for", "loop")
@@ -29,6 +29,12 @@ _CONSTRUCTS: dict[type, tuple[str, ...]] = {
     ast.Try: ("try",),
     ast.Global: ("global",),
 }
+# Through these, code can call something that its source does not name.
+_COMPUTING = frozenset(
+    """eval exec compile getattr vars globals locals __import__ builtins __builtins__ importlib inspect
+    pkgutil pydoc runpy .modules .__dict__ .__getattribute__ .__self__ .__globals__ .__builtins__
+    .f_builtins operator.attrgetter operator.methodcaller""".split()  # noqa: SIM905
+)
 
 
 def outline_of_all(setup: dict[str, Any], sources: dict[str, Source]) -> dict[str, dict[str, Any]]:
@@ -74,6 +80,7 @@ def outline(module: str, source: Source) -> dict[str, dict[str, Any]]:
         shadowed = defined if isinstance(statement, ast.Assign) else {}
         scope = {name: target for name, target in bound.items() if name not in shadowed}
         uses = list(_uses(statement, scope, [star for star in starred if star]))
+        uses += [(COMPUTED_NAME, line) for used, line in uses if _COMPUTING & {used, used.partition(".")[0]}]
         inner = {n.name: n.lineno for n in ast.walk(statement) if isinstance(n, _DEFINITIONS)}
         inner |= {n.id: n.lineno for n in ast.walk(statement) if _is_stored(n) and isinstance(n, ast.Name)}
         is_import = isinstance(statement, (ast.Import, ast.ImportFrom))
@@ -154,7 +161,7 @@ def _dotted(node: ast.AST, scope: dict[str, str]) -> str:
 
 def _uses(node: ast.AST, scope: dict[str, str], starred: list[str]) -> Iterator[tuple[str, int]]:
     outer = scope
-    yield from ((name, getattr(node, "lineno", 0)) for name in _CONSTRUCTS.get(type(node), ()))
+    yield from ((name, getattr(node, "lineno", 0)) for name in CONSTRUCTS.get(type(node), ()))
     if isinstance(node, _SCOPES) and not isinstance(node, ast.ClassDef):
         scope = scope | _bindings(node)
     if isinstance(node, (ast.Name, ast.Attribute)) and not _is_stored(node):

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
+from grader.languages.python.worker import addresses, entropy
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -33,7 +35,7 @@ class Packages:
         """A large package's start is not the student's time."""
 
         def execute_unclocked(module: ModuleType) -> None:
-            with self.unclocked():
+            with self.unclocked(), entropy.importing_package(module.__name__), addresses.set_aside():
                 execute(module)
 
         return execute_unclocked

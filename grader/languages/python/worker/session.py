@@ -6,24 +6,27 @@ import _sitebuiltins
 import builtins
 import contextlib
 import os
-import random
 import sys
 from collections.abc import Callable, Iterator
 from types import FrameType
 
-from grader.languages.python.worker import bans, depth, jupyter, library, progress
+from grader.languages.python.worker import entropy, jupyter, library, progress
+from grader.languages.python.worker.bans import BanWatch
 from grader.languages.python.worker.calls import observe, observe_program
 from grader.languages.python.worker.clock import Clock, cpu_time, wall_time
 from grader.languages.python.worker.console import Console
 from grader.languages.python.worker.ending import end_program
+from grader.languages.python.worker.entropy import has_drawn, seed_random
 from grader.languages.python.worker.faults import describe_error, stack
 from grader.languages.python.worker.lender import Lender
 from grader.languages.python.worker.operations import Operations
 from grader.languages.python.worker.origins import Origins
 from grader.languages.python.worker.outline import outline_of_all
 from grader.languages.python.worker.packages import Packages
+from grader.languages.python.worker.recursion import CallWatch
+from grader.languages.python.worker.refusals import Attempts
 from grader.languages.python.worker.scouting import Scouting
-from grader.languages.python.worker.stage import RECURSION_LIMIT, Stage, seed_random
+from grader.languages.python.worker.stage import RECURSION_LIMIT, Stage
 from grader.languages.python.worker.ties import TURNER, TieTurner
 from grader.languages.python.worker.top_level import top_level
 from grader.protocol.limits import EXIT_OUT_OF_MEMORY, EXIT_PIPE_CLOSED
@@ -57,15 +60,18 @@ class Session:
         self._lender: Lender | None = None
         self._origins: Origins | None = None
         self._ties = TieTurner()
+        self._watch: CallWatch | BanWatch | None = None
+        self._attempts: Attempts | None = None
         self._late_glance: progress.Glance = {}
         self._reply_kind = self._farewell = ""
         self._marks_output = False
         self._began = self._cpu_began = 0.0
 
-    def serve(self, scratch: str, packages: Packages) -> None:
+    def serve(self, scratch: str, packages: Packages, is_confined: bool) -> None:
         self._setup = setup = self._pipe.receive()
         self._clock.keeps_the_date, packages.unclocked = setup["alone"], self._clock.paused
         library.adapt(scratch)
+        entropy.install()
         vars(builtins).update(exit=sys.exit, quit=sys.exit, help=_sitebuiltins._Helper())
         os._exit = self._exit_at_once  # type: ignore[assignment]
         if setup["is_reference"]:
@@ -74,13 +80,23 @@ class Session:
             jupyter.install()
         self._stage = Stage(setup, scratch, self._pipe, self._console)
         self._operations = Operations(self._stage, self._pipe, self._take)
+        if watches := setup["loading"]["watches"]:
+            self._start_watch(watches)
         if setup["alone"]:
             self._clock.on_late = self._glance
+        if setup["alone"] and is_confined:
+            self._attempts = Attempts(scratch, self._stage.layout.keys)
         try:
             while True:
                 self._take(self._pipe.receive())
         except MemoryError:
             leave(EXIT_OUT_OF_MEMORY)
+
+    def _start_watch(self, watches: str) -> None:
+        files = self._stage.layout.keys
+        self._watch = CallWatch(files) if watches == "calls" else BanWatch(files, self._stop_at_ban)
+        setattr(builtins, self._watch.hook, self._watch)
+        self._stage.loader.rewrite = self._watch.rewrite
 
     def _take(self, request: Message) -> None:
         self._reply_kind = _REPLY_KINDS.get(request["kind"], "value")
@@ -88,7 +104,8 @@ class Session:
             self._plan = request["plan"]
             self._marks_output = any(probe["kind"] == "output" for probe in self._plan["probes"])
             self._stage.begin_batch(self._plan)
-            bans.watch_for(self._plan["bans"], self._stage.layout.keys, self._stop_at_ban)
+            if self._watch:
+                self._watch.follow(self._plan)
         if request["kind"] == "cases":
             for case in request["cases"]:
                 self._reply(self._run_case, case)
@@ -101,6 +118,8 @@ class Session:
             self._start_clock()
         self._attempt(work, request, reply)
         reply["cpu"] = cpu_time() - self._cpu_began
+        if self._attempts and self._attempts.was_refused:
+            reply["was_refused"] = True
         if skipped := self._skipped():
             reply["skipped"] = skipped
         try:
@@ -205,8 +224,8 @@ class Session:
                 reply["ties"] = self._ties.count
 
     def _watching(self, case: Message, reply: Message) -> contextlib.AbstractContextManager[None]:
-        if self._plan["counts_depth"]:
-            return depth.counting(self._stage.layout.keys, reply)
+        if isinstance(self._watch, CallWatch):
+            return self._watch.reporting(reply)
         return self._tracing(case, reply) if self._plan["traces"] else contextlib.nullcontext()
 
     @contextlib.contextmanager
@@ -240,7 +259,7 @@ class Session:
         reply.update(self._console.take(in_full=False))
         self._attempt(self._observe, case, again)
         if "fault" in again or again["observed"] != reply["observed"]:
-            reply["again"], reply["drew"] = again, _has_drawn(case.get("seed", 0))
+            reply["again"], reply["drew"] = again, has_drawn(case.get("seed", 0))
 
     def _do_survey(self, request: Message, reply: Message) -> None:
         """Load once. Where it mends, announce each statement, so that one which ends the process is known."""
@@ -272,7 +291,7 @@ class Session:
         self._console.begin(marked=True)
         seed_random(request["seed"])
         reply["effects"], reply["is_settled"] = self._lender.serve(request)
-        reply["drew"] = _has_drawn(request["seed"])
+        reply["drew"] = has_drawn(request["seed"])
         reply["effects"]["repeats"] = reply["is_settled"] and not reply["drew"]
 
     def _wait(self, effects: Message) -> Message:
@@ -303,10 +322,6 @@ class Session:
         line: str | None = self._operations.awaited("typed")["line"]
         self._clock.restart()
         return line
-
-
-def _has_drawn(seed: int) -> bool:
-    return random.random() != random.Random(seed).random()
 
 
 def _farewell_of(error: BaseException) -> str:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import builtins
-import random
 import sys
 from collections.abc import Callable
 from functools import partial
 
+from grader.languages.python.worker import addresses
 from grader.languages.python.worker.clock import cpu_time
 from grader.languages.python.worker.console import Console
+from grader.languages.python.worker.entropy import seed_random as seed_random
 from grader.languages.python.worker.folder import Folder
 from grader.languages.python.worker.layout import Layout
 from grader.languages.python.worker.loader import Loader
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 
 RECURSION_LIMIT = 1050  # Python's usual 1000, above the worker's own frames.
 _SLOW_LOAD_SECONDS = 0.002
-seed_random = random.seed  # Bound now, as student code may patch the module.
 
 
 class Stage:
@@ -40,6 +40,8 @@ class Stage:
         self.objects = Objects(setup["records"], self.variables.get)
         bare_folders = list(map(self.layout.path, setup["folders"])) if setup["alone"] else []
         self._folder = Folder(scratch, self.layout.working_folder, self._files(), bare_folders)
+        if any("id(" in text or "=id" in text for text in setup["sources"].values()):  # It slows every `id`.
+            addresses.replace_id(self.layout.keys)
         self._builtins = dict(vars(builtins))
         self._stand_ins: StandIns | None = None
         self._kept: _KeptLoad | None = None
@@ -58,9 +60,11 @@ class Stage:
             self._kept
             and not is_folder_changed
             and sys.argv[1:] == case.get("argv", [])
+            and not addresses.count_given()  # What the modules hold may have an address from the last case.
             and self._kept.resume(plan)
         ):
             seed_random(case.get("seed", 0))
+            addresses.restart(case.get("seed", 0))
         else:
             self._load_afresh(case, plan)
         given = {name: self.objects.from_data(data) for name, data in case.get("set", {}).items()}
@@ -101,6 +105,7 @@ class Stage:
         sys.argv = [self._setup["main"], *case.get("argv", ())]
         self.console.connect(line_buffered=self._setup["alone"], unbuffered=plan["traces"])
         seed_random(case.get("seed", 0))
+        addresses.restart(case.get("seed", 0))
 
     def _files(self) -> dict[str, bytes]:
         setup = self._setup

@@ -1,0 +1,116 @@
+"""Give plain objects addresses that are the same on every run.
+
+Python hashes and prints a plain object by its address, so a set of them has another order in each process.
+Here an object gets a made-up address when it first needs one: the next of a sequence that depends on the
+case's seed. The sequence is scrambled, so code that takes a set to be in order of insertion still fails, as
+it does at home.
+
+`object.__hash__` itself is replaced, since a `__hash__` or a base added to the student's classes would show,
+and would change what `dataclass` does. Classes that exist already, and those written in C, keep the real
+one.
+"""
+
+from __future__ import annotations
+
+import builtins
+import contextlib
+import ctypes
+import gc
+import sys
+from _weakref import ref
+from collections.abc import Container, Iterator
+from functools import partial, wraps
+from types import MethodType
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_MASK, _MULTIPLIER = (1 << 36) - 1, 0x9E3779B97
+_FIRST_ADDRESS = 0x7F0000000008  # No real object's ends in 8.
+_MADE_AT_RUN_TIME = 1 << 9
+
+_real_id = id
+_originals = (object.__hash__, object.__repr__)  # Caches inside Python may borrow these.
+_numbers: dict[int, int] = {}  # By the real address of each living object that has one.
+_keepers: dict[
+    int, Any
+] = {}  # For each: a weak reference that forgets it, or the object where it allows none.
+
+
+class _Sequence:
+    start = 0
+    count = 0
+
+
+def install() -> None:
+    if object.__hash__ is not __hash__:
+        (members,) = gc.get_referents(vars(object))
+        members.update(__hash__=__hash__, __repr__=__repr__)
+        ctypes.pythonapi.PyType_Modified(ctypes.py_object(object))
+
+
+def replace_id(files: Container[str]) -> None:
+    """Make `id` give the made-up address, but only to the code in these files."""
+
+    @wraps(_real_id)
+    def made_up_id(real: Any, instance: object, /) -> int:
+        if type(instance).__flags__ & _MADE_AT_RUN_TIME and sys._getframe(1).f_code.co_filename in files:
+            return _address(instance)
+        return _real_id(instance)
+
+    # It is a bound method, since like the built-in it must not bind again when a class holds it.
+    vars(builtins)["id"] = MethodType(made_up_id, _real_id)
+
+
+def restart(seed: int) -> None:
+    _Sequence.start, _Sequence.count = seed * _MULTIPLIER, 0
+    for key in [key for key, keeper in _keepers.copy().items() if type(keeper) is not ref]:
+        if sys.getrefcount(_keepers[key]) <= 2:  # Only this table and that call hold it.
+            _forget(key)
+
+
+@contextlib.contextmanager
+def set_aside() -> Iterator[None]:
+    """Keep an import, which only the first case in a worker makes, from using up the case's addresses."""
+    start, count = _Sequence.start, _Sequence.count
+    _Sequence.start += _MASK // 2
+    try:
+        yield
+    finally:
+        _Sequence.start, _Sequence.count = start, count
+
+
+def count_given() -> int:
+    return _Sequence.count
+
+
+def __hash__(self: object) -> int:
+    return _numbers.get(_real_id(self)) or _new_number(self)
+
+
+def __repr__(self: object) -> str:
+    start = _originals[1](self).rpartition(" at ")[0]
+    return f"{start} at {_address(self):#x}>"
+
+
+def _address(instance: object) -> int:
+    return _FIRST_ADDRESS + (__hash__(instance) << 4)
+
+
+def _new_number(instance: object) -> int:
+    _Sequence.count += 1
+    # Each step is reversible, so no two objects of one case get the same number.
+    number = (_Sequence.start + _Sequence.count) * _MULTIPLIER & _MASK
+    number = (number ^ number >> 17) * _MULTIPLIER & _MASK
+    key = _real_id(instance)
+    try:
+        _keepers[key] = ref(instance, partial(_forget, key))
+    except TypeError:
+        _keepers[key] = instance
+    return _numbers.setdefault(key, (number ^ number >> 19) + 1)
+
+
+def _forget(key: int, reference: object = None) -> None:
+    _numbers.pop(key, None)
+    _keepers.pop(key, None)
