@@ -1,5 +1,6 @@
 """Code that hangs, crashes or cheats costs the problem at fault, and nothing else."""
 
+import glob
 import os
 import re
 import signal
@@ -88,6 +89,12 @@ def test_other_ways_to_print_count(tmp_path, line):
     assert mark_life(tmp_path, f"import io, os, sys\n{line}\n{LIFE}").lost == []
 
 
+def has_started(temporary):
+    """A tmpfs shows only to the sandbox's own processes, so the folder is sought as each of them sees it."""
+    views = (f"/proc/{pid}/root{temporary}" for pid in processes_mentioning(temporary))
+    return any(glob.glob(f"{view}/*/*/started") for view in (temporary, *views))
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_nothing_outlives_a_stopped_grader(tmp_path, number):
     temporary = tmp_path / "tmp"
@@ -100,7 +107,7 @@ def test_nothing_outlives_a_stopped_grader(tmp_path, number):
     with subprocess.Popen(
         [GRADE, work], cwd=ROOT, env=environment, stderr=subprocess.PIPE, text=True
     ) as process:
-        assert eventually(lambda: list(temporary.glob("*/*/started")))
+        assert eventually(lambda: has_started(temporary))
         process.send_signal(number)
         errors = process.communicate()[1]
     assert eventually(lambda: not processes_mentioning(temporary))

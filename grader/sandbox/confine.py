@@ -11,13 +11,14 @@ from importlib import import_module
 
 from grader.protocol.pipe import Pipe
 from grader.sandbox.parent import die_with_parent
+from grader.scratch import empty
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 if sys.platform == "linux":
-    from grader.sandbox.linux import landlock, seccomp
+    from grader.sandbox.linux import landlock, seccomp, tmpfs
     from grader.sandbox.linux.landlock import libc
 if sys.platform != "win32":
     from grader.sandbox.limits import set_limits
@@ -43,16 +44,23 @@ class Confinement:
         self._rulesets: dict[str, tuple[object, landlock.Ruleset]] = {}
         self._filter = None
         self._landlock_abi = 0
+        self._can_mount = False
+        self._mounted: set[str] = set()
         if sys.platform == "linux":
             self._landlock_abi = 0 if "landlock" in without else landlock.version()
             if "landlock2" in without:
                 self._landlock_abi = min(self._landlock_abi, 1)
             with contextlib.suppress(OSError):
                 self._filter = None if "seccomp" in without else seccomp.Filter()
+            self._can_mount = "tmpfs" not in without and tmpfs.enter_namespace()
             self._libraries = _library_folders()
 
     def prepare(self, job: dict[str, Any]) -> None:
         scratch, wanted = job["scratch"], (job["readable"], job["hidden"])
+        if scratch in self._mounted:  # The grader cannot see into it.
+            empty(scratch)
+        elif sys.platform == "linux" and self._can_mount and tmpfs.mount(scratch):
+            self._mounted.add(scratch)
         if not self._landlock_abi or self._rulesets.get(scratch, [None])[0] == wanted:
             return
         if scratch in self._rulesets:
@@ -65,10 +73,15 @@ class Confinement:
             landlock.Ruleset(self._landlock_abi, readable, [scratch, os.devnull], hidden),
         )
 
+    def unmount(self) -> None:
+        while sys.platform == "linux" and self._mounted:
+            tmpfs.unmount(self._mounted.pop())
+
     def become_worker(self, job: dict[str, Any], incoming: int, outgoing: int, parent: int) -> None:
         pipe = Pipe(incoming, outgoing)
         try:
             os.chdir(job["scratch"])
+            has_tmpfs = job["scratch"] in self._mounted
             entry = import_module(job["entry"])
             job["is_confined"] = bool(self._landlock_abi or self._filter)  # If so, it can start no program.
             entry.prepare(job)
@@ -83,7 +96,9 @@ class Confinement:
             is_limited, shortfalls = (
                 (False, []) if sys.platform == "win32" else set_limits(job["memory"], job["seconds"])
             )
-            isolation += self._restrict_process(parent) + (["rlimits"] if is_limited else [])
+            isolation += self._restrict_process(parent, has_tmpfs) + (["rlimits"] if is_limited else [])
+            if has_tmpfs:
+                isolation.append("tmpfs")
         except Exception as error:
             pipe.send({"kind": "unconfined", "reason": f"{type(error).__name__}: {error}"})
             return
@@ -99,13 +114,15 @@ class Confinement:
             return ["landlock"]
         return ["user"] if os.geteuid() == 0 and _can_give_away(job["scratch"]) else []
 
-    def _restrict_process(self, parent: int) -> list[str]:
+    def _restrict_process(self, parent: int, has_tmpfs: bool) -> list[str]:
         if sys.platform != "linux":
             return []
         # Root keeps only the right to pass file modes, as Python may be installed in someone's home.
         kept = _CAP_DAC_OVERRIDE if os.geteuid() == 0 else 0
         libc.capset(struct.pack("Ii", _CAPABILITY_VERSION, 0), struct.pack("6I", kept, kept, 0, 0, 0, 0))
-        libc.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
+        # On a shared disk the grader must see its open files. Landlock keeps other workers from doing so.
+        if has_tmpfs or not self._landlock_abi:
+            libc.prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
         die_with_parent(parent)
         return ["seccomp"] if self._filter and self._filter.enter(libc) else []
 

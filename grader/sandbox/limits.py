@@ -5,7 +5,8 @@ from __future__ import annotations
 import contextlib
 import resource
 
-MAX_FILE_BYTES = 16 << 20
+from grader.protocol.limits import MAX_FILE_BYTES
+
 _MAX_OPEN_FILES = 64
 _STACK_BYTES = 8 << 20
 _ENOUGH_THREADS = 256

@@ -6,6 +6,7 @@ import os
 import site
 import sys
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from grader.languages.language import Launch
 from grader.protocol.replies import Ready
 from grader.sandbox import launch
 from grader.sandbox.compilers import Compilers
+from grader.sandbox.disk import SharedDisk
 from grader.sandbox.process import Forked, Process
 from grader.sandbox.worker import Ended, Worker
 from grader.scratch import empty
@@ -22,8 +24,6 @@ from grader.scratch import empty
 _COMPILER_BYTES = 256 << 20
 _START_SECONDS = 20.0
 _CALLS_IN_A_CASE = 3  # Load, call, and call again.
-_LEAST_FREE_BYTES = 16 << 20  # As much as one file may hold.
-_LEAST_FREE_FILES = 100
 # On Windows a virus scanner, say, may hold a file that an ended worker has left.
 _STILL_IN_USE = (OSError,) if sys.platform == "win32" else ()
 
@@ -43,6 +43,7 @@ class Sandbox:
         self._server: launch.ForkServer | None = None
         self._root = ""
         self._workers: dict[str, Worker] = {}
+        self._disk: SharedDisk | None = None  # There is none while each worker has a tmpfs.
         self.isolation: list[str] = []
         self.compilers = Compilers(lambda how, seconds: self.start(Needs(how, _COMPILER_BYTES, seconds, 0)))
 
@@ -77,6 +78,9 @@ class Sandbox:
             worker.stop()
             raise GraderError(f"the sandbox could not confine a worker: {getattr(greeting, 'reason', '')}")
         self.isolation = greeting.isolation + process.limit_memory(memory)
+        if "tmpfs" not in self.isolation:
+            self._disk = self._disk or SharedDisk(self._root)
+            worker.limit_use_of_disk(partial(self._disk.is_over_limit, scratch, process.pid))
         worker.shortfalls = greeting.shortfalls
         if needs.reserve or sys.platform == "win32":  # A job object may be missing, or not enforced.
             worker.limit_use_of_memory(needs.memory)
@@ -113,37 +117,9 @@ class Sandbox:
                     self._workers[scratch].stop()
 
     def require_disk_space(self) -> None:
-        """Raise if the disk is full of anything but what ended workers have left."""
-        if not self._root or self._has_disk_space():
-            return
-        for entry in os.scandir(self._root):
-            if entry.path not in self._workers:
-                with contextlib.suppress(*_STILL_IN_USE):
-                    empty(entry.path)
-        if not self._has_disk_space():
-            raise GraderError(
-                "the disk that holds the scratch folders is full; free some space or set TMPDIR"
-            )
-
-    def _has_disk_space(self) -> bool:
-        if not hasattr(os, "statvfs"):
-            import shutil  # Slow to import.
-
-            return shutil.disk_usage(self._root).free >= _LEAST_FREE_BYTES
-        disk = os.statvfs(self._root)
-        has_files = not disk.f_files or disk.f_favail >= _LEAST_FREE_FILES
-        return has_files and disk.f_bavail * disk.f_frsize >= _LEAST_FREE_BYTES and self._can_write()
-
-    def _can_write(self) -> bool:
-        """A quota shows only when it is met."""
-        probe = os.path.join(self._root, "probe")
-        try:
-            Path(probe).write_bytes(b"x")
-        except OSError:
-            return False
-        finally:
-            Path(probe).unlink(missing_ok=True)
-        return True
+        """Raise if a failure may be due to a shared disk that something else has filled."""
+        if self._disk:
+            self._disk.require_room()
 
     @property
     def has_server(self) -> bool:
@@ -151,6 +127,9 @@ class Sandbox:
 
     def _forget(self, scratch: str) -> None:
         self._workers.pop(scratch, None)
+        if self._disk:  # Other graders may need the room.
+            with contextlib.suppress(OSError):
+                empty(scratch)
 
     def close(self) -> None:
         """Leave no process or folder. The sandbox starts afresh if it is used again."""
@@ -163,4 +142,4 @@ class Sandbox:
             with contextlib.suppress(OSError):
                 empty(self._root)
                 os.rmdir(self._root)
-        self._server, self._root = None, ""
+        self._server, self._root, self._disk = None, "", None

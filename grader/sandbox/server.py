@@ -37,6 +37,7 @@ def main(mode: str, argument: str, without: str) -> None:
     finally:
         for pid in workers:
             _reap(pid, wait=False)
+        confinement.unmount()
         with contextlib.suppress(OSError):
             empty(argument)
             os.rmdir(argument)

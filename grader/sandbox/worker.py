@@ -9,7 +9,14 @@ from collections.abc import Callable
 import msgspec
 
 from grader.errors import GraderError, WorkerLost
-from grader.protocol.limits import EXIT_OUT_OF_MEMORY, EXIT_PIPE_CLOSED, MAX_MESSAGE_BYTES, WAIT_FACTOR
+from grader.protocol.limits import (
+    EXIT_OUT_OF_MEMORY,
+    EXIT_PIPE_CLOSED,
+    MAX_MESSAGE_BYTES,
+    MAX_SCRATCH_BYTES,
+    MAX_SCRATCH_ENTRIES,
+    WAIT_FACTOR,
+)
 from grader.protocol.replies import Fault, FaultKind, Message, Ready, parse
 from grader.protocol.requests import Request
 from grader.sandbox.process import Process
@@ -59,7 +66,9 @@ class Watch:
         if cpu - self._first_cpu > self._most_cpu:
             raise Ended("time")
         if self._idle > self._seconds * WAIT_FACTOR:
-            raise Ended("sleep")
+            ending = Ended("sleep")
+            ending.fault.is_by_wall_clock = not usage.shows_waiting(self._pid)
+            raise ending
 
     def check_memory(self) -> None:
         if self._most_kilobytes and usage.peak_kilobytes(self._pid) > self._most_kilobytes:
@@ -73,6 +82,8 @@ class Worker:
         self._lines: list[bytes] = []
         self._partial = bytearray()
         self._most_kilobytes = 0
+        self._holds_too_much: Callable[[], bool] | None = None
+        self._next_look_at_disk = 0.0
         self.is_running = True
         self.shortfalls: list[str] = []
 
@@ -90,6 +101,9 @@ class Worker:
     def limit_use_of_memory(self, memory: int) -> None:
         self._most_kilobytes = usage.peak_kilobytes(self._process.pid) + (memory >> 10)
 
+    def limit_use_of_disk(self, holds_too_much: Callable[[], bool]) -> None:
+        self._holds_too_much = holds_too_much
+
     def watch(self, seconds: float, grace: float = 0) -> Watch:
         """`grace` is CPU time for what the worker's own clock does not count."""
         return Watch(self._process.pid, seconds, self._most_kilobytes, grace)
@@ -100,6 +114,7 @@ class Worker:
     def receive(self, watch: Watch) -> Message:
         while not self._lines:
             watch.tick()
+            self._check_disk()
             chunk = self._process.read(_TICK_SECONDS)
             if chunk == b"":
                 raise self._cause_of_death(self.stop(wait=True))
@@ -123,6 +138,16 @@ class Worker:
             return self._process.stop(wait)
         finally:
             self._on_stop()
+
+    def _check_disk(self) -> None:
+        if not self._holds_too_much or time.monotonic() < self._next_look_at_disk:
+            return
+        if self._holds_too_much():
+            limit = f"{MAX_SCRATCH_BYTES >> 20} MB or {MAX_SCRATCH_ENTRIES:,} files"
+            ending = Ended("exception", f"the folder holds more than {limit}")
+            ending.fault.types, ending.fault.refused = ["OSError"], True
+            raise ending
+        self._next_look_at_disk = time.monotonic() + _TICK_SECONDS * 0.9
 
     @staticmethod
     def _cause_of_death(code: int | None) -> Exception:

@@ -27,7 +27,8 @@ _ALLOWED = """
 _CLONE_THREAD, _AF_UNIX, _SOCK_STREAM = 0x10000, 1, 1
 _OWN_PID = 0x7A5B3C1D  # Replaced in the compiled filter by each worker's own id.
 _OWN_SIGNALS = (signal.SIGSEGV, signal.SIGABRT, signal.SIGALRM, signal.SIGUSR1, signal.SIGUSR2)
-_UNSUPPORTED = "listxattr llistxattr flistxattr"  # shutil.copy2 passes over that error, and no other.
+# shutil.copy2 passes over that error, and no other. The C library then does fallocate's work by writing.
+_UNSUPPORTED = "listxattr llistxattr flistxattr fallocate"
 _WORD, _LONG = (1 << 32) - 1, (1 << 64) - 1
 # Duplicate, get or set flags, and lock as SQLite does; F_SETOWN could signal others.
 _FCNTL_COMMANDS = (0, 1, 2, 3, 4, 5, 6, 7, 1030)

@@ -1,5 +1,6 @@
 """What a process is doing and has used, as /proc tells it. Without /proc, only the wall clock is left."""
 
+import contextlib
 import os
 
 _CLOCK_TICKS = 100
@@ -33,3 +34,22 @@ def is_at_work(pid: int) -> bool:
 def peak_kilobytes(pid: int) -> int:
     figure = _read(f"/proc/{pid}/status").partition(b"VmHWM:")[2].split()[:1]
     return int(figure[0]) if figure else 0
+
+
+def shows_waiting(pid: int) -> bool:
+    """Tell whether `is_at_work` can know that the process is waiting for a processor, and not asleep."""
+    return bool(_status_fields(f"/proc/{pid}"))
+
+
+def deleted_bytes(pid: int, folder: str, largest_file: int) -> int:
+    """Count what deleted files of the process still hold. One that is only mapped counts as the largest."""
+    sizes = {}
+    for line in _read(f"/proc/{pid}/maps").splitlines():
+        if line.endswith(b" (deleted)") and os.fsencode(folder) in line:
+            sizes[int(line.split()[4])] = largest_file
+    with contextlib.suppress(OSError):
+        for descriptor in os.listdir(f"/proc/{pid}/fd"):
+            with contextlib.suppress(OSError):
+                if not (status := os.stat(f"/proc/{pid}/fd/{descriptor}")).st_nlink:
+                    sizes[status.st_ino] = status.st_size
+    return sum(sizes.values())

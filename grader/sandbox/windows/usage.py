@@ -69,6 +69,11 @@ def is_at_work(pid: int) -> bool:
     return any(thread.state in _AT_WORK for thread in _listed(pid)[1])
 
 
+def shows_waiting(pid: int) -> bool:
+    """Tell whether `is_at_work` can know that the process is waiting for a processor, and not asleep."""
+    return any(thread.state for thread in _listed(pid)[1])  # Wine leaves every state at 0.
+
+
 def peak_kilobytes(pid: int) -> int:
     return int(_memory(pid).peak_in_use) >> 10
 
