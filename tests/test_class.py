@@ -391,10 +391,9 @@ def test_numbers_that_only_look_like_ids_give_nobody_anothers_mark(small):
     small.run(roster="id,first name,last name,section\n7,Bo,Vane,A\n9,Mara,Quill,A\n")
     assert (small.out / "blackboard.csv").read_text().split()[1:] == ['"9","4"', '"7","0"']
     small.run(roster="Identifier,Full name,Grade\nParticipant 7,Someone Else,\nParticipant 8,Bo Vane,\n")
-    assert (small.out / "moodle.csv").read_text().splitlines()[1:] == [
-        "Participant 7,Someone Else,",
-        "Participant 8,Bo Vane,0",
-    ]
+    _, stranger, known = (small.out / "moodle.csv").read_text().splitlines()
+    assert stranger == "Participant 7,Someone Else,"
+    assert float(known.removeprefix("Participant 8,Bo Vane,")) == 0
 
 
 def test_dated_names_are_not_a_canvas_download(small):

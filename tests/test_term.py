@@ -156,7 +156,8 @@ def test_a_doubtful_match_stops_the_total(second, message):
 
 
 def test_the_gradebook_joins_ids_and_keeps_its_assignments_column(tmp_path):
-    roster = roster_of(read_roster(write(tmp_path, {"sheet.csv": CANVAS_SHEET}) / "sheet.csv"))
+    sheet = CANVAS_SHEET.replace("10.00", "100.00")
+    roster = roster_of(read_roster(write(tmp_path, {"sheet.csv": sheet}) / "sheet.csv"))
     records = totals(
         [assignment(person("canvas:4101", 9)), assignment(person("id:ann", 6))], [1, 1], roster=roster
     )

@@ -106,7 +106,7 @@ def _counted(report: Report, rubric: Rubric, spoken_of: set[str]) -> Report:
     """Of a choice, the one that may yet be the best. So the total waits until no other can beat it."""
     for group in rubric.groups:
         choices = [section for section in report.sections if section.id in group]
-        attempted = [each for each in choices if each.file or each.id in spoken_of] or choices
+        attempted = [each for each in choices if each.file or each.pending or each.id in spoken_of] or choices
         best = max(
             attempted,
             key=lambda each: (total([each.score or 0, each.pending]), not each.pending),
