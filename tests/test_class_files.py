@@ -93,10 +93,10 @@ def test_an_archive_that_cannot_be_read_is_pending_until_a_person_marks_it(small
     small.source = write(small.folder, {"class.zip": raw_zip(unreadable + readable)}) / "class.zip"
     out = small.run().out
     pending = ["cut", "locked", "ppmd", "rar", "seven", "spoilt", "tar"]
-    assert scores(small.out) == dict.fromkeys(pending, "") | {"能登": "4", "能勢": "4", "both": "0"}
+    assert scores(small.out) == dict.fromkeys(pending, "") | {"能登": "4", "能勢": "4", "both": ""}
     assert {rows(small.out)[each]["status"] for each in pending} == {"pending"}
     assert out.count("look inside it") == len(pending) and "only the rest was marked" in out
-    assert len((small.out / "moodle.csv").read_text("utf-8").splitlines()) == 4
+    assert len((small.out / "moodle.csv").read_text("utf-8").splitlines()) == 3
     small.run(adjust="student,problem,mark,reason\nrar,median,3,Opened by hand\n")
     assert scores(small.out)["rar"] == "3"
 
@@ -105,7 +105,7 @@ def test_an_archive_that_cannot_be_read_is_pending_until_a_person_marks_it(small
 def test_nor_is_it_a_zero_on_gradescope(course, options):
     work = write(course.work, {"work.rar": "Rar!"})
     result = grade(work, "--course", course.make().root, "--format", "gradescope", *options)
-    assert (result.code, result.out) == (3, "") and "work.rar is an archive" in result.err
+    assert (result.code, result.out) == (3, "") and "work.rar is a .rar archive" in result.err
 
 
 def test_canvass_renamed_resubmissions(small):

@@ -60,8 +60,8 @@ def test_zip_in_a_zip_with_backslashes(tmp_path, method):
 def test_exact_name_wins_and_rivals_are_not_guessed_between(tmp_path):
     write(tmp_path, {"life (1).py": NO_WRAP, "life (2).py": LIFE})
     result = mark_one(tmp_path)
-    assert result.problems["return_alive"]["status"] == "missing"
-    assert "life (1).py and life (2).py" in result.notes and "life (2).py" in grade(tmp_path).err
+    assert result.problems["return_alive"]["status"] == "manual"
+    assert "life (1).py and life (2).py" in result.notes and "life (2).py" in grade(tmp_path).out
     assert mark_one(write(tmp_path, {"life (1).py": LIFE.replace("\n", "\r\n")})).score == 4
     assert mark_one(write(tmp_path, {"life.py": NO_WRAP, "old/life.py": LIFE})).score == 2
 
@@ -139,7 +139,7 @@ def nested(depth):
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        (lambda: {"life.py": bytes(200 << 20)}, "larger than the limit of 1 MB"),
+        (lambda: {"work.py": bytes(200 << 20)}, "larger than the limit of 1 MB"),
         (lambda: {f"{n}.txt": "" for n in range(10_001)}, "more than 10,000 files"),
         (lambda: {f"{n}.py": bytes(1 << 20) for n in range(65)}, "64 MB"),
         (lambda: {"a/" * 40 + "life.py": LIFE}, "nested more than 30 deep"),

@@ -1,21 +1,20 @@
 """Mark one submission, and print its report."""
 
-import contextlib
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from grader import reports
 from grader.cli.output import complain, emit, say, wants_colour
-from grader.course.course import find_course
-from grader.errors import GraderError, InputError
+from grader.course.course import Course, find_course
+from grader.errors import GraderError
 from grader.grading.marker import Marker
-from grader.grading.request import MarkRequest, NothingToMark, mark_path, marker_for
-from grader.languages.registry import ANY_CODE
+from grader.grading.request import MarkRequest, NothingToMark, mark_path, marker_for, read_for
 from grader.reports import text
 from grader.reports.wording import problems_of
 from grader.results import Level, Report, Reveal, as_record, restricted
-from grader.submission.paths import read_submission
+
+_NO_MARK = "There is no mark until a person has looked at it."
 
 
 def check(
@@ -49,11 +48,12 @@ def check(
             if form == "gradescope":
                 from grader.reports.gradescope import refusal
 
-                _refuse_to_guess(path)
+                if error.needs_person:
+                    raise GraderError(f"{error} {_NO_MARK}") from None
                 say(refusal(str(error)))
             raise
-        if form == "gradescope" and not all(each.file for each in report.sections if each.counted):
-            _refuse_to_guess(path)
+        if form == "gradescope":
+            _refuse_to_guess(marker.course, path, report)
         is_hidden = form != "json" and (cases or is_seed_private)
         level = feedback or marker.course.settings.feedback
         if form == "json":
@@ -74,11 +74,17 @@ def check(
     return 1 if fail_under is not None and report.score < fail_under else 0
 
 
-def _refuse_to_guess(path: Path) -> None:
-    """Gradescope would record a zero for work that may lie in an archive which cannot be read."""
-    with contextlib.suppress(InputError):
-        if doubt := read_submission(path, ANY_CODE).unreadable_archive():
-            raise GraderError(f"{doubt}, so there is no mark; look inside it")
+def _refuse_to_guess(course: Course, path: Path, report: Report) -> None:
+    """Gradescope would record a zero for work that could not be read."""
+    for section in report.sections:
+        asked = course.spec(section.id).problems
+        waiting = [
+            result for result in section.problems if result.status == "manual" and not asked[result.id].manual
+        ]
+        if waiting and not section.file:
+            raise GraderError(f"{section.notes[0]} {_NO_MARK}")
+        if waiting and ((bundle := read_for(course, path)).left_out() or bundle.unreadable_archive()):
+            raise GraderError(f"{waiting[0].id} is {waiting[0].note}. {_NO_MARK}")
 
 
 def show(report: Report, form: str) -> None:

@@ -1,8 +1,14 @@
 """Find a section's work, in whichever languages it was handed in."""
 
+import contextlib
+
+from msgspec.structs import replace
+
 from grader.course.course import Course
 from grader.course.shown import shown_spec
 from grader.display import listed
+from grader.errors import InputError
+from grader.grading.unread import unread_work
 from grader.languages.registry import NAMES, PYTHON, file_names, language_named, language_of
 from grader.reports.notes import FileNote
 from grader.submission.bundle import Bundle
@@ -25,7 +31,9 @@ def find_works(course: Course, bundle: Bundle, spec_id: str, is_sole: bool = Fal
         works = written or ([] if doubts else works[:1])
     if works:
         return works
-    return next(iter(doubts), None) or _absence(course, bundle, spec_id, found)
+    return next(iter(doubts), None) or _in_doubt(
+        course, bundle, spec_id, _absence(course, bundle, spec_id, found)
+    )
 
 
 def find_work(course: Course, bundle: Bundle, spec_id: str, is_sole: bool = False) -> Work | NotFound:
@@ -34,10 +42,29 @@ def find_work(course: Course, bundle: Bundle, spec_id: str, is_sole: bool = Fals
 
 
 def _located(name: str, course: Course, bundle: Bundle, spec_id: str, is_sole: bool) -> Work | NotFound:
+    """An untouched template must not hide the real work, such as a notebook beside it."""
     try:
-        return language_named(name).locate(bundle, course, spec_id, is_sole)
+        work = language_named(name).locate(bundle, course, spec_id, is_sole)
     except NotFound as absence:
         return absence
+    is_taken = name in course.spec(spec_id).languages
+    if len(bundle.handed_in()) == 1 or not (is_taken and _is_template(course, spec_id, work)):
+        return work
+    rest = replace(bundle, files={path: data for path, data in bundle.files.items() if path != work.file})
+    other = _located(name, course, rest, spec_id, is_sole=False)
+    if isinstance(other, Work):
+        return work if _is_template(course, spec_id, other) else other
+    return other if other.was_attempted else work
+
+
+def _in_doubt(course: Course, bundle: Bundle, spec_id: str, absence: NotFound) -> NotFound:
+    """Leave it to a person if the work may be in a file that could not be read."""
+    other_files = []
+    for other in course.spec_ids if bundle.unread else ():
+        with contextlib.suppress(InputError):  # Another section's faulty spec is not this one's concern.
+            other_files += file_names(course, [other]) if other != spec_id else []
+    absence.needs_person |= bool(unread_work(bundle, other_files))
+    return absence
 
 
 def _is_template(course: Course, spec_id: str, work: Work) -> bool:

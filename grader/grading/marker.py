@@ -10,6 +10,7 @@ from grader.errors import GraderError
 from grader.grading.finding import find_works
 from grader.grading.problem_results import worded
 from grader.grading.readings import guessed_files, other_readings, refuse_guessed_reference
+from grader.grading.unread import left_to_a_person, unread_part
 from grader.languages.registry import file_names, is_code, language_named, language_of
 from grader.marking.file_marks import marked
 from grader.oracle.live import oracle_for
@@ -120,6 +121,8 @@ class Marker:
                 section.problems, section.notes = self.mark_work(spec_id, work, list(chosen), self._explains)
             if _lost(section.problems):
                 section.notes.append(f"The encoding of {listed(guessed)} had to be guessed. Save as UTF-8.")
+        if _lost(section.problems) and (doubt := unread_part(bundle, work)):
+            section.problems = [left_to_a_person(result, doubt) for result in section.problems]
         section.notes += [
             FileNote.FILE_LEFT_OUT(file=path, reason=why).words() for path, why in work.left_out.items()
         ]

@@ -22,6 +22,10 @@ from grader.submission.work import Work
 class NothingToMark(InputError):
     """The submission is at fault, and not the course or the command line."""
 
+    def __init__(self, message: str, needs_person: bool) -> None:
+        super().__init__(message)
+        self.needs_person = needs_person  # There may be work in it that could not be read.
+
 
 class MarkRequest(NamedTuple):
     assignment: str | None = None
@@ -50,7 +54,7 @@ def read_for(course: Course, path: Path) -> Bundle:
     try:
         return read_submission(path, ANY_CODE, course.private_folders)
     except Refused as refusal:
-        raise NothingToMark(f"{path} cannot be marked: {refusal}") from None
+        raise NothingToMark(f"{path} cannot be marked: {refusal}", needs_person=True) from None
 
 
 def selection_for(course: Course, bundle: Bundle, request: MarkRequest) -> Selection:
@@ -70,7 +74,8 @@ def selection_for(course: Course, bundle: Bundle, request: MarkRequest) -> Selec
         wanted = listed(file_names(course, course.spec_ids), "or")
         reason = " ".join(map(str, attempted.values())) or f"Wanted: {wanted}. {contents(bundle)}"
         raise NothingToMark(
-            f"nothing to mark in {bundle.name} for {course.title}. {reason}{course.if_wrong_course}"
+            f"nothing to mark in {bundle.name} for {course.title}. {reason}{course.if_wrong_course}",
+            needs_person=bool(doubts),
         )
     return select(
         course, request.assignment, request.specs, request.problems, {*found, *attempted}.__contains__

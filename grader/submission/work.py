@@ -17,6 +17,7 @@ class Work(Struct):
     folder_name: str = ""
     is_notebook: bool = False
     left_out: dict[str, str] = {}  # Each with the reason.
+    doubt: str = ""  # Why a part of it is missing through no fault of the student's.
 
 
 class NotFound(Exception):
@@ -24,5 +25,6 @@ class NotFound(Exception):
 
     def __init__(self, message: str, was_attempted: bool, needs_person: bool = False) -> None:
         super().__init__(message)
-        self.needs_person = needs_person  # There is work, which may be right, but no way to run it.
-        self.was_attempted = was_attempted
+        self.was_attempted = was_attempted  # A file is named for the section, but it could not be used.
+        # There is work, which may be right, but no way to run it.
+        self.needs_person = needs_person or was_attempted

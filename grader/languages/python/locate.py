@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from grader.display import listed
 from grader.languages.python.files import MAX_SOURCE_BYTES, is_python
 from grader.languages.python.gather import gather
-from grader.languages.python.notebook import notebook_source, written_files
+from grader.languages.python.notebook import notebook_source, notebooks_run, written_files
 from grader.submission.bundle import Bundle
 from grader.submission.naming import COPY_MARK, LMS_PREFIX, letters, mentions
 from grader.submission.work import NotFound, Work
@@ -72,6 +72,7 @@ def locate(
         entries = ("__init__.py", "__main__.py") if defines() else ("__main__.py", "__init__.py")
         packages = ([path for path in code if f"/{path}".endswith(f"/{module}/{each}")] for each in entries)
         ranked = dict.fromkeys(next(filter(None, packages), []), _EXACT)
+    unclaimed = []
     if not ranked:  # A file that is named for no section may still plainly be this one.
         unclaimed = [
             path for path in code if all(_closeness(path, other, others) is None for other in others)
@@ -84,7 +85,8 @@ def locate(
     if not ranked and is_sole and bundle.only and is_python(bundle.only):
         ranked[bundle.only] = _MENTION
     if not ranked:
-        raise _absence(bundle, module)
+        mentioning = [path for path in code if _closeness(path, module, others) is not None]
+        raise _unreadable(bundle, module, mentioning + unclaimed) or _absence(bundle, module)
     path = _best(bundle, module, ranked)
     if path in bundle.unread:
         raise NotFound(f"{path} {bundle.unread[path]}.", was_attempted=True)
@@ -106,6 +108,9 @@ def _work(bundle: Bundle, module: str, path: str, text: str) -> Work:
     work = gather(files, path, text)
     if is_notebook and f"{module}.py" in work.sources and not work.main.endswith(".py"):
         work.main = f"{module}.py"  # The notebook writes the module and then tries it out.
+    for name in notebooks_run(notebook) if is_notebook else ():
+        if any(posixpath.basename(other) == name for other in bundle.handed_in()):
+            work.doubt = f"{path} runs the notebook {name}, which the grader cannot do"
     if bundle.folders:
         work.home = folder
         work.folders = sorted({posixpath.relpath(f"/{each}", f"/{folder}") for each in bundle.folders})
@@ -136,7 +141,8 @@ def _best(bundle: Bundle, module: str, ranked: dict[str, int]) -> str:
     )
     if len({_content(bundle, path) for path in rivals}) > 1:
         message = f"There are several different files that could be {module}.py: {_some(rivals)}."
-        raise NotFound(f"{message} None was marked; hand in one, named {module}.py.", was_attempted=True)
+        advice = f"None was marked; a person must choose, unless you hand in one named {module}.py."
+        raise NotFound(f"{message} {advice}", was_attempted=True)
     return rivals[0]
 
 
@@ -150,6 +156,17 @@ def _content(bundle: Bundle, path: str) -> str:
 def _some(paths: list[str]) -> str:
     named, rest = paths[:_MOST_NAMED], paths[_MOST_NAMED:]
     return listed(named + [f"{len(rest)} more"] * bool(rest))
+
+
+def _unreadable(bundle: Bundle, module: str, paths: list[str]) -> NotFound | None:
+    """Any of these files might have proved to be the section's, if it could have been read."""
+    for path in paths:
+        try:
+            source_of(path, bundle.files.get(path, b""))
+        except ValueError as error:
+            message = f"{module}.py was not found. {path} {error}."
+            return NotFound(message, was_attempted=False, needs_person=True)
+    return None
 
 
 def _absence(bundle: Bundle, module: str) -> NotFound:

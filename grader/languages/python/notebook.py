@@ -49,6 +49,13 @@ def written_files(text: str) -> dict[str, str]:
     return files
 
 
+def notebooks_run(text: str) -> list[str]:
+    """Return the names of the other notebooks that `%run` would have run."""
+    lines = (line for cell in _code_cells(text) for line in cell.split("\n"))
+    runs = (re.match(r"""\s*%run +(?:-\w +)*["']?(.+\.ipynb)""", line) for line in lines)
+    return [posixpath.basename(run[1]) for run in runs if run]
+
+
 def _code_cells(text: str) -> list[str]:
     try:  # Python's own parser, as Jupyter uses: it takes NaN and lone surrogates.
         notebook = msgspec.convert(json.loads(text), _Notebook)
