@@ -1,7 +1,6 @@
 """Similar submissions, by copydetect's fingerprints, which ignore names, comments and layout."""
 
 import io
-from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations
@@ -16,7 +15,6 @@ from grader.languages.registry import PYTHON, file_names, language_of, languages
 _NOISE_CHARACTERS = 25
 _LEAST_SHARE = 0.7
 _FEWEST_PRINTS = 40
-_MOST_COMPARED = 200  # Pairs that are not the same throughout.
 _MOST_OWNERS = 12  # A fragment that more students have is an idiom, and no evidence.
 _MOST_SHOWN = 3
 _MAX_SOURCE = 100_000
@@ -27,6 +25,13 @@ class SourceLine(NamedTuple):
     number: int  # 0 for the heading that names a file.
     text: str
     is_shared: bool
+
+
+class _Prints(NamedTuple):
+    """A submission's fingerprints as arrays, which are small enough to keep for a whole class."""
+
+    hashes: Any
+    starts: Any  # Where each fragment starts in the normalised code, in ascending order.
 
 
 class Match(NamedTuple):
@@ -102,45 +107,40 @@ class _Finder:
         for own in closest.values():
             sides: dict[str, list[SourceLine]] = {}
             for _, *names in own[: _MOST_SHOWN - 1]:
-                sides = {**dict(zip(names, self._compared(*names)[1], strict=True)), **sides}
+                sides = {**dict(zip(names, self._side_by_side(*names), strict=True)), **sides}
             yield Match(
                 section, own[0][0], sorted(groups[own[0][1]]), dict(sorted(sides.items())[:_MOST_SHOWN])
             )
 
     def _pairs(self, students: list[str]) -> Iterator[tuple[float, str, str]]:
+        """Every two students who share a fragment that is no idiom are compared."""
         owners: dict[int, list[str]] = {}
-        sizes: dict[str, int] = {}
+        prints: dict[str, _Prints] = {}
         twins: dict[int, str] = {}
         for student in students:
-            prints = frozenset(map(int, self._fingerprint(self._source(student)).hashes))
-            sizes[student] = len(prints)
-            if len(prints) < _FEWEST_PRINTS:
+            places = self._fingerprint(self._source(student)).hash_idx
+            distinct = frozenset(map(int, places))
+            if len(distinct) < _FEWEST_PRINTS:
                 continue
-            if (
-                first := twins.setdefault(hash(prints), student)
-            ) != student:  # However many there are of these.
+            first = twins.setdefault(hash(distinct), student)
+            if first != student:  # However many there are of these.
                 yield 1.0, first, student
                 continue
-            for each in prints:
-                if len(holders := owners.setdefault(each, [])) <= _MOST_OWNERS:
+            prints[student] = _as_arrays(places)
+            for fragment in distinct:
+                if len(holders := owners.setdefault(fragment, [])) <= _MOST_OWNERS:
                     holders.append(student)
-        shared: Counter[tuple[str, str]] = Counter()
-        for group, count in Counter(
-            tuple(each) for each in owners.values() if len(each) <= _MOST_OWNERS
-        ).items():
-            shared.update(dict.fromkeys(combinations(group, 2), count))
-        for pair in sorted(shared, key=lambda pair: -shared[pair] / min(map(sizes.__getitem__, pair)))[
-            :_MOST_COMPARED
-        ]:
-            if (share := self._compared(*pair)[0]) >= _LEAST_SHARE:
-                yield share, *pair
+        circles = {tuple(holders) for holders in owners.values() if len(holders) <= _MOST_OWNERS}
+        for first, second in sorted({pair for circle in circles for pair in combinations(circle, 2)}):
+            share = max(_share(prints[first], prints[second]), _share(prints[second], prints[first]))
+            if share >= _LEAST_SHARE:
+                yield share, first, second
 
-    def _compared(self, *students: str) -> tuple[float, list[list[SourceLine]]]:
+    def _side_by_side(self, *students: str) -> list[list[SourceLine]]:
         from copydetect import compare_files
 
-        _, shares, slices = compare_files(*(self._fingerprint(self._source(each)) for each in students))
-        sides = [list(_lines(self._files_of(name), own)) for name, own in zip(students, slices, strict=True)]
-        return min(1.0, float(max(shares))), sides
+        _, _, slices = compare_files(*(self._fingerprint(self._source(each)) for each in students))
+        return [list(_lines(self._files_of(name), own)) for name, own in zip(students, slices, strict=True)]
 
     def _source(self, student: str) -> str:
         return "\n".join(self._files_of(student).values())
@@ -150,6 +150,26 @@ class _Finder:
 
         name, text = self._language.file_name("work"), io.StringIO(source[:_MAX_SOURCE])
         return CodeFingerprint(name, _NOISE_CHARACTERS, 1, self._given, language=self._language.name, fp=text)
+
+
+def _as_arrays(places: dict[int, list[int]]) -> _Prints:
+    import numpy  # copydetect needs it too.
+
+    ordered = sorted((start, fragment) for fragment, starts in places.items() for start in starts)
+    starts, hashes = numpy.array(ordered, dtype=numpy.int64).T
+    return _Prints(hashes, starts)
+
+
+def _share(own: _Prints, other: _Prints) -> float:
+    """Return how much of one submission is in another, as `compare_files` does at many times the cost."""
+    import numpy
+
+    def covered(starts: Any) -> int:
+        if not len(starts):
+            return 0
+        return int(numpy.diff(starts).clip(max=_NOISE_CHARACTERS).sum()) + _NOISE_CHARACTERS
+
+    return covered(own.starts[numpy.isin(own.hashes, other.hashes)]) / covered(own.starts)
 
 
 def _lines(files: Files, slices: Any) -> Iterator[SourceLine]:
