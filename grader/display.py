@@ -18,6 +18,11 @@ def readable(text: str) -> str:
     return "".join(c if ord(c) in _PLAIN_ENOUGH else visible(c) for c in text)
 
 
+def unbroken(text: str) -> str:
+    """Return the text as `readable` does, but with newlines escaped too."""
+    return readable(text).replace("\n", "\\n")
+
+
 def one_line(text: str, limit: int = 200) -> str:
     return clipped(visible(text[: limit + 1]).replace("\n", "\\n"), limit)
 

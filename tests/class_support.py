@@ -8,7 +8,7 @@ import openpyxl
 
 from grader.cohort.intake import Intake
 from grader.cohort.lms.gradebook import Gradebook, Total
-from grader.cohort.lms.registry import SYSTEMS, read_roster
+from grader.cohort.lms.registry import all_import_files, read_roster
 from grader.cohort.store import Settings
 from grader.cohort.terms.sheet import read_adjustments
 from grader.course.course import Course
@@ -54,7 +54,7 @@ def gradebook(intake, marks):
 
 def imports(book):
     """Each import file's lines, below its header."""
-    files = {name: data for system in SYSTEMS for name, data in system.import_files(book).items()}
+    files = all_import_files(book)
     return {
         name: sorted(line for line in data.decode().splitlines()[1:] if "Points Possible" not in line)
         for name, data in files.items()

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 
 import pytest
+from class_support import take_in
 
 from grader.languages.registry import ANY_CODE
 from grader.submission.paths import read_submission
@@ -95,7 +96,7 @@ def test_an_archive_that_cannot_be_read_is_pending_until_a_person_marks_it(small
     pending = ["cut", "locked", "ppmd", "rar", "seven", "spoilt", "tar"]
     assert scores(small.out) == dict.fromkeys(pending, "") | {"能登": "4", "能勢": "4", "both": ""}
     assert {rows(small.out)[each]["status"] for each in pending} == {"pending"}
-    assert out.count("look inside it") == len(pending) and "only the rest was marked" in out
+    assert out.count("look inside it") == len(pending) and "by a person, as new.rar is an archive" in out
     assert len((small.out / "moodle.csv").read_text("utf-8").splitlines()) == 3
     small.run(adjust="student,problem,mark,reason\nrar,median,3,Opened by hand\n")
     assert scores(small.out)["rar"] == "3"
@@ -131,3 +132,19 @@ def test_canvass_renamed_resubmissions(small):
     small.run("--spec", "lab1", "--spec", "lab11")
     marks = [(row["lab1.median"], row["lab11.middle"]) for row in rows(small.out).values()]
     assert marks == [("4", "0")] * 5 + [("0", "4")]
+
+
+@pytest.mark.parametrize(("zipped", "is_held"), [(MEDIAN, False), ("x = 1", True)], ids=["same", "different"])
+def test_a_folder_and_a_zip_of_one_name_wait_for_a_person_if_they_differ(tmp_path, zipped, is_held):
+    source = write(tmp_path / "in", {"ann/stats.py": MEDIAN, "bo/stats.py": MEDIAN})
+    write_zip(source / "ann.zip", {"stats.py": zipped})
+    assert bool(take_in(tmp_path, source).people["ann"].hold) == is_held
+
+
+def test_a_last_attempt_with_no_file_is_no_zero(small):
+    files = {"L_a_attempt_2026-03-01-09-00-00_stats.py": MEDIAN, "L_a_attempt_2026-03-02-09-00-00.txt": ""}
+    small.source = write(
+        small.folder / "blackboard", files | {"L_b_attempt_2026-03-01-09-00-00_stats.py": MEDIAN}
+    )
+    small.run()
+    assert scores(small.out) == {"a": "", "b": "4"}

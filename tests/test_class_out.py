@@ -21,9 +21,9 @@ def test_scaling_is_exact_and_rounds_a_half_up(score, most, out_of, due):
 def test_out_of_scales_the_gradebooks_column_alone(small):
     small.source = write(small.folder / "canvas", {"abbotann_4101_9001_stats.py": MEDIAN})
     out = small.run(roster=CANVAS_SHEET, adjust="student,mark,reason\n4101,3,Style\n").out
-    assert "unless you give --out-of 10" in out
+    assert "give --out-of 10" in out and not (small.out / "canvas.csv").exists()
     assert "two decimals" in small.run("--out-of", "nan").err
-    assert "not scaled" not in small.run("--out-of", 10).out
+    assert "no import file" not in small.run("--out-of", 10).out
     assert "--out-of 10" in small.run().out
     assert [row["Lab 1 (77)"] for row in table(small.out / "canvas.csv")] == ["7.5"]
     assert {"score": "3", "max": "4", "scaled": "7.5"}.items() <= rows(small.out)["4101"].items()
@@ -54,11 +54,10 @@ def test_an_import_carries_no_comment_back_to_moodle(tmp_path, sheet, column):
 
 
 def test_the_run_says_which_box_to_tick_and_the_report_has_each_change(small):
-    small.source = write(small.folder / "moodle", {"Ann Lee_7_assignsubmission_file/stats.py": MEDIAN})
+    small.source = write(small.folder / "moodle", {"Participant_7_assignsubmission_file/stats.py": MEDIAN})
     adjust = "student,problem,mark,reason,submitted\n7,median,3,Hard-coded,2026-03-05 09:00\n7,,,See me,\n"
     out = small.run("--deadline", LONDON["deadline"], "--late-penalty", 25, adjust=adjust).out
     assert '"Allow updating records that have been modified more recently in Moodle" ticked' in out
-    assert "if this is team work, do not upload" in out
     report = json.loads((small.out / "students/7.json").read_text())
     assert (report["marked"], report["score"], report["comments"]) == (4, 2, [{"text": "See me"}])
     assert report["steps"] == [

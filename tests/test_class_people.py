@@ -6,6 +6,7 @@ import pytest
 from class_support import CANVAS_SHEET, gradebook, imports, table, take_in, whose_work
 
 from grader.cohort.lms.moodle import feedback
+from grader.cohort.publish.concerns import class_concerns
 from grader.errors import InputError
 from support import FLOORED_MEDIAN, MEDIAN, scores, write, write_zip
 
@@ -45,18 +46,21 @@ def test_a_blind_teams_mark_and_feedback_reach_its_members(with_essay):
         ([MOODLE_TEAMS[0], "Pandas_503_assignsubmission_file/stats.py"], None),
         (["Standaard_assignsubmission_file/stats.py", "Pandas_503_assignsubmission_file/stats.py"], None),
         (MOODLE_TEAMS, "id,name\n502,Ann Abbot\n503,Bo Baker\n"),
+        (["Pandas_502_assignsubmission_file/stats.py", "Otters_503_assignsubmission_file/stats.py"], None),
+        (["Ann Abbot_502_assignsubmission_file/stats.py"], None),
+        (MOODLE_TEAMS, "id\n502\n503\n"),
         (MOODLE_TEAMS, BLIND_SHEET.replace("Group", "Other")),
     ],
 )
 def test_a_teams_id_is_never_a_participants(tmp_path, names, roster):
     book = gradebook(take_in(tmp_path, names, roster), {"502": 7, "503": 7, "Standaard": 7})
-    assert ",7" not in str(imports(book)) and feedback(book) == {}
+    assert ",7" not in str(imports(book)) and feedback(book) is None
 
 
 def test_a_rosters_ids_are_never_participants(tmp_path):
     intake = take_in(tmp_path, MOODLE_TEAMS, "id,group\n501,Team Red\n502,Team Blue\n")
     book = gradebook(intake, {"502": 7, "503": 3})
-    assert imports(book)["moodle.csv"] == ["501,7", "502,3"] and feedback(book) == {}
+    assert imports(book)["moodle.csv"] == ["501,7", "502,3"] and feedback(book) is None
 
 
 @pytest.mark.parametrize("roster", [None, CANVAS_SHEET.replace("4101", "42")])
@@ -72,10 +76,24 @@ def test_a_column_of_anonymous_ids_says_whose_they_are(tmp_path):
     assert imports(book)["canvas.csv"] == [",,s1,s1,,7", ",,s3,s3,,3"]
 
 
-def test_a_canvas_group_without_a_group_column_is_pointed_out(tmp_path):
-    intake = take_in(tmp_path, CANVAS_GROUPS, CANVAS_SHEET)
+@pytest.mark.parametrize("name", ["teamred", "abbotandbaker"])
+def test_a_canvas_group_without_a_group_column_is_pointed_out(tmp_path, name):
+    intake = take_in(tmp_path, [f"{name}_4101_90001_stats.py", CANVAS_GROUPS[1]], CANVAS_SHEET)
     assert whose_work(intake) == {"4101": "4101", "4102": None, "4103": "4103", "4104": None}
     assert "give the roster a group column" in intake.people["4101"].remarks[0]
+    assert "may be their group's" in intake.people["4102"].hold
+
+
+def test_so_is_the_chance_of_one_when_there_is_no_roster(tmp_path):
+    assert "reaches only the member" in class_concerns(take_in(tmp_path, CANVAS_GROUPS))[0]
+
+
+def test_a_name_is_printed_on_one_line(small):
+    roster = 'id,name,group\n0071,"Ann\nAbbot","A\nB"\nx,Ed,"A\nB"\nBo,Bo,\n"c\ny","Cy\x1b[2J\r\nCole",\n'
+    lines = small.run(roster=roster).out.split("\n")
+    assert "  c\\ny Cy [2J Cole" in lines and "  A B: 0071 and x" in lines
+    assert table(small.out / "grades.csv")[0]["name"] == "Ann Abbot"
+    assert small.run(roster='id\n"a\nb"\n"a\nb"\n').err.count("\n") == 1
 
 
 @pytest.mark.parametrize(

@@ -60,19 +60,22 @@ def test_a_later_attempt_under_an_earlier_time_is_flagged(small):
     small.source = write(small.folder / "second", {"leeann_LATE_481_9002_stats-1.py": MEDIAN})
     for _ in range(2):
         assert "the LMS says late, but the time of hand-in is not; the work has changed" in small.run().out
-    assert "Needs a look" not in small.run(adjust="student,submitted\n481,2026-03-05 10:00\n").out
+    assert not small.run("--format", "json", adjust="student,submitted\n481,2026-03-05 10:00\n").json[
+        "students"
+    ][0]["concerns"]
     assert scores(small.out) == {"481": "3"}
 
 
-def test_moodles_extension_is_noticed_and_its_comments_are_not_altered(small):
+def test_moodles_unreadable_extension_is_refused_and_its_comments_are_not_altered(small):
     small.source = write(small.folder / "moodle", {"Ann Lee_7_assignsubmission_file/stats.py": MEDIAN})
-    result = small.run(
-        *DEADLINE,
-        roster="Identifier,Full name,Status,Grade,Last modified (submission),"
+    roster = (
+        "Identifier,Full name,Status,Grade,Last modified (submission),"
         "Last modified (grade),Feedback comments\n"
-        'Participant 7,Ann Lee,Extension granted until: Friday,,"Thursday, 5 March 2026, 9:00 AM",-,- good\n',
+        'Participant 7,Ann Lee,{},,"Thursday, 5 March 2026, 9:00 AM",-,- good\n'
     )
-    assert "the LMS shows an extension" in result.out
+    result = small.run(*DEADLINE, roster=roster.format("Extension granted until: Friday"))
+    assert result.code == 2 and 'line 2: "Friday" is not a date' in result.err
+    small.run(*DEADLINE, roster=roster.format("Submitted for grading"))
     header, row = (small.out / "moodle.csv").read_text().splitlines()
     assert header.endswith("Last modified (grade)") and row.endswith(',3,"Thursday, 5 March 2026, 9:00 AM",-')
 
@@ -87,7 +90,7 @@ def test_the_column_is_named_and_its_marks_are_respected(small):
 
 def test_a_row_number_is_not_a_student_id(small):
     small.run(roster="ID,Name,Student number\n1,Ann,0071\n2,Bo,Bo\n")
-    assert (small.out / "moodle.csv").read_text().split()[1:] == ["0071,4", "Bo,0"]
+    assert (small.out / "moodle.csv").read_text().split()[1:] == ["0071,4", "Bo,0.00"]
 
 
 def test_two_gradescope_accounts_with_one_id_are_two_people(small):

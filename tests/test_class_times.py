@@ -140,7 +140,23 @@ def test_which_attempt_is_marked(small):
     small.run("--attempt", "on-time")
     assert scores(small.out) == {"ann": "4", "bo": "0", "cy": ""}
     out = small.run("--attempt", "best").out
-    assert scores(small.out) == {"ann": "4", "bo": "3", "cy": "3"}
-    assert "may be better, but stats.rar is an archive that cannot be opened" in out
+    assert scores(small.out) == {"ann": "4", "bo": "3", "cy": ""}  # The archive may hold the best.
+    assert "stats.rar is an archive that cannot be opened" in out
     again = small.run("--format", "json", adjust="student,extension\nbo,3\n").json
     assert scores(small.out)["bo"] == "4" and again["students"][1]["notes"][0].startswith("Attempt 3 ")
+
+
+@pytest.mark.parametrize(
+    ("names", "roster", "adjust", "held"),
+    [
+        (["a_LATE_101_9001_stats.py", "b_102_9002_stats.py"], None, None, ["101"]),
+        (["a/stats.py", "b/stats.py"], None, None, ["a", "b"]),
+        (["a/stats.py", "b/stats.py"], "id,submitted\na,2026-03-04 09:00\nb,\n", None, ["b"]),
+        (["a/stats.py", "b/stats.py"], None, "student,submitted\na,2026-03-06 09:00\n", []),
+    ],
+)
+def test_a_total_waits_while_its_penalty_is_not_known(tmp_path, names, roster, adjust, held):
+    people = take_in(tmp_path, names, roster, adjust, **LONDON).people
+    assert [student for student, person in people.items() if person.hold] == held
+    without_penalty = take_in(tmp_path, names, roster, adjust, deadline=LONDON["deadline"]).people
+    assert not any(person.hold for person in without_penalty.values())

@@ -1,13 +1,15 @@
 """Source, zips and sheets in a Windows code page."""
 
+import html
 import subprocess
 import sys
 
 import pytest
 from test_class_files import raw_zip
 
+from grader.cohort.sheets import guess_warning, parse_sheet
 from grader.text import decode_python, decode_text
-from support import MEDIAN, mark, write
+from support import MEDIAN, grade, mark, rows, write
 
 COUNT = 'def f(text):\n    return sum(letter in "{}" for letter in text)\n'
 JAVA_COUNT = """public class Stats {{
@@ -97,3 +99,37 @@ def test_a_data_file_in_a_zip_has_the_name_that_the_code_uses(course):
     archive = raw_zip([(b"stats.py", source.encode()), ("Zoë.txt".encode("cp437"), b"2")])
     work = write(course.work, {"work.zip": archive})
     assert mark(work, "--course", course.make().root).score == 4
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        (["Łukasz Wiśniewski", "Małgorzata Żak"], "cp1250"),
+        (["Иван Петров", "Анна Смирнова"], "cp1251"),
+        (["Γιώργος Παππάς", "Μαρία Νικολάου"], "cp1253"),
+        (["Çağla Yıldız", "İbrahim Şahin"], "cp1254"),
+        (["山田 太郎", "佐藤 花子"], "cp932"),
+        (["김민수", "이영희"], "cp949"),
+    ],
+)
+def test_a_sheet_is_read_in_its_code_page_and_says_so(names, encoding):
+    sheet = parse_sheet("roster", f"id,name\n1,{names[0]}\n2,{names[1]}\n".encode(encoding), ["id"])
+    assert [row.get(1) for row in sheet.rows] == names
+    assert f'read as {encoding}, which gives "{names[0]}"' in guess_warning(sheet)
+
+
+def test_a_named_encoding_corrects_the_remembered_roster_and_spares_utf8(small, tmp_path):
+    roster = "id,name\n0071,Ann Ĺ\nBo,Bo\n".encode("cp1250")
+    assert "give --encoding" in small.run(roster=roster).out
+    assert rows(small.out)["0071"]["name"] != "Ann Ĺ"
+    assert "not a known encoding" in small.run("--encoding", "hex").err
+    assert "is not in ascii" in small.run("--encoding", "ascii").err
+    assert "give --encoding" not in small.run("--encoding", "cp1250").out
+    result = small.run(adjust="student,comment\nBo,Très bien\n")
+    assert "--encoding cp1250" in result.out and not result.err
+    assert "Ann Ĺ" in (small.out / "canvas.csv").read_text("utf-8")
+    assert "Très bien" in html.unescape((small.out / "students/Bo.html").read_text("utf-8"))
+    total = ("total", small.out, "--out", tmp_path / "term", "--roster", small.folder / "roster.csv")
+    assert "give --encoding" in grade(*total).out
+    grade(*total, "--encoding", "cp1250")
+    assert "Ann Ĺ" in (tmp_path / "term/canvas.csv").read_text("utf-8")

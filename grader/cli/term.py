@@ -10,7 +10,8 @@ from grader.cli.output import say
 from grader.cohort import store, term
 from grader.cohort.lms.registry import SYSTEMS, read_roster, roster_of
 from grader.cohort.publish.files import write_whole
-from grader.display import listed, plural, readable
+from grader.cohort.sheets import guess_warning, in_encoding
+from grader.display import listed, plural, unbroken
 from grader.errors import InputError
 
 _NAMES = (term.SHEET_NAME, *(name for each in SYSTEMS for name in each.file_names))
@@ -41,6 +42,7 @@ _NAMES = (term.SHEET_NAME, *(name for each in SYSTEMS for name in each.file_name
     metavar="SHEET",
     help="The LMS's gradebook sheet.",
 )
+@options.encoding
 @click.option("--column", metavar="TITLE", help="The gradebook column that the totals belong in.")
 def total_command(
     folders: tuple[Path, ...],
@@ -49,6 +51,7 @@ def total_command(
     drop: int,
     out_of: float,
     roster: Path | None,
+    encoding: str | None,
     column: str | None,
 ) -> None:
     """Add up the output folders of grade class, for a term."""
@@ -56,25 +59,33 @@ def total_command(
         raise InputError("name each folder once, and more of them than --drop-lowest")
     assignments = term.read_assignments(folders)
     ids = [own.partition(":")[2] for each in assignments for who in each.people for own in who.lasting_ids]
-    gradebook = roster_of(read_roster(roster), ids) if roster else None
+    sheet = in_encoding(read_roster(roster), None if encoding == "auto" else encoding) if roster else None
+    gradebook = roster_of(sheet, ids) if sheet else None
     records = term.matched(assignments, gradebook)
     stated = _weights(weights, len(folders)) if weights else [each.most or 1 for each in assignments]
     term.add_up(records, assignments, stated, drop, out_of)
     files, warnings = term.import_files(records, gradebook, column, out_of)
     _write(out, {term.SHEET_NAME: term.term_sheet(records, assignments, out_of), **files}, roster)
-    for at, each in enumerate(assignments):
-        absent = [record.id() for record in records if at not in record.people]
-        warnings += [f"{each.name} does not know {listed(absent)}, who get 0 for it"] * bool(absent)
-        warnings += [
-            f"{each.name} has work at the desk that is not published, and so not counted"
-        ] * each.is_stale
-    pending = [each.id() for each in records if each.score is None]
-    warnings += [f"pending, so in no import file: {listed(pending)}"] * bool(pending)
+    if sheet and (guess := guess_warning(sheet)):
+        warnings.append(guess)
+    for at, assignment in enumerate(assignments):
+        if absent := [
+            record.id() for record in records if at not in record.people and not record.may_be_another
+        ]:
+            warnings.append(f"{assignment.name} does not know {listed(absent)}, who get 0 for it")
+        if assignment.is_stale:
+            warnings.append(
+                f"{assignment.name} has work at the desk that is not published; "
+                "each total that it bears on is pending"
+            )
+    warnings += [f"{record.id()}: {remark}" for record in records for remark in record.remarks]
+    if pending := [record.id() for record in records if record.score is None]:
+        warnings.append(f"pending, so in no import file: {listed(pending)}")
     heading = (
         f"{plural(len(records), 'student')} and {plural(len(folders), 'assignment')}, out of {out_of:g}."
     )
     ending = f"Wrote {listed([term.SHEET_NAME, *files])} in {out}."
-    say(readable("\n".join([heading, *(f"  {each}" for each in warnings), ending])))
+    say("\n".join(map(unbroken, [heading, *(f"  {warning}" for warning in warnings), ending])))
 
 
 def _weights(text: str, count: int) -> list[float]:

@@ -62,6 +62,7 @@ class Intake:
         self.has_times = bool(self.late_rule) and (
             any(each.time for each in self.people.values()) or any(each.submitted for each in stated)
         )
+        self._hold_uncertain_totals()
 
     @property
     def name(self) -> str:
@@ -83,11 +84,29 @@ class Intake:
         person.notes.append(f"Attempt {shown[chosen]} of {len(attempts)} was marked. Passed over: {others}.")
         if not chosen.parts:
             person.remarks.append(f"the marked one of {plural(len(attempts), 'attempt')} holds no file")
-        for each in attempts if self.settings.attempt == "best" else ():
-            with contextlib.suppress(Unreachable, GraderError):
-                if each is not chosen and (doubt := each.read().unreadable_archive()):
-                    person.remarks.append(f"attempt {shown[each]} may be better, but {doubt}")
+            if any(attempt.parts for attempt in attempts):
+                person.hold = "another attempt holds work"
         student.hand_in, person.time = chosen, chosen.time or person.time
+
+    def _hold_uncertain_totals(self) -> None:
+        """A total waits while it is not known whether the work was handed in, or how late."""
+        has_penalty = bool(self.late_rule and self.late_rule.percent_per_day)
+        # Canvas marks what is late. Adjustments may give the times of only those who were late.
+        lists_only_late = self.download.layout == "canvas" or (
+            self.has_times and not any(person.time for person in self.people.values())
+        )
+        for student in self.students:
+            person = self.people[student.id]
+            if not student.hand_in:
+                person.hold = student.doubt
+            elif student.hand_in.hold:
+                person.hold = student.hand_in.hold
+            elif self.roster and student.row and self.roster.is_draft(student.row):
+                person.hold = "the work is a draft that was not submitted"
+            elif has_penalty and not person.time and student.hand_in.is_late:
+                person.hold = "the LMS says late but not by how much"
+            elif has_penalty and not person.time and not lists_only_late:
+                person.hold = "the time of hand-in is not known"
 
     def _when(self, attempt: HandIn) -> str:
         if not attempt.time:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from grader.cohort.lms.registry import read_roster
+from grader.cohort.sheets import in_encoding
 from grader.cohort.store import Settings
 from grader.cohort.terms.sheet import read_adjustments
 from grader.errors import InputError
@@ -17,6 +18,7 @@ _OPTIONS = (
     "roster",
     "column",
     "adjust",
+    "encoding",
     "deadline",
     "late_penalty",
     "feedback",
@@ -36,6 +38,8 @@ def recall(stored: Settings, given: dict[str, Any]) -> Recalled:
     settings = replace(stored, **given)
     if settings.seed is None:
         settings.seed = secrets.randbits(48)
+    settings.roster = settings.roster and in_encoding(settings.roster, settings.encoding)
+    settings.adjust = settings.adjust and in_encoding(settings.adjust, settings.encoding)
     kept = {name: value for name in _OPTIONS if name not in given and (value := getattr(stored, name))}
     options = [f"--{name.replace('_', '-')} {getattr(value, 'name', value)}" for name, value in kept.items()]
     options += [f"--attempt {stored.attempt}"] * (stored.attempt != "last" and "attempt" not in given)
@@ -46,7 +50,9 @@ def recall(stored: Settings, given: dict[str, Any]) -> Recalled:
         sheet = kept[name]
         with contextlib.suppress(OSError):
             try:
-                is_same = _SHEET_READERS[name](Path(sheet.path)).rows == sheet.rows
+                is_same = (
+                    in_encoding(_SHEET_READERS[name](Path(sheet.path)), stored.encoding).rows == sheet.rows
+                )
             except InputError:
                 is_same = False
             if not is_same:

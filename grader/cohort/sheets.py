@@ -7,15 +7,15 @@ import unicodedata
 from collections.abc import Container, Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path
-from typing import NoReturn
+from typing import Literal, NoReturn
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.cohort.workbooks import worksheets
-from grader.display import one_line
+from grader.display import listed, one_line, unbroken
 from grader.errors import InputError
-from grader.text import decode_text
+from grader.text import decode_text, guess_code_page, needs_guess
 
 MAX_BYTES = 32 << 20
 MAX_ROWS = 100_000
@@ -38,6 +38,15 @@ class Row(Struct):
         return _KEPT_AS_TEXT.sub(r"\1", text)
 
 
+class Original(Struct):
+    """A sheet in a code page, as it was saved, so that a later run can read it in another."""
+
+    data: bytes
+    headings: list[str]  # Those by which its header row was found.
+    encoding: str
+    is_guess: bool
+
+
 class Sheet(Struct):
     name: str
     header: list[str]
@@ -45,6 +54,7 @@ class Sheet(Struct):
     delimiter: str
     is_utf16: bool
     path: str = ""  # Absolute, so that a later run can tell whether the file has changed.
+    original: Original | None = None
 
     def has(self, heading: str) -> bool:
         return self.column([heading]) is not None
@@ -70,12 +80,12 @@ class Sheet(Struct):
         return counts.index(max(counts)), max(counts)
 
     def fail(self, row: Row, message: str) -> NoReturn:
-        raise InputError(f"{self.name}, line {row.line}: {message}")
+        raise InputError(f"{self.name}, line {row.line}: {unbroken(message)}")
 
 
 def single_spaced(text: str) -> str:
-    """On one line. An ideographic space is part of a name, and stays."""
-    return re.sub(r"[^\S\u3000]+", " ", text).strip()
+    """Return the text on one line, with no control character. An ideographic space is part of a name."""
+    return re.sub(r"(?:[^\S\u3000]|[\0-\x1f\x7f-\x9f])+", " ", text).strip()
 
 
 def heading_key(heading: str) -> str:
@@ -95,7 +105,9 @@ def parse_sheet(name: str, data: bytes, headings: Sequence[str]) -> Sheet:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is a workbook of the old kind, or has a password; save it as .xlsx or CSV")
     if not data.startswith(b"PK\x03\x04"):
-        return _from_text(name, decode_text(data).replace("\0", ""), headings, data[:2] in _UTF16_MARKS)
+        if needs_guess(data):
+            return _from_code_page(name, Original(data, list(headings), guess_code_page(data), is_guess=True))
+        return _from_text(name, decode_text(data), headings, data[:2] in _UTF16_MARKS)
     filled = [rows for rows in worksheets(name, data, MAX_ROWS) if any(map(any, rows))]
     wanted = set(map(heading_key, headings))
     headed = [
@@ -108,11 +120,43 @@ def parse_sheet(name: str, data: bytes, headings: Sequence[str]) -> Sheet:
     return _from_text(name, csv_text(next(iter(headed or filled), []), quote_all=True), headings, False)
 
 
+def in_encoding(sheet: Sheet, encoding: str | None) -> Sheet:
+    """Read a sheet again in the encoding that the user names, or by a guess. Unicode stays as it is."""
+    if not (original := sheet.original) or (original.is_guess and not encoding):
+        return sheet
+    try:
+        if encoding:
+            original.data.decode(encoding)
+    except UnicodeError:
+        raise InputError(f"{sheet.name} is not in {encoding}; give another --encoding, or auto") from None
+    chosen = replace(original, encoding=encoding or guess_code_page(original.data), is_guess=not encoding)
+    return replace(_from_code_page(sheet.name, chosen), path=sheet.path)
+
+
+def guess_warning(sheet: Sheet) -> str:
+    """Say which code page was guessed, with some cells by which to judge it. Return "" if none was."""
+    if not (sheet.original and sheet.original.is_guess):
+        return ""
+    cells = (*(cell for row in sheet.rows for cell in row.cells), *sheet.header)
+    samples = list(dict.fromkeys(f'"{one_line(cell, 40)}"' for cell in cells if not cell.isascii()))
+    giving = f", which gives {listed(samples[:3])}" if samples else ""
+    return (
+        f"{sheet.name} is not in UTF-8, and was read as {sheet.original.encoding}{giving}; "
+        "if that is wrong, give --encoding"
+    )
+
+
+def _from_code_page(name: str, original: Original) -> Sheet:
+    text = decode_text(original.data, original.encoding)
+    return replace(_from_text(name, text, original.headings, False), original=original)
+
+
 def _from_text(name: str, text: str, headings: Sequence[str], is_utf16: bool) -> Sheet:
+    text = text.replace("\0", "")
     if text.count("\n") > 10 * MAX_ROWS:
         raise InputError(f"{name} has more than the limit of {MAX_ROWS:,} rows")
     wanted = set(map(heading_key, headings))
-    found = []
+    found = []  # csv.Sniffer gives up on a sheet with a title row, a short row or only one column.
     for delimiter in _DELIMITERS:
         for at, row in enumerate(_rows(name, text, delimiter, _TITLE_ROWS)):
             hits = sum(heading_key(cell) in wanted for cell in row.cells)
@@ -189,12 +233,11 @@ def as_text(cell: str) -> str:
 
 
 def csv_text(rows: Iterable[Sequence[object]], delimiter: str = ",", quote_all: bool = False) -> str:
-    """Semicolons are quoted too: where Excel splits at those, one could start a formula."""
-
-    def cell(value: object) -> str:
-        text = str(value)
-        return (
-            '"' + text.replace('"', '""') + '"' if quote_all or re.search(r"""[,;"'\t\r\n]""", text) else text
-        )
-
-    return "".join(delimiter.join(map(cell, row)) + "\r\n" for row in rows)
+    """A row with a semicolon or a tab is quoted: where Excel splits at those, one could start a formula."""
+    text = io.StringIO()
+    for row in rows:
+        cells = [str(cell).replace("\0", "") for cell in row]  # Python 3.10 cannot write that character.
+        is_quoted = quote_all or any(";" in cell or "\t" in cell for cell in cells)
+        quoting: Literal[0, 1] = csv.QUOTE_ALL if is_quoted else csv.QUOTE_MINIMAL
+        csv.writer(text, delimiter=delimiter, quoting=quoting).writerow(cells)
+    return text.getvalue()

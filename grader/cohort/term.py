@@ -3,6 +3,7 @@
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from grader.cohort.people.handins import Download
 from grader.cohort.people.names import could_be, rotations
 from grader.cohort.people.person import Person
 from grader.cohort.people.roster import Roster, Student, lasting_ids
-from grader.cohort.publish.recorded import is_out_of_date, recorded_class
+from grader.cohort.publish.recorded import is_out_of_date, recorded_class, with_unpublished_pending
 from grader.cohort.sheets import Row, as_text, csv_text
 from grader.cohort.store import opened
 from grader.display import listed
@@ -38,6 +39,8 @@ class Record:
     people: dict[int, Person] = field(default_factory=dict)  # By assignment.
     dropped: list[int] = field(default_factory=list)
     score: Marks | None = None
+    may_be_another: bool = False  # The marks that they lack may be under another record's id.
+    remarks: list[str] = field(default_factory=list)  # Why work that seems to be missing may not be.
 
     def id(self) -> str:
         """As it was spelt, where a folder had it for the student's own."""
@@ -52,7 +55,10 @@ class Record:
     def mark(self, at: int) -> Marks | None:
         """None while it is pending. Nothing handed in is 0."""
         person = self.people.get(at)
-        return person.score if person and (person.has_work or person.score is not None) else 0
+        if person and (person.has_work or person.score is not None):
+            return person.score
+        is_in_doubt = person.hold if person else self.may_be_another
+        return None if is_in_doubt else 0
 
 
 def read_assignment(folder: Path) -> Assignment:
@@ -63,7 +69,9 @@ def read_assignment(folder: Path) -> Assignment:
                 f"{folder}: {listed(nameless[:5])} cannot be matched with other assignments, as those ids "
                 "belong to this one alone; run grade class there with a roster that has emails or student ids"
             )
-        return Assignment(folder.resolve().name, rubric.most, people, is_out_of_date(store))
+        return Assignment(
+            folder.resolve().name, rubric.most, with_unpublished_pending(store, people), is_out_of_date(store)
+        )
 
 
 def read_assignments(folders: Sequence[Path]) -> list[Assignment]:
@@ -88,6 +96,7 @@ def matched(assignments: list[Assignment], roster: Roster | None = None) -> list
             by_id |= dict.fromkeys(record.ids, record)
     records = sorted(dict.fromkeys(by_id.values()), key=Record.id)
     _refuse_halves(records, assignments, rows)
+    _note_doubts(records, assignments, rows)
     return records
 
 
@@ -112,6 +121,21 @@ def _refuse_halves(records: list[Record], assignments: list[Assignment], on_rost
             if record.people.keys().isdisjoint(other.people) and not are_listed:
                 both = f"{other.id()} and {record.id()} are both {record.name}"
                 raise InputError(f"{both}, in different assignments; {advice}")
+
+
+def _note_doubts(records: list[Record], assignments: list[Assignment], on_roster: Container[str]) -> None:
+    """With no name to go by, two ids that never occur in the same assignment may be one student's."""
+    partial = [record for record in records if len(record.people) < len(assignments)]
+    listed_records = {record for record in partial if any(key in on_roster for key in record.ids)}
+    for record, other in permutations(partial, 2):
+        are_distinct = (record.name and other.name) or {record, other} <= listed_records
+        if not (record.may_be_another or are_distinct) and record.people.keys().isdisjoint(other.people):
+            record.may_be_another = True
+            record.remarks.append(f"may be the same student as {other.id()}; give a --roster that settles it")
+    for record in records:
+        for at, person in record.people.items():
+            if person.hold and not person.has_work and person.score is None:
+                record.remarks.append(f"in {assignments[at].name}, {person.hold}; give them a total there")
 
 
 def _absorb(record: Record, other: Record, assignments: list[Assignment]) -> None:

@@ -7,12 +7,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from grader.cohort.people.handins import Download
+from grader.cohort.people.names import is_same
 from grader.cohort.people.roster import Roster, Student
 from grader.cohort.sheets import as_text
 from grader.display import listed, plural
 from grader.results import Marks, total
-
-_TEAM = re.compile(r"(?i)(?<![^\W\d])(team|group|gruppe|groupe|grupo|équipe|equipo|pair)(?![^\W\d])")
 
 
 class Total(NamedTuple):
@@ -40,18 +39,41 @@ class Gradebook:
         self.everyone, self.most, self.download, self.roster = everyone, most, download, roster
         self.column, self.title = column, title
         known = [each for each in everyone if each.score is not None and (each.student.row or not roster)]
-        self._excused = [each.student.id for each in known if each.student.is_excused(column)]
-        self.marked = [each for each in known if not each.student.is_excused(column)]
+        self._excused = [student.id for student, _ in known if student.is_excused(column)]
+        self._locked = [student.id for student, _ in everyone if self._is_locked(student)]
+        self.marked = [
+            Total(student, score)
+            for student, score in known
+            if not (student.is_excused(column) or self._is_locked(student))
+        ]
+        stated = map(_number, roster.points(column)) if roster and column is not None else ()
+        # A mark out of 30 would be wrong in a column out of 100, unless the user has chosen the scale.
+        self._other_scale = (
+            None
+            if out_of is not None
+            else next((points for points in stated if points not in (None, most)), None)
+        )
+        self.is_withheld = self._other_scale is not None
+        if self.is_withheld:
+            self.marked = []
 
-    def may_be_a_team(self, student: Student) -> bool:
-        """Only a roster can say. A team's id would be taken for someone else's."""
-        return bool(student.hand_in and self._team_names)
+    def _is_locked(self, student: Student) -> bool:
+        return bool(self.roster and student.row and self.roster.is_locked(student.row))
 
     @cached_property
-    def _team_names(self) -> list[str]:
-        """If one hand-in is a team's, all are. Only the default group has no number."""
-        hand_ins = self.download.hand_ins if self.download.has_teams and not self.roster else []
-        return [each.name for each in hand_ins if _TEAM.search(each.name) or not each.id.isdigit()]
+    def has_students_numbers(self) -> bool:
+        """Whether the download's ids are known not to be teams'. If one hand-in is a team's, all are."""
+        if not self.download.has_teams:
+            return True
+        students, hand_ins = [student for student, _ in self.everyone], self.download.hand_ins
+        if any(student.group for student in students) or not all(work.id.isdigit() for work in hand_ins):
+            return False
+        named = sum(
+            is_same(student.hand_in.name, self.roster.name(student.row))
+            for student in students
+            if self.roster and student.row and student.hand_in
+        )
+        return 2 * named > len(hand_ins)
 
     def own_roster(self, kind: str) -> Roster | None:
         return self.roster if self.roster and self.roster.kind == kind else None
@@ -71,17 +93,20 @@ class Gradebook:
         return as_text(found or ("" if self.download.has_own_numbers else student.id))
 
     def warnings(self) -> list[str]:
+        return [*self._of_teams(), *self._of_the_column()]
+
+    def _of_teams(self) -> list[str]:
         roster = self.roster
-        if self._team_names:
+        if not (self.has_students_numbers or (roster and roster.kind == self.download.layout)):
+            withheld = "feedback zip" if roster and self.marked else "import file and no feedback zip"
             return [
-                f'"{self._team_names[0]}" may be a team, whose id would be taken for a student\'s, '
-                "so there is no import file; give the grading worksheet as --roster"
+                f"the download's numbers may be teams', which Moodle would take for students', "
+                f"so there is no {withheld}; give the grading worksheet as --roster"
             ]
-        if self.download.has_teams and not roster:
-            return [
-                "if this is team work, do not upload these files, as a team's id would be taken for "
-                "a student's; give the grading worksheet as --roster"
-            ]
+        return []
+
+    def _of_the_column(self) -> list[str]:
+        roster = self.roster
         if not roster or roster.kind == "plain":
             return []
         if self.column is None:
@@ -90,12 +115,10 @@ class Gradebook:
                 "choose an existing one with --column"
             ]
         heading, warnings = roster.sheet.header[self.column], []
-        stated = next((each for each in map(_number, roster.points(self.column)) if each is not None), None)
-        if stated not in (None, self.most):
+        if (stated := self._other_scale) is not None:
             warnings.append(
-                f'"{heading}" is out of {stated:g} in the LMS, '
-                f"and these marks are out of {self.most}; "
-                f"they are not scaled, unless you give --out-of {stated:g}"
+                f'"{heading}" is out of {stated:g} in the LMS, and these marks are out of {self.most}, '
+                f"so there is no import file; give --out-of {stated:g} to scale them"
             )
         if others := sum(_number(self._existing(each)) not in (None, each.score) for each in self.marked):
             warnings.append(
@@ -103,6 +126,10 @@ class Gradebook:
             )
         if self._excused:
             warnings.append(f'excused from "{heading}", so in no import file: {listed(self._excused)}')
+        if self._locked:
+            warnings.append(
+                f"the LMS has locked these grades, so they are not imported: {listed(self._locked)}"
+            )
         return warnings
 
     def _existing(self, total: Total) -> str:

@@ -35,6 +35,8 @@ def roster_of(sheet: Sheet, wanted: Collection[str] = ()) -> Roster:
 
 
 def all_import_files(book: Gradebook) -> dict[str, bytes]:
+    if book.is_withheld:
+        return {}
     return {name: data for system in SYSTEMS for name, data in system.import_files(book).items()}
 
 

@@ -37,7 +37,9 @@ class _Matcher:
             self._match_names()
         self._notice_dropped_zeros()
         self._refuse_crossed_rows()
-        return groups.shared_out(self._students + self._absentees())
+        students = groups.shared_out(self._students + self._absentees())
+        _note_unclaimed_work(students)
+        return students
 
     def _refuse_crossed_rows(self) -> None:
         """A sheet that was sorted by one column alone would give everyone another's mark."""
@@ -60,10 +62,10 @@ class _Matcher:
                 roster.sheet.fail(
                     row, f"{student.id} is {own} in the download, and {rest}; correct the row or the download"
                 )
-            if is_unlike and student.row:
-                student.remarks.append(
-                    f'the download calls this "{own}"; if that is a group, give the roster a group column'
-                )
+            # Canvas names a group's files for the group, and gives them one member's id.
+            student.may_be_group = bool(student.row) and (
+                self._download.layout == "canvas" or (is_unlike and self._download.has_teams)
+            )
 
     def _has_foreign_numbers(self) -> bool:
         return self._download.has_own_numbers and self._download.layout != self._roster.kind
@@ -91,10 +93,16 @@ class _Matcher:
                 if not row:
                     continue
                 name = roster.name(row)
-                is_plausible = could_be(student.name, name) and (name or roster.could_be_anyone(student.name))
+                is_plausible = could_be(student.name, name) if name else self._is_one_persons(student)
                 if is_plausible or not must_agree:
                     self._link(student, row)
                     self._matched_on[column] += 1
+
+    def _is_one_persons(self, student: Student) -> bool:
+        """With no name on the row, only the LMS's own sheet tells a team's number from a student's."""
+        if self._download.has_teams and self._has_foreign_numbers():
+            return False
+        return self._roster.could_be_anyone(student.name)
 
     def _match_names(self) -> None:
         names = {line: self._roster.name(row) for line, row in self._free.items()}
@@ -135,6 +143,23 @@ class _Matcher:
             taken.add(absent)
             self._link(absentees[-1], row)
         return absentees
+
+
+def _note_unclaimed_work(students: list[Student]) -> None:
+    """Those who seem to have handed in nothing may own a hand-in that matched nobody, or share a group's."""
+    doubt = ""
+    for student in students:
+        if student.hand_in and student.may_be_group and not student.group:
+            student.remarks.append(
+                f'the download calls this "{student.hand_in.name}"; if that is a group, '
+                "its mark reaches only this member until you give the roster a group column"
+            )
+            doubt = f"the work of {student.id} may be their group's"
+        elif student.hand_in and not student.row:
+            doubt = f"the work of {student.id}, which matched nobody on the roster, may be theirs"
+    for student in students:
+        if not student.hand_in:
+            student.doubt = student.doubt or doubt
 
 
 def _unique(keys_by_owner: dict[int, set[str]]) -> dict[str, int]:

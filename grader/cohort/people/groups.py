@@ -43,6 +43,7 @@ class Groups:
                 if work and student.hand_in in (None, work):
                     student.hand_in, student.group = work, name if own[1:] or name in self._work else ""
                 elif not student.hand_in and senders[name]:
+                    student.doubt = f"the work of {name} may be theirs" if are_teams else ""
                     student.remarks.append(
                         f"{listed([each.id for each in senders[name]][:5])} of {name} handed in; "
                         f"that was not shared, as {'this group has' if are_teams else 'most groups have'} "

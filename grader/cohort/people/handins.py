@@ -26,6 +26,7 @@ class HandIn:
     remarks: list[str] = field(default_factory=list)  # For the instructor.
     earlier: list["HandIn"] = field(default_factory=list)  # Other attempts, the first first.
     is_anonymous: bool = False  # Its id means nothing to the gradebook.
+    hold: str = ""  # Why this may not be the work that ought to be marked.
 
     def read(self) -> Bundle:
         try:

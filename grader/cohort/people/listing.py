@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.display import readable
+from grader.display import unbroken
 from grader.errors import InputError
 from grader.languages.registry import is_code
 from grader.submission.archive import Unreadable, opened_zip, zip_entries
@@ -37,7 +37,7 @@ class Item(NamedTuple):
 
 
 def _clean(name: str) -> str:
-    return readable(unicodedata.normalize("NFC", name)[:1000]).replace("\n", "\\n")
+    return unbroken(unicodedata.normalize("NFC", name)[:1000])
 
 
 def list_download(source: Path, stack: contextlib.ExitStack, leave_out: list[Path]) -> list[Item]:

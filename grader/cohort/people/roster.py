@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import ClassVar
 
 from grader.cohort.people.handins import Download, HandIn
-from grader.cohort.sheets import Row, Sheet
+from grader.cohort.sheets import Row, Sheet, single_spaced
 from grader.cohort.times import parse_time
 from grader.display import listed
 from grader.errors import InputError
@@ -37,7 +37,18 @@ _FULL_NAME = (
     "nombre completo",
     "student",
 )
-GROUP_HEADINGS = ("group", "group name", "team", "team name", "gruppe", "groupe", "grupo")
+GROUP_HEADINGS = (
+    "group",
+    "group name",
+    "team",
+    "team name",
+    "gruppe",
+    "groupe",
+    "grupo",
+    "gruppo",
+    "groep",
+    "グループ",
+)
 _NO_GROUP = ("", "-", "--", "–", "—", "?", "none", "n/a", "#n/a", "na", "null", "no group", "solo", "tbd")
 _LASTING = (
     "student id",
@@ -66,6 +77,8 @@ class Student:
     group: str = ""  # If the work is a group's.
     remarks: list[str] = field(default_factory=list)  # For the instructor.
     is_sender: bool = False  # Their id is the download's, and not a roster's.
+    may_be_group: bool = False  # Their hand-in does not bear their name, and no group shares it.
+    doubt: str = ""  # Why some work may be theirs, although none was given to them.
 
     def is_excused(self, column: int | None) -> bool:
         return bool(self.row and self.row.get(column).upper() == "EX")
@@ -171,12 +184,12 @@ class Roster:
 
     def group(self, row: Row) -> str:
         """As it is first spelt: "red" is in the same group as "Red"."""
-        name = self.cell(row, *GROUP_HEADINGS)
+        name = single_spaced(self.cell(row, *GROUP_HEADINGS))
         return self._groups.get(group_key(name), name)
 
     @cached_property
     def _groups(self) -> dict[str, str]:
-        names = [self.cell(row, *GROUP_HEADINGS) for row in reversed(self.rows)]
+        names = [single_spaced(self.cell(row, *GROUP_HEADINGS)) for row in reversed(self.rows)]
         return {group_key(name): name for name in names} | dict.fromkeys(_NO_GROUP, "")
 
     def lasting_ids(self, row: Row) -> list[str]:
@@ -187,6 +200,14 @@ class Roster:
     def own_deadline(self, row: Row, deadline: datetime) -> datetime | None:
         """Where the sheet gives this student another."""
         return None
+
+    def is_draft(self, row: Row) -> bool:
+        """Whether the student uploaded the work and never handed it in."""
+        return False
+
+    def is_locked(self, row: Row) -> bool:
+        """Whether the LMS would ignore a mark for this row."""
+        return False
 
     def could_be_anyone(self, name: str) -> bool:
         """For a row with no name: whether a hand-in of this name may be one person's."""
@@ -218,7 +239,7 @@ def group_key(name: str) -> str:
 def name_in(sheet: Sheet, row: Row, id_column: int | None) -> str:
     parts = [row.get(sheet.column(headings)) for headings in (_GIVEN_NAME, _FAMILY_NAME)]
     column = sheet.column(_FULL_NAME)
-    return " ".join(filter(None, parts)) or (row.get(column) if column != id_column else "")
+    return single_spaced(" ".join(filter(None, parts)) or (row.get(column) if column != id_column else ""))
 
 
 def lasting_ids(student: Student, roster: Roster | None, layout: str) -> list[str]:

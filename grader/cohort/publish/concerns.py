@@ -6,6 +6,7 @@ from grader.cohort.intake import Intake
 from grader.cohort.journal import Entries
 from grader.cohort.people.person import Person
 from grader.cohort.people.roster import Student
+from grader.cohort.sheets import guess_warning
 from grader.cohort.terms.adjustments import Adjustments
 from grader.cohort.terms.by_hand import by_hand, misfits, on_earlier_work
 from grader.cohort.terms.final import Terms
@@ -39,20 +40,16 @@ def remarks_on(intake: Intake, student: Student, own: Adjustments) -> list[str]:
     elif intake.roster and not student.row:
         remarks.append(f"{student.unmatched}, so in no import file")
     rule, time = intake.late_rule, intake.terms.time_of(person, own)
-    advice = "so no penalty was taken; give `submitted` in --adjust"
-    if not (rule and time):
-        if hand_in.is_late:
-            remarks.append(f"the LMS says late but not by how much, {advice}")
-        elif intake.has_times:
-            remarks.append(f"the time of hand-in is not known, {advice}")
-    elif own.extension is None and not rule.days_late(time, None):
-        remarks += ["the LMS says late, but the time of hand-in is not"] * hand_in.is_late
-    elif (
-        own.extension is None
-        and intake.roster
-        and "extension" in intake.roster.cell(student.row, "status").lower()
-    ):
-        remarks.append("penalised, though the LMS shows an extension; give it in --adjust")
+    if person.hold and not (own.submitted or own.total):
+        remarks.append(f"{person.hold}, so the total is pending; give `submitted` or a total in --adjust")
+    elif hand_in.is_late and not (rule and time):
+        remarks.append("the LMS says late but not by how much, and no penalty was taken")
+    elif hand_in.is_late and rule and own.extension is None and not rule.days_late(time, None):
+        remarks.append("the LMS says late, but the time of hand-in is not")
+    elif intake.has_times and not time:
+        remarks.append(
+            "the time of hand-in is not known, so no penalty was taken; give `submitted` in --adjust"
+        )
     return remarks
 
 
@@ -64,9 +61,17 @@ def student_concerns(person: Person, report: Report, terms: Terms, entries: Entr
     unfound = [section for section in report.sections if not section.file]
     if person.doubt and unfound and report.pending:
         concerns.append(f"{person.doubt}; look inside it, and give the marks by hand")
-    elif person.doubt and not unfound and any(each.failures() for each in problems):
+    elif (
+        person.doubt and not unfound and any(problem.status in ("failed", "partial") for problem in problems)
+    ):
         concerns.append(f"{person.doubt}; only the rest was marked")
-    concerns += [note for section in unfound for note in section.notes[:1] if note != f"{person.doubt}."]
+    absences = (note.removesuffix(".") for section in unfound for note in section.notes[:1])
+    concerns += [absence for absence in absences if absence != person.doubt]
+    concerns += dict.fromkeys(
+        problem.note
+        for problem in problems
+        if problem.status == "manual" and problem.criteria and problem.note
+    )
     concerns += [f"{each.file} is empty" for each in report.sections if is_empty(each)]
     concerns += _mishaps(report)
     concerns += [f"{each.id} is {each.note}" for each in problems if each.between]
@@ -110,7 +115,14 @@ def class_concerns(intake: Intake) -> list[str]:
         f'the column "{heading}" of the adjustments is not known, and was not used' for heading in unknown
     ]
     if intake.late_rule and not intake.has_times:
-        concerns.append("no hand-in carries a time, so none has a late penalty; give `submitted` in a sheet")
+        concerns.append("no hand-in carries a time, which a late penalty needs; give `submitted` in a sheet")
+    if intake.download.layout == "canvas" and not intake.roster:
+        concerns.append(
+            "if this is group work, each mark reaches only the member whose id the files have; "
+            "give the gradebook, with a group column added, as --roster"
+        )
+    settings = intake.settings
+    concerns += filter(None, (guess_warning(sheet) for sheet in (settings.roster, settings.adjust) if sheet))
     if intake.settings.seed == 0:
         concerns.append("the seed is 0, which a students' kit has too, so the cases are not private")
     return concerns

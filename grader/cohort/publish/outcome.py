@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from grader.cohort.intake import Intake, attempt_note
+from grader.cohort.lms.registry import SYSTEMS
 from grader.cohort.publish.publisher import Publisher, Remarking
-from grader.display import listed, plural, readable
+from grader.display import listed, plural, unbroken
 from grader.reports.json import ascii_json
 
 _MOST_LISTED = 20
+_IMPORTS = {name for system in SYSTEMS for name in system.file_names}
 
 
 def as_text(intake: Intake, publisher: Publisher, marked: int, kept: list[str], out: Path) -> str:
@@ -38,11 +40,11 @@ def as_text(intake: Intake, publisher: Publisher, marked: int, kept: list[str], 
         "",
         f"Open {out / 'index.html'}. Beside it: {', '.join(publisher.written[1:])} and students/.",
     ]
-    if intake.roster and intake.mark_column is not None:
+    if intake.roster and intake.mark_column is not None and not _IMPORTS.isdisjoint(publisher.written):
         lines.append(f'The import fills the column "{intake.roster.sheet.header[intake.mark_column]}".')
     if intake.settings.out_of:
         lines.append(f"The import files are scaled to be out of {intake.settings.out_of:g}.")
-    return readable("\n".join(lines + publisher.advice))
+    return "\n".join(map(unbroken, lines + publisher.advice))
 
 
 def _remarking(change: Remarking) -> str:
