@@ -1,5 +1,6 @@
 """What Java code cannot do. Each target is a file or server that the test sets up."""
 
+import contextlib
 import json
 import os
 import socket
@@ -7,7 +8,12 @@ import sys
 
 import pytest
 
-from java_support import BOTH, mark_java
+from grader.course.course import Course
+from grader.languages.registry import language_named
+from grader.oracle.question import Question
+from grader.sandbox.pool import Sandbox
+from grader.sandbox.runner import Runner
+from java_support import BOTH, mark_java, stats
 from support import needs, write
 
 pytestmark = [pytest.mark.java, pytest.mark.worker]
@@ -121,3 +127,41 @@ def test_a_hang_is_placed_at_the_loop_that_never_ends(course):
         }"""
     (criterion,) = mark_java(course, answer).problems["f"]["criteria"]
     assert (criterion["failure"]["kind"], criterion["failure"]["line"]) == ("time", 5)
+
+
+@pytest.mark.slow
+@pytest.mark.newest
+def test_each_refusal_is_reported_even_if_it_is_caught(course, tmp_path):
+    needs("landlock")
+    needs("seccomp")
+    outside = write(tmp_path / "other", {"file": "text"}) / "file"
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        refused = [
+            reading(outside),
+            f'java.nio.file.Files.writeString(java.nio.file.Path.of({json.dumps(str(outside))}), "")',
+            f'new java.net.Socket("127.0.0.1", {port})',
+            f'new java.net.URL("http://127.0.0.1:{port}").openStream()',
+            f'new ProcessBuilder({json.dumps(sys.executable)}, "-c", "").start()',
+            'javax.swing.JOptionPane.showInputDialog("")',
+        ]
+        actions = "".join(
+            f"case {n} -> {action};" for n, action in enumerate([*refused, reading("data.txt")])
+        )
+        answer = f"""
+            static void act(int x) throws Exception {{ switch (x) {{ {actions} }} }}
+            static int f(int x) throws Exception {{
+                if (x >= 0) act(x);
+                try {{ act(~x); }} catch (Throwable caught) {{ }}
+                return 0;
+            }}"""
+        loaded = Course(course.problem(KEYS, "def f(x): return 2 * x", BOTH + "\ntime_limit: 5").root)
+        java = language_named("java").for_spec("stats", loaded.spec("stats"))
+        program = java.program(loaded, "stats", java.gather({}, "Stats.java", stats(answer)))
+        plan = Question("stats", loaded.spec("stats"), "f").plan
+        with contextlib.closing(Sandbox([])) as sandbox:
+            runner = Runner(sandbox, program)
+            faults = [runner.one(plan, {"args": [n]}).fault for n in range(len(refused) + 1)]
+            caught = [runner.one(plan, {"args": [~n]}).was_refused for n in range(len(refused) + 1)]
+    assert [fault.refused for fault in faults] == caught == [True] * len(refused) + [False], faults
+    assert "data.txt" in faults[-1].message

@@ -2,6 +2,7 @@ package marksheet_java.runner;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -95,10 +96,15 @@ final class Faults {
                         + "|No space left on device|File too large|Too many open files).*"));
     }
 
-    /** A window fails in one of these ways, by which of its libraries the JDK has. */
+    /** A window fails for want of a screen, or sooner if its libraries or fonts are out of reach. */
     private static boolean needsScreen(Throwable error) {
+        if (error instanceof LinkageError || error instanceof InternalError) {
+            return Arrays.stream(error.getStackTrace()).map(StackTraceElement::getClassName)
+                    .anyMatch(name -> name.matches("(javax?|sun)\\.(awt|swing|font|java2d)\\..*"))
+                    || messageOf(error).matches(".* (java\\.awt|javax\\.swing)\\..*");
+        }
         return List.of("java.awt.HeadlessException", "java.awt.AWTError").contains(error.getClass().getName())
-                || error instanceof LinkageError && messageOf(error).matches("(?s).*(awt|swing|fontmanager).*");
+                || error.getClass() == RuntimeException.class && messageOf(error).startsWith("Fontconfig");
     }
 
     /** The student's frames, outermost first. */

@@ -96,7 +96,8 @@ public final class Hook {
     }
 
     public static void caught(Throwable error) {
-        if (!(error instanceof VirtualMachineError) && Faults.wasRefused(error)) { // No stack may be left to look.
+        boolean hasRoomToLook = !(error instanceof StackOverflowError || error instanceof OutOfMemoryError);
+        if (hasRoomToLook && Faults.wasRefused(error)) {
             stage.wasRefused = true;
         }
     }
