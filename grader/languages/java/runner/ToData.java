@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.stream.BaseStream;
 import marksheet_java.common.Declaration;
 import marksheet_java.common.Json;
+import marksheet_java.common.Pipe;
 
 /** Turn the student's objects into data. A shape is the spec's type of a value, and may be empty. */
 final class ToData {
@@ -28,6 +29,7 @@ final class ToData {
     private final Set<Object> visited = Collections.newSetFromMap(new IdentityHashMap<>());
     private boolean givesHandles;
     private long size;
+    private long characters;
 
     ToData(Stage stage) {
         this(stage, new IdentityHashMap<>());
@@ -56,6 +58,9 @@ final class ToData {
     /** What `isKey` must be something that Python can hash. */
     private Object convert(Object wrapped, Map<String, Object> stated, boolean isKey) {
         Object value = unwrapped(wrapped);
+        if (value instanceof String && (characters += ((String) value).length()) > Pipe.MAX_MESSAGE_BYTES) {
+            throw Wire.tooLong();
+        }
         if (Scalars.isScalar(value)) {
             return Scalars.toData(value);
         }
