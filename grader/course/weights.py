@@ -5,9 +5,18 @@ proportions of their weights. A criterion that the spec lists keeps its marks.
 """
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
-from grader.course.check_files import Test, file_of, has_weight_decorator, is_doctest, selects
+from grader.course.check_files import (
+    Test,
+    file_of,
+    has_weight_decorator,
+    imports_of,
+    is_doctest,
+    selects,
+    tests_in,
+)
 from grader.course.collection import Request, collect, may_be_decorated
 from grader.course.course import CODE_SUFFIX, Course
 from grader.course.model import Criterion, Problem, Spec, Visibility
@@ -60,8 +69,7 @@ def _suite(course: Course, spec_id: str, spec: Spec) -> Suite:
     named = {file_of(check) for criterion in criteria for check in criterion.checks}
     paths = {name: course.specs_folder / name for name in sorted(named)}
     paths = {name: path for name, path in paths.items() if path.is_file() and not is_doctest(path)}
-    sources = (data for name, data in course.files_under("specs").items() if name.endswith(CODE_SUFFIX))
-    if not paths or not may_be_decorated(sources):
+    if not paths or not may_be_decorated(_sources(course, list(paths.values()))):
         return Suite({}, [])
     solution = course.reference_folder / f"{spec_id}{CODE_SUFFIX}"
     folders = [course.specs_folder, course.reference_folder, *(path.parent for path in paths.values())]
@@ -85,6 +93,15 @@ def _suite(course: Course, spec_id: str, spec: Spec) -> Suite:
         suite.tests.update({f"{name}::{test.address}": test for test in tests})
         suite.unused.extend(f"{name}: {remark}" for remark in collection.unused.get(str(path), ()))
     return suite
+
+
+def _sources(course: Course, paths: list[Path]) -> Iterator[bytes]:
+    """Yield the course's Python files, apart from the tests of other sections."""
+    imported = {name for path in paths for name in imports_of(path)}
+    for name, data in course.files_under("specs").items():
+        path = course.specs_folder / name
+        if path.suffix == CODE_SUFFIX and (path in paths or path.stem in imported or not tests_in(path)):
+            yield data
 
 
 def _counted(checks: list[str], tests: dict[str, Test]) -> dict[str, Test]:
