@@ -28,8 +28,9 @@ def test_no_submission_is_pending_if_some_work_may_be_theirs(tmp_path, name, oth
     assert next(record.score for record in records if "canvas:4102" in record.ids) == others
 
 
-def test_a_total_is_not_imported_into_a_column_of_another_scale():
-    roster = roster_of(parse_sheet("roster", CANVAS_SHEET.encode(), ["id"]))
+@pytest.mark.parametrize("points", ["10.00", "1.0E+01", "１０"])
+def test_a_total_is_not_imported_into_a_column_of_another_scale(points):
+    roster = roster_of(parse_sheet("roster", CANVAS_SHEET.replace("10.00", points).encode(), ["id"]))
     records = totals([assignment(person("canvas:4101", 9))], [1], roster=roster)
     files, warnings = term.import_files(records, roster, "Lab 1", 100)
     assert files == {} and "give --out-of 10" in warnings[0]

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -143,4 +144,5 @@ def scaled(score: Marks, most: Marks, out_of: float) -> Marks:
 
 
 def _number(text: str) -> float | None:
-    return float(text.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", text, re.ASCII) else None
+    plain = unicodedata.normalize("NFKC", text).replace(",", ".")
+    return float(plain) if re.fullmatch(r"\d+(\.\d+)?([eE][-+]?\d\d?)?", plain, re.ASCII) else None
