@@ -81,6 +81,11 @@ class ProblemResult(Struct):
         UNSET  # In a student's view: hidden tests bear on the score, so it is None.
     )
 
+    @property
+    def is_held(self) -> bool:
+        """Whether it is marked automatically as a rule, but this work could not be run fairly."""
+        return self.status == "manual" and any(criterion.status == "manual" for criterion in self.criteria)
+
     def failures(self) -> list[Failure]:
         """The failures worth reading: one of each kind."""
         distinct: dict[tuple[str, int], Failure] = {}

@@ -201,3 +201,10 @@ def test_a_kit_is_refused_if_a_public_file_holds_a_hidden_test(course, tmp_path)
     result = course.run("export", "student", "--out", tmp_path / "kit")
     assert result.code == 2 and "test_it.py is given to students" in result.err
     assert not (tmp_path / "kit").exists()
+
+
+def test_a_visible_criterions_inputs_are_not_made_from_a_hidden_example(course, tmp_path):
+    hidden = "{name: b, marks: 2, visibility: hidden, examples: [{args: [424242], returns: 848484}]}"
+    course.problem(f'signature: "f(n: int) -> int"\ncriteria: [{{name: a, marks: 2}}, {hidden}]', DOUBLE)
+    assert course.run("export", "student", "--out", tmp_path / "kit").code == 0
+    assert "42424" not in (tmp_path / "kit/keys/stats.json").read_text()

@@ -249,3 +249,10 @@ def test_an_input_tried_by_hand_is_typed_into_a_program(course):
     spec = read_spec(course.root / "specs/stats.yaml")
     path = write(course.root, {"tried.yaml": "args: [3, [1, 2]]"}) / "tried.yaml"
     assert read_example(path, spec, spec.problems["f"]).input == ["3", "1 2"]
+
+
+def test_written_files_are_compared_however_many_and_long_they_are(course):
+    right = "n = int(input())\nopen('z.txt', 'w').write('x' * 1_100_000 + str(n))\n"
+    course.problem('program: true\ninputs: "n: int"\nobserve: [writes]\ncases: 2', right)
+    littering = right + "for at in range(30): open(f'{at}.log', 'w').write('.')"
+    assert [course.mark(source).score for source in (littering, edited(right, "str(n)", "'0'"))] == [4, 0]

@@ -66,3 +66,9 @@ def test_a_class_gets_no_total_for_pending_work(small):
     write(small.source / "Bo", LARGE | {"stats.py": median_after("    open('table.csv').close()")})
     small.run()
     assert {student: row["score"] for student, row in rows(small.out).items()} == {"0071": "4", "Bo": ""}
+
+
+def test_gradescope_gets_no_total_for_pending_work(stats):
+    work = write(stats.work, LARGE | {"stats.py": median_after("    open('table.csv').close()") + DOUBLE})
+    results = stats.run(work, "--format", "gradescope").json
+    assert "score" not in results and [test.get("score") for test in results["tests"]] == [None, 2]

@@ -1,7 +1,13 @@
 """Where the reference settles a half or a tie in one of two right ways."""
 
+import contextlib
+import json
+import sqlite3
+
 import pytest
 import yaml
+
+from support import mark, scores, write
 
 TIP = 'signature: "f(bill: float, percent: int) -> float"\nrequires: "bill > 0 and 0 <= percent <= 30"'
 MEAN = 'signature: "f(a: int, b: int) -> int"'
@@ -124,3 +130,34 @@ def test_nor_is_a_wrong_answer_shown_a_tie(course):
 def test_a_tie_counts_if_an_example_or_a_generator_shows_it(course, keys):
     cases = "def words(rng): return ([rng.choice(['a', 'ab', 'cd']) for _ in range(4)],)"
     assert course.problem(f"{LONGEST}\n{keys}", FIRST_LONGEST, cases=cases).mark(LAST_LONGEST).score == 0
+
+
+def test_a_class_whose_stored_cases_hold_ties_is_not_marked_on_them(course, tmp_path):
+    course.problem(LONGEST, FIRST_LONGEST)
+    source, out = write(tmp_path / "in", {"Bo/stats.py": LAST_LONGEST}), tmp_path / "out"
+    course.run("class", source, "--out", out)
+    with contextlib.closing(sqlite3.connect(out / "results.sqlite")) as db, db:
+        key = json.loads(db.execute("SELECT json FROM keys").fetchone()[0])
+        key[0].insert(0, {"case": {"args": [["a", "b"]]}, "answers": [{"returns": "a"}], "draw": 0})
+        db.execute("UPDATE keys SET json = ?", [json.dumps(key)])
+    assert mark(source / "Bo", "--course", course.root, "--cases", out).score == 0
+    course.run("class", source, "--out", out, "--remark")
+    assert scores(out) == {"Bo": "4"}
+
+
+@pytest.mark.parametrize("shape", ["float(np.round({}, 2))", "np.array([{}]).round(decimals=2).tolist()[0]"])
+@pytest.mark.slow
+def test_numpys_rounding_has_an_edge_too(course, shape):
+    def solution(total):
+        return f"import numpy as np\ndef f(bill, percent): return {shape.format(total)}"
+
+    course.problem(TIP, solution("bill * (1 + percent / 100)"), top="packages: [numpy]")
+    assert course.mark(solution("bill + bill * percent / 100")).score == 4
+    assert course.mark(solution("bill * (1 + percent / 100) - 0.004")).score == 0
+
+
+def test_an_acceptor_is_not_asked_about_an_edge(course):
+    cases = "def close(case, expected, got): return abs(expected - got) < 1e-9"
+    reference = "def f(bill, percent): return round(bill * (1 + percent / 100), 2)"
+    course.problem(TIP + "\naccept: cases.close", reference, cases=cases)
+    assert course.mark("def f(bill, percent): return round(bill + bill * percent / 100, 2)").score == 4

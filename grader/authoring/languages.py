@@ -59,7 +59,7 @@ def _inputs_fit(marker: Marker, question: Question, language: Language) -> Itera
     for entry in whole:
         if (
             entry.draw is None
-            and not entry.must_not_refuse
+            and not entry.is_contrast
             and not (limits.holds_input(entry.case) and limits.holds_answer(entry.answers[0]))
         ):
             call = live(marker).code(question).call_text(entry.case)

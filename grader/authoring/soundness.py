@@ -268,7 +268,7 @@ def _case_shortcuts(marker: Marker, question: Question) -> Iterator[str]:
             continue
         nothing = {channel.name: channel.nothing for channel in question.channels}
         unseen = [entry for entry in entries if identity(entry.case) not in shown]
-        constants = [answer for entry in entries if not entry.must_not_refuse for answer in entry.answers]
+        constants = [answer for entry in entries if not entry.is_contrast for answer in entry.answers]
         shortcuts = [("a table of the examples", nothing, unseen)]
         shortcuts += [
             (f"always answering {literal(decode(next(iter(each.values()))), 60)}", each, entries)

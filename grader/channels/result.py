@@ -1,17 +1,20 @@
 """What a function returns, a variable problem holds, or a series of method calls gives."""
 
 import re
+from functools import cached_property
 from typing import Any
 
 from grader.channels.channel import Channel, Situation
 from grader.channels.output import tidy_output
 from grader.course.model import Spec
 from grader.protocol.compare import Mismatch
+from grader.protocol.limits import RAISED
 from grader.protocol.replies import Origin, Outcome
 from grader.protocol.requests import Probe
 from grader.protocol.spelling import in_any_language
 from grader.protocol.tables import as_answer
-from grader.protocol.values import decode, encode
+from grader.protocol.values import Opaque, Record, decode, encode
+from grader.reports.drawing import raised_by
 from grader.reports.exhibits import CallContrast, Exhibit, Glimpse, ValueContrast
 from grader.reports.remarks import Remark, Topic
 
@@ -31,6 +34,24 @@ class Result(Channel):
     @classmethod
     def probe_for(cls, name: str, spec: Spec, parameters: list[str]) -> Probe | None:
         return Probe("result", name) if name == "returns" else None
+
+    def capture(self, outcome: Outcome) -> Any:
+        data = super().capture(outcome)
+        if self._has_series and type(data) is dict and isinstance(results := decode(data), list):
+            return encode(list(map(self._as_in_a_spec, results)))
+        return data
+
+    def _as_in_a_spec(self, result: Any) -> Any:
+        """A spec writes a call's exception as `{raises: name}`, so a returned dict must not pass for that."""
+        if isinstance(result, Record) and result._kind == RAISED:
+            return {"raises": vars(result).get("error")}
+        if (error := raised_by(result)) and error in self._problem.expected_errors():
+            return Opaque("dict")
+        return result
+
+    @cached_property
+    def _has_series(self) -> bool:
+        return bool(self._problem.called_methods())
 
     def tidied(self, data: Any) -> Any:
         return encode(decode(data, as_answer))

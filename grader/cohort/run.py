@@ -172,11 +172,14 @@ class ClassRun:
     def prepare(self) -> None:
         """Build and keep the keys that the class lacks."""
         with self._marker as marker:
-            marker.oracle.adopt(self._keys)
             for spec_id, keys in self._keys.items():
                 for name, question in marker.oracle.questions(spec_id).items():
                     with contextlib.suppress(GraderError):  # Each report will carry it.
-                        keys[name] = persistently(partial(marker.oracle.key, question))
+                        if name in keys:
+                            key = partial(marker.oracle.without_open_ties, question, keys[name])
+                        else:
+                            key = partial(marker.oracle.key, question)
+                        keys[name] = persistently(key)
         self._store.save_keys(self._course, self._seed, self._keys)
 
     def _fingerprints(self, bundle: Bundle) -> list[str]:

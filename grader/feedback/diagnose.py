@@ -14,6 +14,7 @@ from grader.feedback.case_diagnosis import CaseDiagnoser
 from grader.feedback.causes import advice, cause
 from grader.feedback.extent import only_if, other_failures
 from grader.feedback.known_mistakes import known_mistake
+from grader.feedback.own_file import OwnFile
 from grader.feedback.own_names import OwnNames
 from grader.languages.language import Language
 from grader.marking.attempt import Attempt
@@ -21,6 +22,7 @@ from grader.marking.evidence.verdict import FailedCheck, Verdict
 from grader.marking.forbidden import Use, reachable
 from grader.marking.mark import Mark
 from grader.oracle.judge import WrongCase
+from grader.oracle.oracle import Test
 from grader.protocol.limits import NOT_A_SUBCLASS
 from grader.protocol.replies import Fault, Origin, VerdictKind
 from grader.reports.diagnosis import Diagnosis
@@ -43,11 +45,12 @@ def diagnoses(mark: Mark) -> list[list[Diagnosis]]:
     assert mark.attempt
     if mark.ban:
         return [[_of_ban(mark.attempt, mark.ban)]] * len(mark.criteria)
-    diagnoser = _Diagnoser(mark.attempt)
-    return [
-        diagnoser.of_criterion(index) if status in ("failed", "manual") else []
-        for index, status in enumerate(mark.criteria)
-    ]
+    diagnoser, question = _Diagnoser(mark.attempt), mark.question
+    lost = [index for index, status in enumerate(mark.criteria) if status in ("failed", "manual")]
+    # Of failures that are alike, only the first is explained in depth, so that must be one that is shown.
+    lost.sort(key=lambda index: not question.is_visible(question.criteria[index]))
+    found = {index: diagnoser.of_criterion(index) for index in lost}
+    return [found.get(index, []) for index in range(len(mark.criteria))]
 
 
 class _Diagnoser:
@@ -61,30 +64,50 @@ class _Diagnoser:
     def of_criterion(self, index: int) -> list[Diagnosis]:
         verdict = self._attempt.verdict(index)
         assert verdict
-        found = [self._diagnosis(index, verdict)]
+        test: Test = partial(self._attempt.cases.try_new_entry, index)
+        own_file = OwnFile(self._attempt, index) if self._attempt.relied_on() else None
+        if own_file:
+            found, test = [self._as_in_own_file(index, verdict, own_file)], own_file.test
+        else:
+            found = [self._diagnosis(index, verdict, test)[0]]
         if verdict.case and not (
             self._is_explained or verdict.is_hang or found[0].kind in _SPEAKS_FOR_ITSELF
         ):
             with _sparing_the_mark():
                 others = other_failures(self._attempt, index, verdict.case)
-                found += [self._diagnosis(index, Verdict.of_case(each)) for each in others]
+                others = [other for other in others if not own_file or own_file.shares(other)]
+                found += [self._diagnosis(index, Verdict.of_case(other), test)[0] for other in others]
         return found
 
-    def _diagnosis(self, index: int, verdict: Verdict) -> Diagnosis:
+    def _as_in_own_file(self, index: int, verdict: Verdict, own_file: OwnFile) -> Diagnosis:
+        """What the stand-ins revealed goes into the hint, if the student would not see that at home."""
+        aided, smallest = self._diagnosis(index, own_file.most_telling(verdict), own_file.test)
+        if aided.kind in _SPEAKS_FOR_ITSELF or not (own := own_file.differing(smallest)):
+            return aided
+        spec, language = self._attempt.question.spec, self._attempt.runner.language
+        names = [name for used in self._attempt.relied_on() for name in spec.names_behind(used)]
+        hint = Hint.ALSO_WITH_STAND_INS(
+            helpers=list(map(language.reworded, names)), summary=aided.summary, line=aided.line
+        )
+        return replace(
+            _described(own_file.attempt, own),
+            hint=Hint.BOTH(first=hint, second=aided.hint) if aided.hint else hint,
+            signs=aided.signs or (aided.summary.words(),),
+        )
+
+    def _diagnosis(self, index: int, verdict: Verdict, test: Test) -> tuple[Diagnosis, Verdict]:
+        """Return it with the verdict on the input that it shows, which has been shrunk with `test`."""
         attempt = self._attempt
         plain = deep = _described(attempt, verdict)
         for met, kept in self._known:
             if plain.summary in (met.summary, kept.summary) and (
                 self._is_explained or plain.line in (met.line, kept.line)
             ):
-                return replace(plain, file=kept.file, line=kept.line)
+                return replace(plain, file=kept.file, line=kept.line), verdict
         if plain.kind not in _SPEAKS_FOR_ITSELF:
             with _sparing_the_mark():
                 if verdict.case:
-                    criterion, test = (
-                        attempt.question.criteria[index],
-                        partial(attempt.cases.try_new_entry, index),
-                    )
+                    criterion = attempt.question.criteria[index]
                     smallest = attempt.oracle.smaller(attempt.question, criterion, verdict.case, test)
                     verdict = Verdict.of_case(smallest)
                     deep = _described(attempt, verdict)
@@ -100,7 +123,7 @@ class _Diagnoser:
             if slip := _slip(attempt, verdict, deep.line):
                 deep.hint = Hint.BOTH(first=deep.hint, second=slip) if deep.hint else slip
         self._known.append((plain, deep))
-        return deep
+        return deep, verdict
 
 
 def diagnose(attempt: Attempt, index: int) -> Diagnosis:

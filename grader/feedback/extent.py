@@ -1,27 +1,28 @@
 """How far a criterion's failure goes: in which other ways it fails, and whether only on one kind of input."""
 
 import contextlib
+from itertools import islice
 
 from grader.marking.attempt import Attempt
 from grader.oracle.generate.traits import traits_of, unlike_the_examples
 from grader.oracle.judge import WrongCase
 
 _MOST_OTHERS = 2
+_MOST_FAILURES_SEEN = 100
 
 
 def other_failures(attempt: Attempt, index: int, first: WrongCase) -> list[WrongCase]:
-    """Each is confirmed alone. The search ends at a hang, or once its failures have used a time limit."""
+    """Each is confirmed alone. The search ends at a hang, or after a fixed number of failures."""
     if first.outcome.was_stopped or first.on_second_call or attempt.plan.samples:
         return []
     entries = attempt.cases.key()[index]
     rest = [each for each in entries[entries.index(first.entry) + 1 :] if "before" not in each.case]
-    found, spent = {_way(first): first}, 0.0
+    found = {_way(first): first}
     with contextlib.closing(attempt.cases.wrongs(index, rest)) as wrongs:
-        for wrong in wrongs:
+        for wrong in islice(wrongs, _MOST_FAILURES_SEEN):
             if wrong.kind != "unchecked" and not wrong.on_second_call:
                 found.setdefault(_way(wrong), wrong)
-            spent += wrong.outcome.cpu
-            if wrong.outcome.was_stopped or len(found) > _MOST_OTHERS or spent > attempt.plan.seconds:
+            if wrong.outcome.was_stopped or len(found) > _MOST_OTHERS:
                 break
     confirmed = (attempt.cases.try_entry(index, each.entry, alone=True) for each in list(found.values())[1:])
     return list(filter(None, confirmed))

@@ -177,7 +177,7 @@ def _labelled(section: SectionResult, spec: Spec) -> SectionResult:
 
 def _is_unbeatable(section: SectionResult) -> bool:
     return all(
-        problem.status == "passed" or (problem.status == "manual" and not problem.criteria)
+        problem.status == "passed" or (problem.status == "manual" and not problem.is_held)
         for problem in section.problems
     )
 

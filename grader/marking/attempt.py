@@ -93,7 +93,9 @@ class Attempt:
     def _repeat(self, index: int) -> Verdict | None:
         """Its failure on a case that the file has failed before."""
         earlier = (each.case for each in self._stumbles.get((self.question, index), ()))
-        for case in (each for each in earlier if each and not each.entry.large):
+        for case in (
+            each for each in earlier if each and not (each.entry.large or each.entry.must_not_answer)
+        ):
             if (tried := (index, id(case.entry))) not in self._repeats:
                 self._repeats[tried] = self.cases.verdict_again(index, case)
             if self._repeats[tried]:

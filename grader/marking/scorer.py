@@ -61,10 +61,16 @@ class Scorer:
             "passed" if not verdict else "unchecked" if blockers or verdict.kind == "unchecked" else "failed"
             for verdict in attempt.verdicts()
         ]
+        for index, result in enumerate(criteria):
+            if result == "failed" and self.rule.passes_as_written(attempt, index):
+                criteria[index] = "passed"
         if "unchecked" in criteria:
             why = Note.BLOCKED(helpers=list(blockers)) if blockers else Note.NEEDS_REFERENCE()
             return Mark(question, "unchecked", criteria, why, attempt)
-        obstacles = [verdict and obstacle_to(attempt, verdict) for verdict in attempt.verdicts()]
+        obstacles = [
+            obstacle_to(attempt, verdict) if verdict and result == "failed" else None
+            for verdict, result in zip(attempt.verdicts(), criteria, strict=True)
+        ]
         if note := next(filter(None, obstacles), None):
             criteria = ["manual" if found else own for own, found in zip(criteria, obstacles, strict=True)]
             return Mark(question, "manual", criteria, note, attempt)

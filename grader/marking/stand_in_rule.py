@@ -106,6 +106,15 @@ class StandInRule:
             return Note.RIGHT_ONCE_QUIET(helpers=names)
         return (Note.RIGHT_ONCE_MENDED if suspects else Note.RIGHT_WITH_STAND_INS)(helpers=names)
 
+    def passes_as_written(self, aided: Attempt, index: int) -> bool:
+        """Whether a criterion fails only because of a stand-in, for a helper that pays for its own fault."""
+        problem = aided.question.id
+        if not aided.aids.stood_in or self.attempt(problem).has_hung():
+            return False
+        suspects = self.suspects(problem, among=aided.relied_on())
+        is_paid_for = any(self.attempt(key).is_wrong() and not self.right(key) for key in suspects)
+        return is_paid_for and not self.attempt(problem).verdict(index)
+
     def blockers(self, problem: str) -> tuple[str, ...]:
         """Suspects that cannot be stood in for, so that a failure may be theirs and not the problem's."""
         question = self._questions[problem]

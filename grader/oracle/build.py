@@ -17,7 +17,9 @@ from grader.oracle.course_code import CourseCode
 from grader.oracle.generate.domain import Trial
 from grader.oracle.generate.explorer import Explorer
 from grader.oracle.generate.inputs import Inputs
+from grader.oracle.generate.series import churning_series, long_series
 from grader.oracle.generate.shrink import shrunk, simplified
+from grader.oracle.generate.shrink_budget import ShrinkBudget
 from grader.oracle.generate.simplify import simpler_cases
 from grader.oracle.guarded import other_roundings
 from grader.oracle.judge import WrongCase
@@ -37,6 +39,8 @@ _ENOUGH_CASES = 30
 _CASES_PER_SEQUEL = 20
 _CONTRASTS = 20
 _SPARE_FOR_TIES = 4
+_CASES_PER_LONG_SERIES, _FEWEST_LONG_SERIES = 12, 6
+_LONGEST_SERIES_BYTES = 40_000
 _REMEDY = "add varied examples that satisfy it, or name a generator that makes such inputs"
 
 
@@ -52,28 +56,50 @@ class KeyBuilder:
         self._reference = self._references.runner(self._question.spec_id)
         self._timeouts, self.unmarked_ties = 0, []
         self._last_refusal: Fault | None = None
-        problem, refusal = self._question.problem, self._question.refusal
+        problem = self._question.problem
         has_cases = not (problem.manual or problem.passes_on)
         key = [
             self._entries(each) if has_cases and not each.checks else [] for each in self._question.criteria
         ]
-        answered = [entry for entries in key for entry in entries if not refusal(entry.answers[0])]
-        for criterion, entries in zip(self._question.criteria, key, strict=True):
-            errors = {refusal(entry.answers[0]) for entry in entries}
-            if len(errors) == 1 and (error := errors.pop()) and not self._question.is_constant(criterion):
-                entries += self._contrasts(criterion, error, answered)
-        return key
+        own = list(zip(self._question.criteria, key, strict=True))
+        return [entries + self._contrasts(criterion, entries, own) for criterion, entries in own]
 
-    def _contrasts(self, criterion: Criterion, error: str, answered: list[Entry]) -> list[Entry]:
-        """Inputs that must not be refused, or else always to refuse would earn the marks."""
-        if not answered:
+    def _contrasts(
+        self, criterion: Criterion, entries: list[Entry], criteria: list[tuple[Criterion, list[Entry]]]
+    ) -> list[Entry]:
+        """If a criterion has one answer, return inputs that have another, so that a constant earns 0."""
+        if not entries or self._question.is_constant(criterion):
+            return []
+        everything = [entry for _, others in criteria for entry in others]
+        hidden = {
+            identity(entry.case)
+            for other, others in criteria
+            if not self._question.is_visible(other)
+            for entry in others
+        }
+        refusal, first = self._question.refusal, entries[0].answers[0]
+        if (error := refusal(first)) and all(refusal(entry.answers[0]) == error for entry in entries):
+            others = [
+                replace(entry, must_not_refuse=error) for entry in everything if not refusal(entry.answers[0])
+            ]
+        elif all(first in entry.answers for entry in entries):
+            judge = self._code.judge(criterion)
+            others = [
+                replace(entry, must_not_answer=first)
+                for entry in everything
+                if judge.answer(entry, first, Outcome())
+            ]
+        else:
+            return []
+        if not others:
             raise GraderError(
                 f"every case of {self._name_of(criterion)} has the same answer; "
-                "it needs a generator of varied inputs, or another criterion whose inputs are not refused"
+                "it needs a generator of varied inputs, or another criterion whose answers differ from it"
             )
-        usual = [each for each in answered if not each.large and "before" not in each.case] or answered
-        chosen = usual[: _CONTRASTS // 2] + usual[_CONTRASTS // 2 :: len(usual) // _CONTRASTS + 1]
-        return [replace(each, must_not_refuse=error) for each in chosen]
+        usual = [entry for entry in others if entry.draw is not None and not entry.large] or others
+        usual = [entry for entry in usual if "before" not in entry.case] or usual
+        usual = [entry for entry in usual if identity(entry.case) not in hidden] or usual
+        return usual[: _CONTRASTS // 2] + usual[_CONTRASTS // 2 :: len(usual) // _CONTRASTS + 1]
 
     def _name_of(self, criterion: Criterion) -> str:
         return f'the criterion "{criterion.name}"' if criterion.name else self._question.id
@@ -87,21 +113,31 @@ class KeyBuilder:
                 if not (entry := self._entry(criterion, case, self._outcome(case, alone))):
                     return None
                 entry.unrounded, entry.large = wrong.entry.unrounded, wrong.entry.large
-                if found := test(entry, alone):  # Only now, as it starts workers.
-                    if self._open_ties(criterion, [entry]):
-                        return None
-                    self._allow_other_roundings(criterion, [entry])
-                    found = found if self._code.judge(criterion).outcome(entry, found.outcome) else None
+                found = test(entry, alone)
+                if found and found.outcome.was_stopped:
+                    budget.spend_on_a_hang()
+                if not found or found.way_of_failing() != wrong.way_of_failing():
+                    return None
+                # These two come last, since they start workers.
+                if self._open_ties(criterion, [entry]) or self._unlisted_roundings(criterion, [entry]):
+                    return None
+                self._allow_other_roundings(criterion, [entry])
+                return found if self._code.judge(criterion).outcome(entry, found.outcome) else None
             except WorkerLost:
                 raise
             except GraderError:  # Edited draws can lead where the course's author never looked.
                 return None
-            return found if found and found.way_of_failing() == wrong.way_of_failing() else None
 
         def fails(case: CaseData) -> bool:
-            return bool(failure(case))
+            budget.spend_on_a_run()
+            if found := failure(case):
+                budget.price_runs_like(case)
+            return bool(found)
 
         start, best = wrong.entry.case, wrong.entry.case
+        reference = self._references.runner(self._question.spec_id)
+        budget = ShrinkBudget(reference, self._question.plan, self.inputs.facts.definitions())
+        budget.price_runs_like(start)
         if not criterion.generator:
             with self.inputs.domain(criterion) as domain:
                 best = simplified(start, partial(simpler_cases, domain), fails)
@@ -123,7 +159,7 @@ class KeyBuilder:
             return examples[:1]
         generated = self._generated(criterion) if criterion.generator else self._explored(criterion)
         self._allow_other_roundings(criterion, generated)
-        self._require_variety(criterion, generated, examples)
+        self._require_unseen_inputs(criterion, generated)
         small = sorted((each for each in generated if not each.large), key=lambda each: size_of(each.case))
         entries = (
             small
@@ -153,6 +189,16 @@ class KeyBuilder:
                 entry.readings += [
                     each for each in (*other.answers, *other.readings) if each not in entry.readings
                 ]
+
+    def _unlisted_roundings(self, criterion: Criterion, entries: list[Entry]) -> list[Entry]:
+        """The course's own judge knows nothing of a rounding's edge, so those inputs are left out."""
+        if criterion.generator or not (criterion.answers or criterion.accept):
+            return []
+        if not self._references.guarded(self._question.spec_id, Guards()):
+            return []
+        judge = self._code.judge(criterion)
+        runs = other_roundings(self._references, self._question, entries, not self._shows_a_half)
+        return [entry for entry, outcome in runs if judge.outcome(entry, outcome)]
 
     @cached_property
     def _shows_a_half(self) -> bool:
@@ -239,17 +285,29 @@ class KeyBuilder:
             explorer = Explorer(domain, self.inputs.facts, self._reference, self._question.plan, rng)
             is_scouted = not (self._question.problem.program or self._question.plan.samples)
             choose = explorer.explore if is_scouted else explorer.take_small
-            ranked = choose(wanted)
+            choice = choose(wanted)
         self._reference.close()  # The mutants have run in that worker.
-        answered = self._answered(criterion, ranked[:wanted], rng)
+        answered = self._answered(criterion, choice.chosen + choice.extras, rng)
+        if edges := set(map(id, self._unlisted_roundings(criterion, [entry for _, entry in answered]))):
+            answered = [pair for pair in answered if id(pair[1]) not in edges]
         if ties := self._open_ties(criterion, [entry for _, entry in answered]):
             self.unmarked_ties += ties
-            spare = self._answered(criterion, ranked[wanted : _SPARE_FOR_TIES * wanted], rng)
+            spare = self._answered(criterion, choice.spares[: _SPARE_FOR_TIES * len(ties)], rng)
             ties += self._open_ties(criterion, [entry for _, entry in spare])
             tied = set(map(id, ties))
-            answered = [pair for pair in answered + spare if id(pair[1]) not in tied][:wanted]
+            answered = [pair for pair in answered + spare if id(pair[1]) not in tied][: len(answered)]
             answered.sort(key=lambda pair: pair[0].excess)
         self._note_scarcity(criterion, len(answered), explorer.tries, explorer.valid)
+        if self._question.plan.methods and is_scouted:
+            count = max(wanted // _CASES_PER_LONG_SERIES, _FEWEST_LONG_SERIES)
+            is_fair = partial(self._is_fair_series, criterion)
+            series = [
+                *long_series(domain, rng, count, is_fair),
+                *churning_series(domain, rng, count, is_fair),
+            ]
+            answered = sorted(
+                answered + self._answered(criterion, series, rng), key=lambda pair: pair[0].excess
+            )
         return [replace(entry, draw=number) for number, (_, entry) in enumerate(answered)]
 
     def _answered(self, criterion: Criterion, trials: list[Trial], rng: Random) -> list[tuple[Trial, Entry]]:
@@ -265,9 +323,32 @@ class KeyBuilder:
                 self._drop(criterion, case, outcome)
         return answered
 
+    def _is_fair_series(self, criterion: Criterion, case: CaseData) -> bool:
+        """Whether the reference answers a long series, without a tie, and briefly enough to keep."""
+        outcome = self._reference.one(self._question.plan, case)
+        if (
+            outcome.fault
+            or len(msgspec.json.encode([outcome.observed, outcome.printed])) > _LONGEST_SERIES_BYTES
+        ):
+            return False
+        entry = self._entry(criterion, case, outcome)
+        return entry is not None and not self._open_ties(criterion, [entry])
+
+    def without_open_ties(self, key: ProblemKey) -> ProblemKey:
+        """A key that an earlier release built may hold inputs that must not cost a mark."""
+        kept = []
+        for criterion, entries in zip(self._question.criteria, key, strict=True):
+            generated = [entry for entry in entries if entry.draw is not None and not entry.is_contrast]
+            tied = set(map(id, self._open_ties(criterion, generated)))
+            untied = [entry for entry in entries if id(entry) not in tied]
+            kept.append(untied if len(tied) < len(generated) else entries)
+        return kept
+
     def _open_ties(self, criterion: Criterion, entries: list[Entry]) -> list[Entry]:
         """Return the entries that turn on a tie which nothing in the course settles."""
-        if criterion.generator or criterion.answers or criterion.accept or self._shows_a_tie:
+        if criterion.generator or criterion.answers or criterion.accept or not entries:
+            return []
+        if not self._references.guarded(self._question.spec_id, Guards(turns_ties=True)) or self._shows_a_tie:
             return []
         return decided_by_a_tie(self._references, self._question, entries)
 
@@ -389,10 +470,9 @@ class KeyBuilder:
             self._code.fail_at_example(example, message)
         return entry
 
-    def _require_variety(self, criterion: Criterion, generated: list[Entry], examples: list[Entry]) -> None:
-        """Otherwise a constant, or a table of the examples, would earn the marks."""
+    def _require_unseen_inputs(self, criterion: Criterion, generated: list[Entry]) -> None:
+        """Otherwise a table of the examples would earn the marks."""
         shown = {identity(example.case()) for example in self._question.problem.all_examples()}
-        first = (generated + examples)[0].answers[0] if generated or examples else None
         name = self._name_of(criterion)
         if not any(identity(entry.case) not in shown for entry in generated):
             if criterion.name in self.scarce:
@@ -404,8 +484,3 @@ class KeyBuilder:
             refusal = self._last_refusal
             cause = f": the reference fails with {describe_fault(refusal)}" if refusal else ""
             raise GraderError(f"{name} has too few cases{cause}; it needs a generator of varied inputs")
-        is_refusal = first is not None and self._question.refusal(first)  # See `_contrasts`.
-        if not is_refusal and all(first in entry.answers for entry in generated + examples):
-            raise GraderError(
-                f"every case of {name} has the same answer; it needs a generator of varied inputs"
-            )

@@ -40,6 +40,11 @@ class Judge:
         self._question, self._acceptor = question, acceptor
 
     def outcome(self, entry: Entry, outcome: Outcome) -> WrongCase | None:
+        if entry.must_not_answer:
+            if self._call(_expecting_the_constant(entry), outcome):
+                return None
+            wrong = self._call(replace(entry, must_not_answer={}), outcome)
+            return wrong and wrong._replace(entry=entry)
         if entry.must_not_refuse:
             is_by_status = any(each.name == entry.must_not_refuse for each in self._question.channels)
             if is_by_status and outcome.fault:
@@ -60,6 +65,8 @@ class Judge:
     def answer(self, entry: Entry, answer: Answer, outcome: Outcome) -> WrongCase | None:
         """`answer` may be partial, as an example's is."""
         expected, channels = entry.answers[0], self._question.channels
+        if entry.must_not_answer and self.answer(_expecting_the_constant(entry), answer, outcome):
+            return None
         if entry.must_not_refuse and self._question.refusal(answer) != entry.must_not_refuse:
             return None
         if "raises" in answer or "raises" in expected:
@@ -118,6 +125,10 @@ class Judge:
             if name not in observed and (mismatch := (kept := KeptArgument(name)).compare(before, after)):
                 return WrongCase("changed", entry, outcome, kept, mismatch)
         return None
+
+
+def _expecting_the_constant(contrast: Entry) -> Entry:
+    return Entry(contrast.case, [contrast.must_not_answer], unrounded=contrast.unrounded)
 
 
 def _compare(

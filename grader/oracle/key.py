@@ -18,8 +18,15 @@ class Entry(Struct, omit_defaults=True):
     large: bool = False  # Far beyond the examples, so running out of time, memory or stack costs no mark.
     once: bool = False  # The reference itself answers differently when called again.
     unrounded: bool = False  # In this criterion the reference prints floats with all their digits.
-    must_not_refuse: str = ""  # Its criterion's answer is always this refusal. Nothing else is judged here.
+    # A contrast is an input of another criterion, added to one whose own answer never varies. One of these
+    # two holds that answer. All that is judged on a contrast is whether the code gives that answer there too.
+    must_not_refuse: str = ""
+    must_not_answer: Answer = {}
     not_for: list[str] = []  # In a kit: the languages whose students are not marked on it.
+
+    @property
+    def is_contrast(self) -> bool:
+        return bool(self.must_not_refuse or self.must_not_answer)
 
 
 ProblemKey = list[list[Entry]]  # One list for each criterion.

@@ -46,6 +46,9 @@ class LiveOracle(Oracle):
         depends_on = ("key", self.course.hash, str(self.seed), question.spec_id, question.id)
         return cache.remember(depends_on, ProblemKey, lambda: self.builder(question).key())
 
+    def without_open_ties(self, question: Question, key: ProblemKey) -> ProblemKey:
+        return self.builder(question).without_open_ties(key)
+
     def _narrow(self, question: Question, language: str, limits: Limits) -> ProblemKey:
         from grader.oracle.portability import places_kept  # Python's path does not need it.
 
@@ -83,7 +86,7 @@ class LiveOracle(Oracle):
         if (
             wrong.entry.draw is None
             or wrong.kind not in _WORTH_SHRINKING
-            or wrong.entry.must_not_refuse
+            or wrong.entry.is_contrast
             or criterion.timed
         ):
             return wrong

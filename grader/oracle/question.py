@@ -7,6 +7,7 @@ from grader.course.signature import Signature
 from grader.oracle.key import Answer
 from grader.protocol.replies import Outcome
 from grader.protocol.requests import Form, Plan, Script, script_key
+from grader.results import is_shown
 
 
 class Question:
@@ -54,6 +55,9 @@ class Question:
         """The exception, or the channel, by which an answer turns its input down. Empty if it does not."""
         settling = (each.name for each in self.channels if each.settles(answer.get(each.name)))
         return answer.get("raises") or next(settling, "")
+
+    def is_visible(self, criterion: Criterion) -> bool:
+        return is_shown(criterion.visibility or self.problem.visibility)
 
     def is_constant(self, criterion: Criterion) -> bool:
         """Whether there is just one input, as for a variable or a function without parameters."""

@@ -17,4 +17,5 @@ EXIT_OUT_OF_MEMORY = 114
 TOP_LEVEL = "<top>"  # In an outline, the name of the statements outside any definition.
 COMPUTED_NAME = "<computed>"  # In an outline, a use of something that only a run can name, as `eval` makes.
 OWN_NAME = "<own>."  # In a ban, the prefix of one of the student's own functions or classes.
+RAISED = "<raised>"  # In a series of calls, a record of this name holds the `error` that a call raised.
 NOT_A_SUBCLASS = "it does not inherit from its base"  # The message of that `signature` fault.

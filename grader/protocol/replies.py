@@ -218,6 +218,8 @@ class Sighting(Struct, array_like=True):
     features: list[int] = []  # Each way that a branch or a comparison went.
     label: str = ""  # The answer, if it is one of a few such as True.
     has_floats: bool = False
+    digest: int = 0  # Equal answers have equal digests.
+    steps: int = 0  # Of loops and calls.
 
 
 class Scouted(Reply, tag="scouted"):

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Sequence
-from itertools import chain, repeat
+from itertools import chain, groupby, repeat
 from typing import Any
 
 from msgspec import Struct
@@ -21,6 +21,8 @@ from grader.reports.quoting import fault_rows
 Sources = dict[str, str]
 _INLINE_WIDTH = 50
 _MOST_OTHERS = 6
+_LONGEST_RUN = 3
+_CALLS_AT_EACH_END = 10
 
 
 class Exhibit(Struct):
@@ -97,7 +99,9 @@ class CaseInputs(Exhibit):
                 rows.append(
                     ("beside", [f"{other}, which gets each call too"]) if plan.methods else ("after", [other])
                 )
-            rows.append(("call", [call] * case.get("times", 1) + method_calls(notation, plan, case)))
+            rows.append(
+                ("call", [call] * case.get("times", 1) + _abridged(method_calls(notation, plan, case)))
+            )
         rows += [("with", [notation.assignment(name, code)]) for name, code in plan.replace.items()]
         if "argv" in case or plan.observes("status"):
             rows.append(("arguments", [one_line(shlex.join(case.get("argv", ())), 200) or "(none)"]))
@@ -240,6 +244,18 @@ def method_calls(notation: Notation, plan: Plan, case: CaseData) -> list[str]:
         notation.method_call(name, None if plan.methods.get(name) == "variable" else written(name, args))
         for name, *args in case.get("calls", ())
     ]
+
+
+def _abridged(calls: list[str]) -> list[str]:
+    """Write a run of one call once, and leave out the middle of a series that is still long."""
+    lines = []
+    for call, run in groupby(calls):
+        count = len(list(run))
+        lines += [f"{call}    ({count} times)"] if count > _LONGEST_RUN else [call] * count
+    if len(lines) <= 3 * _CALLS_AT_EACH_END:
+        return lines
+    omitted = f"({plural(len(lines) - 2 * _CALLS_AT_EACH_END, 'more line')})"
+    return [*lines[:_CALLS_AT_EACH_END], omitted, *lines[-_CALLS_AT_EACH_END:]]
 
 
 def _method_result(painter: Painter, value: Any) -> str:

@@ -44,6 +44,10 @@ class Finding(Topic):
 class Hint(Topic):
     COURSES_OWN = "{text}"
     BOTH = "{first} {second}"
+    ALSO_WITH_STAND_INS = (
+        "Mending {helpers} will not be enough. With {helpers:a working one|working ones} in place of yours, "
+        "this part still fails: {summary} (line {line})."
+    )
     ENDLESS_LOOP = "Look for a loop whose condition never becomes false."
     TOO_SLOW = (
         "It was still getting on when its time ran out. Look for "

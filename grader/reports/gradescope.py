@@ -6,18 +6,28 @@ from msgspec.structs import replace
 
 from grader.display import visible
 from grader.reports.json import ascii_json
-from grader.reports.wording import breakdown, has_grader_error, is_withheld, out_of, section_notes
+from grader.reports.wording import (
+    breakdown,
+    has_grader_error,
+    is_withheld,
+    out_of,
+    problems_of,
+    section_notes,
+)
 from grader.results import REVEALS, ProblemResult, Report, Reveal, restricted, stage_of
 
 _FAULT = (
     "The grader failed on part of this submission, so there is no total yet. Please tell your instructor."
 )
+_HELD = "Part of this submission must be marked by a person, so there is no total yet."
 
 
 def render(report: Report) -> str:
     """Gradescope hides the total and each hidden test, so those go in. The rest is the student's view."""
     views = {reveal: restricted(report, "full", reveal) for reveal in REVEALS}
     lines = [_FAULT] * has_grader_error(report) + views["none"].notes
+    if is_held := any(problem.is_held for problem in problems_of(report)):
+        lines.insert(0, _HELD)
     tests: list[dict[str, Any]] = []
     for number, section in enumerate(report.sections, 1):
         seen = {reveal: view.sections[number - 1] for reveal, view in views.items()}
@@ -36,7 +46,7 @@ def render(report: Report) -> str:
         lines += [f"{section.title}{marked}{marks}", *section_notes(seen["none"])]
         tests += own if section.counted else []
     formats = dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text")
-    score = {} if report.score is None else {"score": report.score}
+    score = {} if report.score is None or is_held else {"score": report.score}
     return ascii_json(
         {
             **score,

@@ -19,7 +19,10 @@ def test_it_reads_what_click_would(pairs):
     arguments = [str(ROOT), *(word for pair in pairs for word in pair)]
     if plain := plain_check(arguments):
         read = check_command.make_context("check", arguments).params
-        assert {name: value for name, value in read.items() if value} == {"form": "text"} | plain
+        assert {name: value for name, value in read.items() if value} == {
+            "form": "text",
+            "reveal": "none",
+        } | plain
 
 
 @pytest.mark.parametrize(("more", "is_plain"), [([], True), (["--spec", "life"], True), (["--watch"], False)])

@@ -1,5 +1,7 @@
 """The shrinker's invariants, on a generator with a precondition."""
 
+import time
+from itertools import count
 from random import Random
 
 from hypothesis import assume, given
@@ -35,3 +37,15 @@ def test_the_result_fails_is_no_larger_and_is_the_generators(seed, threshold):
 @given(st.integers(0, 10_000))
 def test_a_failure_on_any_input_shrinks_to_the_simplest(seed):
     assert shrunk(sorted_numbers(Random(seed)), sorted_numbers, lambda case: True).case == {"args": [[1]]}
+
+
+def test_a_slow_machine_finds_the_same_input(monkeypatch):
+    start = sorted_numbers(Random(3))
+
+    def fails(case):
+        return sum(case["args"][0]) >= 40
+
+    expected = shrunk(start, sorted_numbers, fails).case
+    for clock in ("monotonic", "perf_counter", "process_time", "time"):
+        monkeypatch.setattr(time, clock, count(step=3600).__next__)
+    assert shrunk(start, sorted_numbers, fails).case == expected != start.case

@@ -40,6 +40,8 @@ def _pushed(value, places, edge, if_exact):
     return value + way * 1e-12 * max(abs(value), 10.0**-places)
 
 def rounded(value, places):
+    if type(value).__name__ in ("ndarray", "Series", "DataFrame") and type(places) is int:
+        return _each_of(value, lambda item: rounded(item, places))
     if not (isinstance(value, float) and type(places) is int and abs(value) < 1e15 and abs(places) < 12):
         return value
     if PUSHES:
@@ -49,7 +51,25 @@ def rounded(value, places):
         raise Unportable
     return value
 
+def _each_of(table, change):
+    if type(table).__name__ == "DataFrame":
+        return table.apply(lambda column: _each_of(column, change))
+    if table.dtype.kind != "f" or not table.size:
+        return table
+    if type(table).__name__ == "Series":
+        return table.map(change)
+    return __import__("numpy").vectorize(change, otypes=[table.dtype])(table)
+
+def round_method(owner, *args, **options):
+    places = options.get("decimals", 0)
+    if type(owner).__name__ == "module":
+        return owner.round(rounded(args[0], args[1] if args[1:] else places), *args[1:], **options)
+    pushed = rounded(owner, args[0] if args else places)
+    return (type(owner)(pushed) if isinstance(owner, float) else pushed).round(*args, **options)
+
 def cut(value):
+    if PUSHES and type(value).__name__ in ("ndarray", "Series", "DataFrame"):
+        return _each_of(value, cut)
     return _pushed(value, 0, 0, False) if PUSHES and isinstance(value, float) else value
 
 def formatted(values, places):
@@ -135,6 +155,8 @@ class _Guarder(ast.NodeTransformer):
         name, value = _name_of(node), node.args[0] if len(node.args) == 1 else None
         if name == "round" and isinstance(node.func, ast.Name):
             node.func, node.args = self._guard("round_"), [node.func, *node.args]
+        elif name in ("round", "around") and isinstance(node.func, ast.Attribute):
+            node.args, node.func = [node.func.value, *node.args], self._guard("round_method")
         elif (
             value
             and not isinstance(value, ast.Starred)

@@ -1,6 +1,9 @@
 """Code that a student can paste into their file to see a failure for themselves."""
 
 import ast
+import textwrap
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 from grader.languages.language import Replay
@@ -10,6 +13,7 @@ from grader.protocol.tables import TABLE_MAKERS, is_table
 from grader.protocol.values import MAKE_ARRAY, Record, Yielded, decode
 
 _MAX_CHARACTERS = 2500
+_LONGEST_RUN = 3
 
 
 def snippet(replay: Replay) -> str:
@@ -46,7 +50,7 @@ def _lines(replay: Replay) -> list[str]:
         lines.append(f"{spelled(plan.name)}({', '.join(map(_source, case['before']))})")
     lines += [call] * (case.get("times", 1) - 1)
     if plan.methods:
-        shown = [f"it = {call}", *map(_shown_call, replay.method_calls, replay.expected_errors)]
+        shown = [f"it = {call}", *_looped(map(_shown_call, replay.method_calls, replay.expected_errors))]
     elif left_behind:
         return [*lines, call, f"print({left_behind})"]
     elif not plan.observes("result"):
@@ -54,6 +58,14 @@ def _lines(replay: Replay) -> list[str]:
     else:
         shown = [f"print({_readable(call, replay.mismatch)})"]
     return lines + shown + (shown if replay.twice else [])
+
+
+def _looped(statements: Iterable[str]) -> Iterator[str]:
+    for statement, run in groupby(statements):
+        if (count := len(list(run))) > _LONGEST_RUN:
+            yield f"for _ in range({count}):\n{textwrap.indent(statement, '    ')}"
+        else:
+            yield from [statement] * count
 
 
 def _shown_call(call: str, expected_error: str | None) -> str:

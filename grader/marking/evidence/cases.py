@@ -1,22 +1,31 @@
 """Run a problem's cases. A shared worker may only award marks: a failure counts once it is seen alone."""
 
 import contextlib
+import heapq
 from collections.abc import Generator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from operator import itemgetter
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from grader.course.precondition import Precondition
 from grader.marking.evidence.verdict import Verdict
 from grader.oracle.judge import WrongCase
-from grader.oracle.key import Entry, ProblemKey
+from grader.oracle.key import Entry, ProblemKey, identity
 from grader.oracle.oracle import Oracle
 from grader.oracle.question import Question
 from grader.protocol.replies import Outcome
-from grader.protocol.requests import Plan
+from grader.protocol.requests import CaseData, Plan
 from grader.protocol.values import decode, has_tuples
 from grader.sandbox.runner import Runner
 
+if TYPE_CHECKING:
+    from grader.marking.evidence.growth import Growth
+
 _RUNNING_OUT = ("time", "sleep", "memory", "crash")  # A C stack overflows with a crash.
+_COSTLIEST_TRIED = 3
+_SHORT_LIMIT, _MOST_STOPS = 1 / 20, 4  # For the inputs that follow one on which the code was excused.
 
 
 class Cases:
@@ -29,6 +38,8 @@ class Cases:
         self.prefers_lists = False  # It gave lists where the reference gives tuples.
         self.passed: list[Entry] = []
         self.called: set[str] = set()  # The stand-ins that it did call.
+        self._costs: list[tuple[float, CaseData]] = []  # The CPU time of each case that it passed.
+        self._excuses: dict[bytes, bool] = {}  # By large input on which it ran out: whether that is excused.
 
     def key(self) -> ProblemKey:
         return self._oracle.key_for(self._question, self._runner.language)
@@ -45,7 +56,10 @@ class Cases:
 
     def try_new_entry(self, index: int, entry: Entry, alone: bool = False) -> WrongCase | None:
         """One that is not from the key, and so may not suit the student's language."""
-        wrong = self.try_entry(index, entry, alone)
+        (outcome,) = self.outcomes([entry], alone)
+        wrong = self._oracle.judge(self._question, self._question.criteria[index]).outcome(entry, outcome)
+        if wrong and wrong.outcome.was_stopped:
+            return wrong
         return wrong if wrong and self._oracle.suits(self._question, self._runner.language, entry) else None
 
     def verdict(self, index: int, known: Verdict | None = None) -> Verdict | None:
@@ -79,41 +93,103 @@ class Cases:
 
     def try_entry(self, index: int, entry: Entry, alone: bool = False) -> WrongCase | None:
         (outcome,) = self.outcomes([entry], alone)
-        if self.is_excused(entry, outcome):
+        if self._is_excused(index, entry, outcome):
             return None
         return self._oracle.judge(self._question, self._question.criteria[index]).outcome(entry, outcome)
 
-    def is_excused(self, entry: Entry, outcome: Outcome) -> bool:
-        """Marks never turn on size: to run out of anything on a large input costs none."""
+    def _has_run_out(self, entry: Entry, outcome: Outcome) -> bool:
+        """Whether the input is large, and the code ran out of time, memory, stack or digits on it."""
         fault = outcome.fault or (outcome.again and outcome.again.fault)
         if not (entry.large and fault):
             return False
         signs = self._runner.language.signs(fault)
         return fault.kind in _RUNNING_OUT or "out of stack" in signs or "number too large" in signs
 
+    def _is_excused(self, index: int, entry: Entry, outcome: Outcome) -> bool:
+        """A right answer is not penalised for running out, if its cost really grows with its input."""
+        fault = outcome.fault or (outcome.again and outcome.again.fault)
+        if not (fault and self._has_run_out(entry, outcome)):
+            return False
+        if (case := identity(entry.case)) not in self._excuses:
+            if "out of stack" in self._runner.language.signs(fault):
+                self._excuses[case] = self._growth(index).explains_depth(entry.case)
+            elif fault.kind in ("time", "sleep", "memory"):
+                self._excuses[case] = self._growth(index).explains_time(entry.case)
+            else:
+                self._excuses[case] = True
+        return self._excuses[case]
+
+    def _growth(self, index: int) -> "Growth":
+        from grader.marking.evidence.growth import Growth  # Few submissions ever run out.
+
+        question = self._question
+        precondition = Precondition(question.criteria[index].requires, question.spec, question.problem)
+        costliest = heapq.nlargest(_COSTLIEST_TRIED, self._costs, key=itemgetter(0))
+        passed = [
+            self.key()[index][0].case,
+            *(case for _, case in costliest + self._costs[-_COSTLIEST_TRIED:]),
+        ]
+        return Growth(
+            partial(self._run, alone=False), replace(self._plan, cleared=self._cleared), precondition, passed
+        )
+
     def wrongs(self, index: int, entries: Sequence[Entry]) -> Generator[WrongCase, None, None]:
-        """Unconfirmed, and up to the first large input on which the code runs out."""
+        """Yield the failures among these entries. None of them has been confirmed alone."""
+        yield from self._wrongs_among(index, [entry for entry in entries if not entry.must_not_answer])
+        # Another criterion charges for these. Here they only expose code that gives one answer to most.
+        contrasts = [entry for entry in entries if entry.must_not_answer]
+        if 2 * len(failures := list(self._wrongs_among(index, contrasts))) > len(contrasts):
+            yield from failures
+
+    def _wrongs_among(self, index: int, entries: Sequence[Entry]) -> Generator[WrongCase, None, None]:
+        if not entries:
+            return
         judge = self._oracle.judge(self._question, self._question.criteria[index])
         with contextlib.closing(self.outcomes(entries)) as outcomes:
-            for entry, outcome in zip(entries, outcomes, strict=True):
-                if self.is_excused(entry, outcome):
+            for position, (entry, outcome) in enumerate(zip(entries, outcomes, strict=True)):
+                if self._has_run_out(entry, outcome):
+                    outcomes.close()  # The worker has run ahead, and judging this may need it.
+                    if self._is_excused(index, entry, outcome):
+                        yield from self._wrong_values_among(index, entries[position + 1 :])
+                    else:
+                        yield from filter(None, [judge.outcome(entry, outcome)])
+                        yield from self._wrongs_among(index, entries[position + 1 :])
                     return
                 self._notice_habits(entry, outcome)
+                if entry.must_not_answer and outcome.was_stopped:
+                    return
                 if wrong := judge.outcome(entry, outcome):
                     yield wrong
                 else:
                     self.passed.append(entry)
+                    self._costs.append((outcome.cpu, entry.case))
+
+    def _wrong_values_among(self, index: int, larger: Sequence[Entry]) -> Generator[WrongCase, None, None]:
+        """Slow code may still be quick on some larger inputs, and a wrong answer to one of those counts."""
+        judge = self._oracle.judge(self._question, self._question.criteria[index])
+        plan = replace(self._plan, cleared=self._cleared, seconds=self._plan.seconds * _SHORT_LIMIT)
+        stops = 0
+        with contextlib.closing(
+            self._run(plan, [entry.case for entry in larger], self._is_alone)
+        ) as outcomes:
+            for entry, outcome in zip(larger, outcomes, strict=True):
+                stops += outcome.was_stopped
+                if stops > _MOST_STOPS:
+                    return
+                if entry.large and not self._has_run_out(entry, outcome):
+                    yield from filter(None, [judge.outcome(entry, outcome)])
 
     def outcomes(
         self, entries: Sequence[Entry], alone: bool = False, traces: bool = False
     ) -> Generator[Outcome, None, None]:
-        references, spec_id = self._oracle.references, self._question.spec_id
         plan = replace(self._plan, traces=traces, cleared=self._cleared)
-        cases = [entry.case for entry in entries]
+        return self._run(plan, [entry.case for entry in entries], alone or self._is_alone)
+
+    def _run(self, plan: Plan, cases: Sequence[CaseData], alone: bool) -> Generator[Outcome, None, None]:
+        references, spec_id = self._oracle.references, self._question.spec_id
         if plan.mistake:
             yield from (references.outcome(spec_id, plan, case) for case in cases)
             return
-        alone = alone or self._is_alone
         runner = self._runner.alone() if alone else self._runner
         stand_in = references.standing_in(spec_id, plan, alone) if plan.stand_ins else None
         with contextlib.ExitStack() as stack:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from grader.course.model import Criterion, typed_lines, without_blanks
 from grader.course.precondition import Precondition
+from grader.course.shown import source_of_inputs
 from grader.languages.registry import PYTHON
 from grader.oracle.generate.aims import aim
 from grader.oracle.generate.maker import Maker, neighbours
@@ -37,27 +38,34 @@ class Trial(NamedTuple):
 
 class Domain:
     def __init__(self, question: Question, criterion: Criterion, facts: ReferenceFacts) -> None:
-        self.places = places = Places(question.spec, question.problem)
+        self.places = places = Places(question.spec, source_of_inputs(question.problem, criterion))
         self._types_them = question.problem.program  # A line for each argument.
         self.precondition = Precondition(criterion.requires, question.spec, question.problem)
         aim(self.precondition.tree.body, dict(zip(question.parameters, places.arguments, strict=False)))
         stated = (node.value for node in ast.walk(self.precondition.tree) if isinstance(node, ast.Constant))
-        self._constants = sorted(
+        self.constants = sorted(
             {*facts.numbers, *(each for each in stated if isinstance(each, (int, float)))}
         )
         texts = [place for place in places.all if place.type.kind == "str"]
         self.text_kinds = {place: TextKind(place, texts, facts.word_groups) for place in texts}
         conformed = (map(Place.conformed, places.arguments, args) for args in places.examples)
-        self._examples = [args for args in map(list, conformed) if args]
+        self.examples = [args for args in map(list, conformed) if args]
         self._largest = _LARGEST_TO_COMPUTE_ON if self.precondition.grows_with_numbers() else math.inf
 
     def is_free_text(self, place: Place) -> bool:
         return place in self.text_kinds and not self.text_kinds[place].is_closed
 
+    def is_editable_text(self, place: Place) -> bool:
+        """A numeral stays one after most edits, and `is_stray` finds the others."""
+        return self.is_free_text(place) or (place in self.text_kinds and self.text_kinds[place].is_numeral)
+
+    def maker(self, rng: Random) -> Maker:
+        return Maker(rng, self.text_kinds, self.constants)
+
     def drawn(self, rng: Random, parents: Sequence[list[Any]] = ()) -> Trial | None:
         """A new input, or a change to an example or to one of `parents`. None if it breaks `requires`."""
-        places, maker = self.places, Maker(rng, self.text_kinds, self._constants)
-        valid = parents if parents and rng.random() < 0.7 else self._examples
+        places, maker = self.places, self.maker(rng)
+        valid = parents if parents and rng.random() < 0.7 else self.examples
         if valid and rng.random() < (0.7 if parents else 0.2):
             args, donor = list(rng.choice(valid)), rng.choice(valid)
             for _ in range(rng.choice((1, 1, 2, 3)) if args else 0):
@@ -72,7 +80,7 @@ class Domain:
         return self.trial(args, [[method.name, *maker.arguments(method, own)] for method, own in chosen])
 
     def near_examples(self) -> Iterator[Trial]:
-        for args in self._examples if not self.places.methods else ():
+        for args in self.examples if not self.places.methods else ():
             for at, place in enumerate(self.places.arguments[: len(args)]):
                 changed = (
                     [*args[:at], value, *args[at + 1 :]]
@@ -82,7 +90,7 @@ class Domain:
 
     def near_constants(self, rng: Random) -> Iterator[Trial]:
         """Each numeric parameter at and beside each constant and its first multiples, not left to chance."""
-        constants = [each for each in self._constants if abs(each) <= LARGEST_HINT]
+        constants = [each for each in self.constants if abs(each) <= LARGEST_HINT]
         constants = rng.sample(constants, min(len(constants), _MOST_CONSTANTS))
         for at, place in enumerate(self.places.arguments if not self.places.methods else ()):
             if place.type.kind not in ("int", "float"):
@@ -90,9 +98,9 @@ class Domain:
             step, convert = (1, int) if place.type.kind == "int" else (0.01, float)
             values = (v for each in constants for v in (each - step, each, each + step, 2 * each, 3 * each))
             for value in (convert(round(each, 9)) for each in values):
-                maker = Maker(rng, self.text_kinds, self._constants)
+                maker = self.maker(rng)
                 args = maker.arguments(self.places.signature, self.places.arguments)
-                bases = (each for each in (args, *self._examples) if at < len(each))
+                bases = (each for each in (args, *self.examples) if at < len(each))
                 trials = (self.trial([*each[:at], value, *each[at + 1 :]], []) for each in bases)
                 yield from islice(filter(None, trials), 1)
 
@@ -110,11 +118,15 @@ class Domain:
         excess = max((place.excess(value) for place, value in given), default=0)
         if excess > self._largest or not self.precondition.holds(case):
             return None
-        texts = (pair for place, value in given for pair in place.walk(value)) if self.text_kinds else ()
-        is_stray = any(self._is_stray(place, value) for place, value in texts)
-        return Trial(args, case, excess, is_stray)
+        if len(calls) > _MOST_CALLS:
+            excess = max(excess, len(calls))
+        return Trial(args, case, excess, any(self.is_stray(place, value) for place, value in given))
 
-    def _is_stray(self, place: Place, value: Any) -> bool:
+    def is_stray(self, place: Place, value: Any) -> bool:
+        """Whether a value holds free text where the examples show a closed kind."""
+        return bool(self.text_kinds) and any(self._is_stray_text(*part) for part in place.walk(value))
+
+    def _is_stray_text(self, place: Place, value: Any) -> bool:
         is_stated = place.pattern or place.alphabet or place.choices
         return (
             isinstance(value, str)

@@ -12,6 +12,8 @@ from random import Random
 from typing import Any, NamedTuple
 
 from grader.oracle.generate.domain import Domain, Trial
+from grader.oracle.generate.magnify import with_large_counts, with_large_numbers
+from grader.oracle.generate.near_misses import NearMisses
 from grader.oracle.generate.reference_facts import ReferenceFacts
 from grader.oracle.key import identity, size_of
 from grader.protocol.replies import Scouted, Sighting
@@ -37,6 +39,12 @@ class Found(NamedTuple):
     is_heavy: bool = False
 
 
+class Choice(NamedTuple):
+    chosen: list[Trial]  # There are as many of these as were wanted, if so many exist.
+    extras: list[Trial]  # These aim at particular mistakes, and come on top.
+    spares: list[Trial]  # These can take the place of any that are left out later.
+
+
 class Explorer:
     def __init__(
         self, domain: Domain, facts: ReferenceFacts, reference: Runner, plan: Plan, rng: Random
@@ -52,8 +60,7 @@ class Explorer:
         self._found: list[Found] = []
         self.tries = self.valid = 0  # Against `requires`.
 
-    def explore(self, wanted: int) -> list[Trial]:
-        """Return inputs in order of merit. Those beyond the first `wanted` are spares."""
+    def explore(self, wanted: int) -> Choice:
         pool = max(wanted, _FEWEST_TRIED)
         neighbours = self._new(self._domain.near_examples())
         neighbours = self._rng.sample(neighbours, min(len(neighbours), wanted // 5))
@@ -64,7 +71,12 @@ class Explorer:
         parents += [each.trial.args for each in usable[: len(parents)] if not each.trial.is_stray]
         self._scout(self._drawn(max(pool, 2 * (wanted - len(usable))), parents))
         self._scout_heavy(wanted)
-        usable = self._usable()
+        near_misses, reached = self._near_misses(wanted, self._usable())
+        usable = [
+            each
+            for each in self._usable()
+            if not (each.trial.is_stray and reached and reached.issuperset(each.sighting.features))
+        ]
         novel, ordinary = _novel(usable), [each for each in usable if not each.trial.is_stray]
         near = (each for each in ordinary if each.trial in neighbours)
         ranked = _unique([*novel, *near, *_mixed(ordinary, wanted)])
@@ -83,15 +95,44 @@ class Explorer:
             if each.sighting.ending == "spent" and not known.issuperset(each.sighting.features)
         ]
         chosen = [*untried[:_FEW_SPARE], *ranked] if ranked else spare[:_MOST_SPARE]
-        return [each.trial for each in chosen]
+        trials = [each.trial for each in chosen]
+        extras = [*near_misses, *self._magnified(wanted, ranked[:wanted])]
+        return Choice(trials[:wanted], extras, trials[wanted:])
 
-    def take_small(self, wanted: int) -> list[Trial]:
+    def _near_misses(self, wanted: int, usable: list[Found]) -> tuple[list[Trial], set[int]]:
+        """Return them with the features that the search reached by inputs of the examples' own kind."""
+
+        def scout(trials: Iterable[Trial], mutants: list[str]) -> Scouted:
+            return self._ask(list(trials), _SMALL_STEPS, mutants)
+
+        if self._plan.methods or any(each.is_heavy or each.sighting.has_floats for each in usable):
+            return [], set()
+        search = NearMisses(self._domain, self._rng, self._new, scout)
+        known = [(each.trial, each.sighting) for each in usable]
+        return search.chosen(known, wanted, self._facts.lax_mutants()), search.ordinary_features
+
+    def _magnified(self, wanted: int, chosen: list[Found]) -> list[Trial]:
+        """Return some small inputs again, with their equal numbers, or their counts, made large."""
+        small = [each for each in chosen if not (each.trial.excess or each.trial.is_stray or each.is_heavy)]
+        if self._plan.methods or any(each.sighting.has_floats for each in small):
+            return []
+        found = []
+        for magnify, count in ((with_large_numbers, wanted // 12), (with_large_counts, wanted // 25)):
+            made = (magnify(self._domain, each.trial.args, self._rng) for each in _by_turns(small))
+            trials = self._new(islice(filter(None, made), 2 * count))
+            sightings = self._ask(trials, _SMALL_STEPS, []).sightings
+            answered = [each for each in map(Found, trials, sightings) if each.sighting.ending == "answered"]
+            found += [each.trial for each in _by_turns(answered)[:count]]
+        return found
+
+    def take_small(self, wanted: int) -> Choice:
         """For a program or a random function, on which the reference is not watched."""
         found = self._new(islice(self._domain.near_constants(self._rng), wanted // 4))
         found += self._drawn(max(2 * wanted, _FEWEST_TRIED), [])
         small = [each for each in found if not each.excess and not each.is_stray] or found
         least = min(small, key=lambda each: size_of(each.case), default=None)
-        return [least, *(each for each in small if each is not least)] if least else []
+        trials = [least, *(each for each in small if each is not least)] if least else []
+        return Choice(trials[:wanted], [], trials[wanted:])
 
     def _new(self, trials: Iterable[Trial]) -> list[Trial]:
         new = []

@@ -35,7 +35,7 @@ class Inputs:
     def __init__(self, code: CourseCode, seed: int) -> None:
         self._code, self._question, self._seed = code, code.question, seed
         self._replays: Memo[Candidate | None] = Memo(_REMEMBERED_EDITS)
-        self._domains: dict[str | None, Domain] = {}
+        self._domains: dict[tuple[str | None, str | None], Domain] = {}
         self._preconditions: dict[str | None, Precondition] = {}
 
     def random_for(self, criterion: Criterion, number: int | str) -> Random:
@@ -55,9 +55,9 @@ class Inputs:
     def domain(self, criterion: Criterion) -> Iterator[Domain]:
         """For a criterion with no generator. An annotation that is not enough is a mistake in the spec."""
         try:
-            if criterion.requires not in self._domains:
-                self._domains[criterion.requires] = Domain(self._question, criterion, self.facts)
-            yield self._domains[criterion.requires]
+            if (key := (criterion.requires, criterion.visibility)) not in self._domains:
+                self._domains[key] = Domain(self._question, criterion, self.facts)
+            yield self._domains[key]
         except Unsupported as error:
             self._code.fail("signature", str(error))
 

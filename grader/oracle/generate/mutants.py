@@ -77,6 +77,34 @@ def mutants_in(statement: ast.stmt, file: str, source: str, owner: str) -> Itera
             yield Mutant(file, owner, node.lineno, before + text + after)
 
 
+def without_one_condition(function: ast.FunctionDef) -> Iterator[ast.AST]:
+    """Yield copies in which one test always comes out one way, as if its author had forgotten it."""
+    for number, node in enumerate(ast.walk(function)):
+        for at in range(_conditions_in(node)):
+            mutant = copy.deepcopy(function)
+            _forget(list(ast.walk(mutant))[number], at)
+            yield mutant
+
+
+def _conditions_in(node: ast.AST) -> int:
+    if isinstance(node, ast.BoolOp):
+        return len(node.values)
+    if isinstance(node, ast.Compare):
+        return 2 if len(node.ops) == 2 else 0
+    return int(isinstance(node, (ast.If, ast.IfExp)))
+
+
+def _forget(node: ast.AST, at: int) -> None:
+    if isinstance(node, (ast.If, ast.IfExp)):
+        node.test = ast.Constant(False)
+    elif isinstance(node, ast.BoolOp):
+        node.values[at] = ast.Constant(isinstance(node.op, ast.And))
+    elif isinstance(node, ast.Compare):
+        if at == 0:
+            node.left = node.comparators[0]
+        del node.ops[at], node.comparators[at]
+
+
 def _nodes(node: ast.AST, parent: ast.AST) -> Iterator[tuple[ast.expr | ast.stmt, ast.AST]]:
     is_strict_flag = isinstance(node, ast.keyword) and node.arg == "strict"
     if is_strict_flag or isinstance(node, (ast.JoinedStr, ast.Assert)):

@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.course.model import Problem
 from grader.names import spellings
-from grader.oracle.generate.mutants import mutants_in
+from grader.oracle.generate.mutants import mutants_in, without_one_condition
 
 _MOST_MUTANTS = 40
 _LONGEST_WORD = 40
@@ -71,6 +71,16 @@ class ReferenceFacts:
             _text(statement, each.source, each.source.count("\n") - self._source.count("\n"))
             for statement in self._reached
             for each in mutants_in(statement, "", self._source, "")
+        ]
+        return found[:: len(found) // _MOST_MUTANTS + 1]
+
+    def lax_mutants(self) -> list[str]:
+        """The source of one definition each, in which one condition is no longer tested."""
+        found = [
+            ast.unparse(mutant)
+            for statement in self._reached
+            if isinstance(statement, ast.FunctionDef)
+            for mutant in without_one_condition(statement)
         ]
         return found[:: len(found) // _MOST_MUTANTS + 1]
 

@@ -4,11 +4,12 @@ What always holds:
 - Every input tried satisfies `requires`. If there is a generator, it made that input.
 - The best so far fails, and each new best is strictly smaller, so the search ends even without its limits.
 - No input is tested twice.
+- The limits count steps and never seconds, so a busy machine finds the same input.
 """
 
 import contextlib
-import time
 from collections.abc import Callable, Iterable, Iterator
+from itertools import count
 
 from grader.oracle.generate.draws import Draws
 from grader.oracle.generate.inputs import Candidate
@@ -17,18 +18,17 @@ from grader.protocol.requests import CaseData
 
 MAX_RUNS = 400
 MAX_EDITS = 3000
-MAX_SECONDS = 2.0
 
 
-class _Spent(Exception):
-    pass
+class OutOfSteps(Exception):
+    """Ends the search with the best so far. `fails` may raise it too."""
 
 
 def shrunk(
     start: Candidate, replay: Callable[[list[float]], Candidate | None], fails: Callable[[CaseData], bool]
 ) -> Candidate:
     shrinker = _Shrinker(start, replay, fails)
-    with contextlib.suppress(_Spent):
+    with contextlib.suppress(OutOfSteps):
         while shrinker.improve():
             pass
     return shrinker.best
@@ -37,17 +37,17 @@ def shrunk(
 def simplified(
     start: CaseData, simpler: Callable[[CaseData], Iterable[CaseData]], fails: Callable[[CaseData], bool]
 ) -> CaseData:
-    best, tried, deadline = start, set[bytes](), time.monotonic() + MAX_SECONDS
+    best, tried, edits = start, set[bytes](), count()
 
     def is_better(case: CaseData) -> bool:
-        if len(tried) >= MAX_RUNS or time.monotonic() > deadline:
-            raise _Spent
+        if len(tried) >= MAX_RUNS or next(edits) > MAX_EDITS:
+            raise OutOfSteps
         if size_of(case) >= size_of(best) or identity(case) in tried:
             return False
         tried.add(identity(case))
         return fails(case)
 
-    with contextlib.suppress(_Spent):
+    with contextlib.suppress(OutOfSteps):
         while better := next(filter(is_better, simpler(best)), None):
             best = better
     return best
@@ -75,7 +75,6 @@ class _Shrinker:
         self.best, self._replay, self._fails = start, replay, fails
         self._tried: set[bytes] = set()
         self._edits = 0
-        self._deadline = time.monotonic() + MAX_SECONDS
 
     def improve(self) -> bool:
         """One pass over the draws, in stretches from long to single."""
@@ -92,8 +91,8 @@ class _Shrinker:
 
     def _accept(self, values: list[float]) -> bool:
         self._edits += 1
-        if self._edits > MAX_EDITS or len(self._tried) >= MAX_RUNS or time.monotonic() > self._deadline:
-            raise _Spent
+        if self._edits > MAX_EDITS or len(self._tried) >= MAX_RUNS:
+            raise OutOfSteps
         made = self._replay(values)
         if not made or made.size >= self.best.size or identity(made.case) in self._tried:
             return False

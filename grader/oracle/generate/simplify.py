@@ -7,10 +7,13 @@ from itertools import chain
 from typing import Any
 
 from grader.oracle.generate.domain import Domain
+from grader.oracle.generate.magnify import with_numbers_changed
 from grader.oracle.generate.places import COLLECTIONS, Place
 from grader.oracle.generate.shrink import lower_numbers
 from grader.protocol.requests import CaseData
 from grader.protocol.values import decode
+
+_SHORT_SERIES = 8
 
 
 def simpler_cases(domain: Domain, case: CaseData) -> Iterator[CaseData]:
@@ -22,6 +25,7 @@ def simpler_cases(domain: Domain, case: CaseData) -> Iterator[CaseData]:
     places = domain.places.arguments
     args[: len(places)] = [place.conformed(each) for place, each in zip(places, args, strict=False)]
     trials = chain(
+        (domain.trial(args, plainer) for plainer in _plainer_series(calls)),
         (domain.trial(args, fewer) for fewer in _without_some(calls)),
         (domain.trial(each, calls) for each in _simpler_arguments(domain, places, args)),
         (
@@ -34,6 +38,25 @@ def simpler_cases(domain: Domain, case: CaseData) -> Iterator[CaseData]:
         if "before" in case:
             trial.case["before"] = case["before"]
         yield trial.case
+
+
+def _plainer_series(calls: list[list[Any]]) -> Iterator[list[list[Any]]]:
+    """Yield bold changes to a long series, which has too many calls to work through one by one."""
+    if len(calls) <= _SHORT_SERIES:
+        return
+    for length in lower_numbers(len(calls))[1:]:
+        yield calls[:length]
+    for name in dict.fromkeys(call[0] for call in calls):
+        yield [call for call in calls[:-1] if call[0] != name] + calls[-1:]
+        first = next(call for call in calls if call[0] == name)
+        for plain in ([0 if type(value) is int else value for value in first], first):
+            yield [plain if call[0] == name else call for call in calls]
+    # Where the values must differ, they can at least be counted from 0.
+    ranks: dict[int, int] = {}
+    yield [
+        [ranks.setdefault(value, len(ranks)) if type(value) is int else value for value in call]
+        for call in calls
+    ]
 
 
 def _simpler_arguments(domain: Domain, places: list[Place], args: list[Any]) -> Iterator[list[Any]]:
@@ -55,10 +78,7 @@ def _simpler_arguments(domain: Domain, places: list[Place], args: list[Any]) -> 
 
 
 def _replaced(place: Place, value: Any, old: int, new: int) -> Any:
-    place = place.option_for(value)
-    if parts := place.parts(value):
-        return place.joined([_replaced(*part, old, new) for part in parts])
-    return new if type(value) is int and value == old and not place.choices else value
+    return with_numbers_changed(place, value, lambda number: new if number == old else number)
 
 
 def _simpler(domain: Domain, stated: Place, value: Any) -> Iterator[Any]:

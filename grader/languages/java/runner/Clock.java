@@ -73,6 +73,11 @@ final class Clock {
         }
     }
 
+    /** Returns the CPU time of the calling thread. */
+    static long ownNanoseconds() {
+        return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+    }
+
     private synchronized long currentCall() {
         return isRunning ? callNumber : -1;
     }

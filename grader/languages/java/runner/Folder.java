@@ -17,9 +17,6 @@ import java.util.stream.Stream;
 
 /** The working folder, which each case finds as the first did. */
 final class Folder {
-    private static final int MOST_FILES = 20;
-    private static final int MOST_BYTES = 1 << 20;
-
     private final Path top = Path.of("").toAbsolutePath();
     private final Map<Path, byte[]> own = new HashMap<>();
     /** As this case was given them. */
@@ -78,9 +75,9 @@ final class Folder {
     /** Each name, then its text, or null if it is gone. */
     List<Object> changes() {
         List<Object> found = new ArrayList<>();
-        for (String name : written().stream().limit(MOST_FILES).toList()) {
+        for (String name : written()) {
             try (InputStream file = Files.newInputStream(top.resolve(name))) {
-                Collections.addAll(found, name, new String(file.readNBytes(MOST_BYTES), StandardCharsets.UTF_8));
+                Collections.addAll(found, name, new String(file.readAllBytes(), StandardCharsets.UTF_8));
             } catch (IOException error) {
                 throw new UncheckedIOException(error);
             }

@@ -166,7 +166,10 @@ final class Observer {
             if (expected == null) {
                 throw thrown;
             }
-            return Node.of("dict", List.of("raises", expected));
+            Node raised = Node.of("record", List.of(expected));
+            raised.name = "<raised>";
+            raised.fields = List.of("error");
+            return raised;
         }
     }
 

@@ -24,6 +24,7 @@ final class Plan {
     final String callee;
     final String base;
     final int samples;
+    final boolean measuresCpu;
     final List<Object> cleared;
     final List<Object> bans;
     final List<Object> turnedTies;
@@ -47,6 +48,7 @@ final class Plan {
         callee = form.equals("program") ? "main" : (String) Json.map(data.get("script")).getOrDefault("key", name);
         base = (String) data.getOrDefault("base", "");
         samples = Json.whole(data.get("samples"));
+        measuresCpu = Json.flag(data.get("measures_cpu"));
         cleared = Json.list(data.get("cleared"));
         turnedTies = Json.list(data.get("turned_ties"));
         bans = Json.list(data.get("bans"));

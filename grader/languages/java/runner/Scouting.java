@@ -26,7 +26,9 @@ final class Scouting {
             Watch.features = new TreeSet<>();
             Watch.stepsLeft = Json.whole(request.get("most_steps"));
             try {
-                sightings.add(sighting(stage, Json.map(input)));
+                List<Object> sighting = new ArrayList<>(sighting(stage, Json.map(input)));
+                sighting.add(Json.whole(request.get("most_steps")) - Watch.stepsLeft);
+                sightings.add(sighting);
             } finally {
                 Watch.features = null;
                 stage.pending = null;
@@ -51,6 +53,7 @@ final class Scouting {
         if (stage.hasOverflowed || answer.length() > LONGEST_ANSWER) {
             ending = "spent";
         }
-        return List.of(ending, Watch.features, LABELS.getOrDefault(answer, ""), FRACTION.matcher(answer).find());
+        return List.of(ending, Watch.features, LABELS.getOrDefault(answer, ""), FRACTION.matcher(answer).find(),
+                (long) answer.hashCode());
     }
 }

@@ -169,7 +169,14 @@ public final class Session {
     private void observe(Map<String, Object> input, Map<String, Object> reply) {
         Object typed = input.getOrDefault("input", stage.plan.form.equals("program") ? List.of() : null);
         stage.console.begin(typed, stage.plan.marksOutput(), false);
-        new Observer(stage, this::beforeCall).observe(input, reply);
+        long before = stage.plan.measuresCpu ? Clock.ownNanoseconds() : 0;
+        try {
+            new Observer(stage, this::beforeCall).observe(input, reply);
+        } finally {
+            if (stage.plan.measuresCpu) {
+                reply.put("cpu", (Clock.ownNanoseconds() - before) / 1e9);
+            }
+        }
     }
 
     /** Each call has the whole time limit, here and as the grader watches from outside. */

@@ -10,8 +10,8 @@ from grader.languages.python.worker.objects import attribute, method
 from grader.languages.python.worker.sampling import tally
 from grader.languages.python.worker.script import scripted
 from grader.languages.python.worker.stage import Stage
-from grader.protocol.limits import NOT_A_SUBCLASS
-from grader.protocol.values import decode
+from grader.protocol.limits import NOT_A_SUBCLASS, RAISED
+from grader.protocol.values import Record, decode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ def _call_method(stage: Stage, plan: Message, instance: Any, name: str, args: li
     except Exception as error:
         for base in type(error).__mro__:
             if base.__name__ in plan["raises"]:
-                return {"raises": base.__name__}
+                return Record(RAISED, error=base.__name__)
         raise
     # A snapshot, since a later call may change what this one returned.
     return None if form == "procedure" else decode(stage.objects.to_data(value))

@@ -14,6 +14,7 @@ from types import FrameType, MethodType
 from grader.protocol.limits import WAIT_FACTOR
 
 _KILL_MARGIN = 0.5
+_OVERTIME = 0.05
 _AS_GOOD_AS_NEVER = 1e6
 
 _sleep = time.sleep
@@ -63,6 +64,10 @@ class Clock:
             yield
         finally:
             self._allow(max(left, 0.001))
+
+    def allow_overtime(self) -> None:
+        """Ring once more, very soon. The limit has passed, so the caller must not let the code finish."""
+        self._ring_in(_OVERTIME)
 
     def _allow(self, seconds: float) -> None:
         self._deadline = cpu_time() + seconds

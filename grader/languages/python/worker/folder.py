@@ -7,14 +7,12 @@ import errno
 import os
 import sys
 
-from grader.protocol.limits import MAX_OUTPUT_BYTES
 from grader.scratch import empty
 
 if sys.platform == "win32":
     from grader.languages.python.worker import windows
 
 _UNUSABLE_NAME = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.EINVAL)
-_MOST_FILES = 20
 
 
 class Folder:
@@ -40,7 +38,7 @@ class Folder:
 
     def changes(self) -> dict[str, str | None]:
         """The text of each file that was written, by its name in the working folder. None if it is gone."""
-        written = [os.path.join(self._path, name) for name in self.written()][:_MOST_FILES]
+        written = [os.path.join(self._path, name) for name in self.written()]
         gone = [path for path in self._files if not os.path.lexists(path)]
         names = {
             path: os.path.relpath(path, self._working_folder).replace(os.sep, "/") for path in written + gone
@@ -93,5 +91,5 @@ class Folder:
 
 def _text_of(path: str) -> str | None:
     with contextlib.suppress(OSError), open(path, "rb") as file:
-        return file.read(MAX_OUTPUT_BYTES).decode("utf-8-sig", "backslashreplace")
+        return file.read().decode("utf-8-sig", "backslashreplace")
     return None

@@ -1,8 +1,14 @@
-"""Tell code that is merely slow from code that is stuck, by looking at it twice as its time runs out."""
+"""Find where code whose time has run out is stuck, and whether it was still getting on.
+
+The timer strikes at any line, often in a helper that is right. So the code is glanced at shortly before its
+limit, and followed for a moment after it. The call that lasts throughout holds the loop that never ends.
+"""
 
 from __future__ import annotations
 
 import ast
+import sys
+from collections.abc import Callable
 from types import FrameType
 
 from grader.languages.python.worker.faults import line_of
@@ -42,15 +48,55 @@ def was_progressing(before: Glance, now: Glance, stage: Stage) -> bool:
     if frame is None:
         return bool(before and now)
     (first_line, then), (last_line, later) = before[frame], now[frame]
+    for loop in _loops_around(frame, {first_line, last_line}, stage):
+        if isinstance(loop, ast.While):
+            read = [node.id for node in ast.walk(loop.test) if isinstance(node, ast.Name)]
+            return any(then.get(name) != later.get(name) for name in read)
+    return True
+
+
+def _loops_around(frame: FrameType, lines: set[int], stage: Stage) -> list[ast.For | ast.While]:
+    """Return the loops of the frame's own code that hold all of these lines, innermost first."""
     statements = stage.loader.compiled(stage.layout.keys[frame.f_code.co_filename]).source.statements
     loops = [
         node
         for node in ast.walk(ast.Module(statements, []))
         if isinstance(node, (ast.For, ast.While))
-        and all(node.lineno <= line <= (node.end_lineno or 0) for line in (first_line, last_line))
+        and frame.f_code.co_firstlineno <= node.lineno
+        and all(node.lineno <= line <= (node.end_lineno or 0) for line in lines)
     ]
-    for loop in sorted(loops, key=lambda node: node.lineno, reverse=True):
-        if isinstance(loop, ast.While):
-            read = [node.id for node in ast.walk(loop.test) if isinstance(node, ast.Name)]
-            return any(then.get(name) != later.get(name) for name in read)
-    return True
+    return sorted(loops, key=lambda node: node.lineno, reverse=True)
+
+
+class Overtime:
+    """Follows the calls that were under way both at the glance and at the limit."""
+
+    def __init__(self, before: Glance, now: Glance, stage: Stage, on_return: Callable[[], None]) -> None:
+        """`on_return` is called if the last of them returns, so that the code never gets to answer late."""
+        self._stage, self._on_return = stage, on_return
+        self.was_progressing = was_progressing(before, now, stage)
+        self._lines = {frame: {before[frame][0], line} for frame, (line, _) in now.items() if frame in before}
+
+    def follow(self) -> bool:
+        """Return False if there is nothing to follow."""
+        for frame in self._lines:
+            frame.f_trace = self._trace
+        sys.settrace(lambda frame, event, argument: None)
+        return bool(self._lines)
+
+    def _trace(self, frame: FrameType, event: str, argument: object) -> Any:
+        if event == "line" and frame in self._lines:
+            self._lines[frame].add(line_of(frame))
+        elif event == "return" and len(self._lines) == 1 and frame in self._lines:
+            self._on_return()
+        elif event == "return":
+            self._lines.pop(frame, None)
+        return self._trace
+
+    def place(self) -> tuple[FrameType, int] | None:
+        """Return the innermost call that lasted, with the first line of the loop that it never left."""
+        sys.settrace(None)
+        for frame, lines in self._lines.items():
+            loops = _loops_around(frame, lines, self._stage)
+            return frame, loops[0].lineno if loops else line_of(frame)
+        return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import io
 import re
+from binascii import crc32
 from collections.abc import Callable
 
 from grader.languages.python.worker.calls import observe
@@ -44,12 +45,16 @@ class Scouting:
             self._restart_clock()
             ending, answer = self._answer(case, most_steps)
             features = sorted(self._watcher.features)
-            tried.append((case, (ending, answer), 10 * (most_steps - self._watcher.steps_left) + 200))
+            steps = most_steps - self._watcher.steps_left
+            tried.append((case, (ending, answer), 10 * steps + 200))
             if ending in ("refused", "raised"):
                 ending, answer = self._unwatched_answer(case, most_steps)
             label = _LABELS.fullmatch(answer.removeprefix("{'returns': ").removesuffix("}"))
             has_floats = re.search(r"\d\.\d", answer) is not None
-            reply["sightings"].append((ending, features, label[0] if label else "", has_floats))
+            digest = crc32(answer.encode(errors="replace"))
+            reply["sightings"].append(
+                (ending, features, label[0] if label else "", has_floats, digest, steps)
+            )
         killers = (self._killer(mutant, tried) for mutant in request["mutants"])
         reply["killers"] = [each for each in killers if each is not None]
 

@@ -63,6 +63,7 @@ class Session:
         self._watch: CallWatch | BanWatch | None = None
         self._attempts: Attempts | None = None
         self._late_glance: progress.Glance = {}
+        self._overtime: progress.Overtime | None = None
         self._reply_kind = self._farewell = ""
         self._marks_output = False
         self._began = self._cpu_began = 0.0
@@ -169,6 +170,8 @@ class Session:
 
     def _stop(self, why: str, frame: FrameType | None, message: str = "") -> None:
         """End the process: an exception could be swallowed by a bare `except`."""
+        if why == "time" and self._begin_overtime(frame):
+            return
         try:
             sys.setrecursionlimit(sys.getrecursionlimit() + 100)
             fault: Message = {
@@ -176,9 +179,11 @@ class Session:
                 "message": message,
                 "frames": stack(frame, self._stage.layout.keys),
             }
-            if why == "time" and self._late_glance:
-                now = progress.glance(frame, self._stage)
-                fault["was_progressing"] = progress.was_progressing(self._late_glance, now, self._stage)
+            if self._overtime:
+                fault |= {"kind": "time", "message": "", "was_progressing": self._overtime.was_progressing}
+                if place := self._overtime.place():
+                    *callers, (file, _, name) = stack(place[0], self._stage.layout.keys)
+                    fault["frames"] = [*callers, (file, place[1], name)]
             self._pipe.send(
                 {
                     "kind": self._reply_kind,
@@ -191,6 +196,17 @@ class Session:
             leave(EXIT_OUT_OF_MEMORY)
         finally:
             leave(EXIT_PIPE_CLOSED)
+
+    def _begin_overtime(self, frame: FrameType | None) -> bool:
+        """Return whether the code is to run on for a moment, to show where it is stuck."""
+        if self._overtime or not self._late_glance:
+            return False
+        now = progress.glance(frame, self._stage)
+        self._overtime = progress.Overtime(
+            self._late_glance, now, self._stage, lambda: self._stop("time", None)
+        )
+        self._clock.allow_overtime()
+        return self._overtime.follow()
 
     def _stop_at_ban(self, frame: FrameType, name: str) -> None:
         self._stop("forbidden", frame, name)
