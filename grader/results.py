@@ -111,6 +111,7 @@ class SectionResult(Struct):
     notes: list[str] = []
     handed_in: dict[str, str | None] = {}
     code: dict[str, str] | UnsetType = UNSET  # The student's files, for pages that show them.
+    runtime: str | UnsetType = UNSET  # The JDK, if one ran the work or the reference.
 
 
 class Step(Struct):

@@ -7,6 +7,7 @@ import pytest
 
 from grader.authoring.gradescope import autograder_files
 from grader.course.course import Course as Loaded
+from grader.languages.registry import language_named
 from support import Course, write
 
 TOOLS = ("bash", "cat", "chmod", "cp", "dirname", "mkdir", "mv", "rm", "sleep", "timeout")
@@ -83,3 +84,16 @@ def test_a_run_writes_a_score_or_fails_visibly(scripts, tmp_path, grade, words):
     left = [each.read_text() for each in (tmp_path / "results").iterdir()]
     assert (done.returncode, left) == ((1, []) if words else (0, ['{"score": 4}\n']))
     assert words in done.stdout if words else not done.stdout
+
+
+@pytest.mark.parametrize(("offered", "installed"), [("17|21|25", 21), ("17|25", 25), ("17", 17)])
+def test_setup_installs_the_authors_jdk_or_the_nearest(tmp_path, monkeypatch, offered, installed):
+    monkeypatch.setattr(type(language_named("java")), "runtime", lambda _: "JDK 21.0.4")
+    course = Course(tmp_path).problem('signature: "f(x: int) -> int"', "", "languages: [python, java]")
+    files = autograder_files(Loaded(course.root), ["stats"], [], 7)
+    apt = f'#!/usr/bin/env bash\n[[ "$*" =~ update|openjdk-({offered})- ]] && echo "$*" > "$ROOT/installed"\n'
+    programs = {"bin/python3": NEW_PYTHON, "bin/apt-get": apt, "bin/javac": FAILS}
+    scripts = {f"source/{name}": files[name] for name in ("setup.sh", "seed")}
+    done = run(tmp_path / "image", "setup.sh", scripts | programs)
+    assert done.returncode == 0 and "exported with JDK 21.0.4" in done.stdout
+    assert f"openjdk-{installed}-" in (tmp_path / "image/installed").read_text()

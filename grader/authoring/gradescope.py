@@ -1,11 +1,13 @@
 """An autograder zip for Gradescope."""
 
+import re
 import secrets
 import shlex
 from importlib import metadata
 
 from grader.authoring.wheel import wheel
 from grader.course.course import Course
+from grader.languages.registry import language_named
 
 _SETUP = """#!/usr/bin/env bash
 set -euo pipefail
@@ -47,14 +49,22 @@ MARKSHEET_CACHE="$source/cache" MARKSHEET_SEED="$(cat "$source/seed")" \\
     "$venv/bin/grade" check "$source/course/reference" --course "$source/course"{options}
 {java_rehearsal}"""
 
-_JDK = """if ! "${JAVA_HOME:+$JAVA_HOME/bin/}javac" --release 17 -version; then
+_LONG_TERM_JDKS = (17, 21, 25)
+_JDK = """# The course was exported with {name}. Where the image offers no such JDK, the nearest is installed.
+javac="${{JAVA_HOME:+$JAVA_HOME/bin/}}javac"
+if ! "$javac" --release {version} -version; then
     if command -v apt-get >/dev/null; then
         apt-get update
-        apt-get install -y openjdk-17-jdk-headless || apt-get install -y default-jdk-headless
+        for package in {debian} default-jdk-headless; do
+            apt-get install -y "$package" && break
+        done
     else
-        dnf install -y java-17-openjdk-devel || dnf install -y java-latest-openjdk-devel
+        for package in {fedora} java-latest-openjdk-devel; do
+            dnf install -y "$package" && break
+        done
     fi
 fi
+echo "The course was exported with {name}, and is marked here with $("$javac" -version 2>&1)."
 """
 _JAVA_REHEARSAL = """# Likewise builds the Java workers, and fails the image if there is no JDK that will do.
 "$venv/bin/grade" start "$source/java" --language java --course "$source/course"{options}
@@ -101,8 +111,9 @@ def autograder_files(
         "packages": "".join(f" {shlex.quote(name)}" for name in packages),
         "options": "".join(f" {shlex.quote(word)}" for word in options),
     }
-    takes_java = any("java" in course.spec(spec_id).languages for spec_id in spec_ids)
-    words |= {"jdk": _JDK * takes_java, "java_rehearsal": _JAVA_REHEARSAL.format(**words) * takes_java}
+    words |= {"jdk": "", "java_rehearsal": ""}
+    if jdk := jdk_for(course, spec_ids):
+        words |= {"jdk": _jdk_setup(jdk), "java_rehearsal": _JAVA_REHEARSAL.format(**words)}
     return {
         "setup.sh": _SETUP.format(**words).encode(),
         "run_autograder": _RUN.format(**words).encode(),
@@ -110,6 +121,27 @@ def autograder_files(
         wheel_name: wheel_data,
         **{f"course/{name}": data for name, data in course.files.items()},
     }
+
+
+def jdk_for(course: Course, spec_ids: list[str]) -> str:
+    """Name the JDK that the autograder asks for, which is the author's. Empty if no section takes Java."""
+    if not any("java" in course.spec(spec_id).languages for spec_id in spec_ids):
+        return ""
+    return language_named("java").runtime() or f"JDK {_LONG_TERM_JDKS[0]}"
+
+
+def _jdk_setup(name: str) -> str:
+    wanted = int(re.findall(r"\d+", name)[0])
+    # A newer JDK still compiles the work, so it comes before an older one.
+    versions = sorted(
+        {wanted, *_LONG_TERM_JDKS}, key=lambda version: (version < wanted, abs(version - wanted))
+    )
+    return _JDK.format(
+        name=name,
+        version=wanted,
+        debian=" ".join(f"openjdk-{version}-jdk-headless" for version in versions),
+        fedora=" ".join(f"java-{version}-openjdk-devel" for version in versions),
+    )
 
 
 def _distributions(packages: list[str]) -> list[str]:

@@ -37,7 +37,8 @@ def each_language_is_served(marker: Marker, spec_id: str) -> Iterator[str]:
         borrowed = [used for each in spec.problems.values() for used in each.uses if "." in used]
         if borrowed and language is not PYTHON:
             yield Doubt(
-                f"in {title}, nothing stands in for {listed(borrowed)}, so a mistake there costs twice"
+                f"in {title}, nothing stands in for {listed(borrowed)}, "
+                "so a person must mark the problems that use a faulty one"
             )
         if names := language.untyped(spec):
             yield Doubt(

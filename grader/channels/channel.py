@@ -36,6 +36,7 @@ class Channel(ABC):
     def __init__(self, probe: Probe, comparer: Comparer, problem: Problem) -> None:
         self.probe, self.name = probe, probe.name
         self._comparer, self._problem = comparer, problem
+        self.across = self  # The same channel, with the tolerance for work in another language.
         self._any_order = self.name in problem.any_order
 
     @classmethod

@@ -16,8 +16,12 @@ from grader.protocol.compare import Comparer
 KINDS: tuple[type[Channel], ...] = (Result, Output, Argument, Variable, Status, Files, Plot)
 
 
-def channels_for(spec: Spec, problem: Problem, parameters: list[str]) -> list[Channel]:
-    comparer = Comparer(spec.tolerance_of(problem), problem.any_order, problem.exact_sequences)
+def channels_for(
+    spec: Spec, problem: Problem, parameters: list[str], reference_language: str
+) -> list[Channel]:
+    def comparer(involves_java: bool) -> Comparer:
+        return Comparer(spec.tolerance_of(problem, involves_java), problem.any_order, problem.exact_sequences)
+
     channels = []
     for name in problem.observed():
         kind, probe = next(
@@ -25,5 +29,7 @@ def channels_for(spec: Spec, problem: Problem, parameters: list[str]) -> list[Ch
             for each in ((Distribution,) if problem.random else KINDS)
             if (probe := each.probe_for(name, spec, parameters))
         )
-        channels.append(kind(probe, comparer, problem))
+        channel = kind(probe, comparer(reference_language == "java"), problem)
+        channel.across = kind(probe, comparer(involves_java=True), problem)
+        channels.append(channel)
     return channels

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from grader.authoring.files import write_missing, write_new_folder, write_zip
-from grader.authoring.gradescope import autograder_files
+from grader.authoring.gradescope import autograder_files, jdk_for
 from grader.authoring.kit import kit_files
 from grader.authoring.proofs import Proofs
 from grader.authoring.scaffold import create_course
@@ -177,3 +177,5 @@ def export_command(
             "give it to Gradescope, not to students."
         )
     )
+    if jdk := jdk_for(course, spec_ids):
+        say(f"It asks for {jdk} or the nearest that the image offers. Each result names the JDK that ran.")

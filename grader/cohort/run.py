@@ -24,6 +24,7 @@ from grader.display import plural
 from grader.errors import GraderError, persistently
 from grader.grading.marker import Marker
 from grader.grading.processes import share_out
+from grader.languages.registry import NAMES, language_named
 from grader.reports.notes import Note
 from grader.results import Report, summed, summed_section
 from grader.submission.bundle import Bundle
@@ -62,15 +63,18 @@ class ClassRun:
         self._course, self._selection = intake.course, intake.selection
         self._marker = Marker(intake.course, self._seed)
         self._keys = store.keys(self._course, self._selection.spec_ids, self._seed)
+        self._is_on_cluster = False
         self.marked = 0
 
     def mark(self, workers: Workers, on_done: Callable[[], None]) -> None:
         self._store.save_settings(self._intake.settings)
+        self._is_on_cluster = bool(workers.scheduler)
         self._choose_attempts(workers)
         students = {each.id: each for each in self._intake.students}
         for batch in _batches(self._results(self._jobs(on_done), workers)):
             for job, report in batch:
-                if job.student in self._marks_again and (before := self._store.report(job.student)):
+                before = self._store.report(job.student)
+                if before and (job.student in self._marks_again or self._is_from_another_jdk(before)):
                     self._publisher.note_remarking(job.student, before, report)
             self._save(batch)
             for job, report in batch:
@@ -140,9 +144,7 @@ class ClassRun:
                 self._job(student.id, each.read()) for student in repeaters for each in attempts_of(student)
             )
             wanted = (
-                job
-                for job in jobs
-                if job.student in self._marks_again or not self._store.attempt(job.fingerprint)
+                job for job in jobs if job.student in self._marks_again or not self._attempt(job.fingerprint)
             )
             for job, report in self._results(wanted, workers):
                 if report.score is None:
@@ -225,10 +227,24 @@ class ClassRun:
             return None
         fingerprints = self._fingerprints(bundle)
         if stored := next(filter(None, (self._store.report(student, each) for each in fingerprints)), None):
+            if self._is_from_another_jdk(stored):
+                return None
             self._kept_from_other_code += not self._store.is_marked_by_this_code(student)
-        elif stored := self._store.attempt(fingerprints[0]):
+        elif stored := self._attempt(fingerprints[0]):
             self._save([(Job(student, fingerprints[0], bundle, self._selection), stored)])
         return stored
+
+    def _attempt(self, fingerprint: str) -> Report | None:
+        report = self._store.attempt(fingerprint)
+        return None if report and self._is_from_another_jdk(report) else report
+
+    def _is_from_another_jdk(self, report: Report) -> bool:
+        """A report is kept where no JDK is known to replace its own: a cluster's workers each have theirs."""
+        used = {section.runtime for section in report.sections if section.runtime}
+        if not used or self._is_on_cluster:
+            return False
+        here = {language_named(name).runtime() for name in NAMES} - {""}
+        return bool(here and used - here)
 
     def _empty(self, student: str, selection: Selection) -> Report:
         return replace(self._marker.mark(Bundle(student), selection), isolation=[])  # Nothing was run.

@@ -25,6 +25,7 @@ DEFAULT_CASES = 150
 _RANDOM_CASES = 6  # Each is thousands of calls.
 DEFAULT_TOLERANCE = 1e-9
 SINGLE_PRECISION_TOLERANCE = 1e-5
+_FINEST_IN_SINGLE_PRECISION = 1e-6
 
 
 class Keys(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -238,13 +239,16 @@ class Spec(Keys, kw_only=True):
         mentioned = (word for word in re.findall(r"\w+", problem.run) if word in names)
         return next((each.name for each in problem.signatures()), None) or next(mentioned, "")
 
-    def tolerance_of(self, problem: Problem) -> float:
-        """Java's `float` keeps seven digits, too few for the default."""
-        names = {each.name for each in problem.signatures()}
+    def tolerance_of(self, problem: Problem, involves_java: bool) -> float:
+        """Return a wider tolerance where an answer passes through Java's `float`, which has seven digits."""
+        if not involves_java or problem.tolerance >= _FINEST_IN_SINGLE_PRECISION:
+            return problem.tolerance
+        words = re.findall(r"\w+", " ".join([problem.run, *(each.text for each in problem.signatures())]))
+        helpers = (name for used in problem.uses for name in self.names_behind(used))
+        names = {*words, *helpers, *self.variables}
         declared = (text for key, text in self.java.declare.items() if key.partition(".")[0] in names)
         is_single = any(re.search(r"\b[fF]loat\b", text) for text in declared)
-        is_stated = problem.tolerance != DEFAULT_TOLERANCE
-        return SINGLE_PRECISION_TOLERANCE if is_single and not is_stated else problem.tolerance
+        return SINGLE_PRECISION_TOLERANCE if is_single else problem.tolerance
 
     def names_behind(self, used: str) -> list[str]:
         """The functions or classes meant by one entry of `uses`."""

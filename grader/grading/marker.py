@@ -127,6 +127,7 @@ class Marker:
             FileNote.FILE_LEFT_OUT(file=path, reason=why).words() for path, why in work.left_out.items()
         ]
         section.file, section.code = work.file, work.sources
+        section.runtime = language_named(work.language).runtime() or self.oracle.runtime(spec_id) or UNSET
         return _labelled(section, spec)
 
     def _best_reading(

@@ -8,7 +8,7 @@ from grader.course.course import Course
 from grader.course.model import Example, Problem, Spec
 from grader.course.signature import Signature
 from grader.protocol.compare import Mismatch
-from grader.protocol.replies import Fault, TopLevel
+from grader.protocol.replies import Built, Fault, TopLevel
 from grader.protocol.requests import CaseData, Loading, Plan, Program
 from grader.protocol.values import Record
 from grader.reports.drawing import Notation
@@ -24,6 +24,7 @@ Sign = Literal[
     "bad import",
     "undefined name",
     "newer version",  # The code may be right in a later version of the language than this machine has.
+    "test library",  # An answer calls one of JUnit's assertions, which only the student's IDE has.
     "wrong parameters",  # The call did not fit the function.
     "wrong constructor",  # Nor the constructor.
 ]
@@ -135,6 +136,9 @@ class Language(Notation, CodeFiles, Protocol):
     def compiler(self) -> Launch | None:
         """The worker that answers `Build`, if the language has one."""
 
+    def runtime(self) -> str:
+        """Name what would run it here, such as `JDK 17.0.15`. Empty if it is the grader's own or absent."""
+
     def absent_packages(self, program: Program) -> list[str]: ...
 
     def other_loadings(self, program: Program, top_level: TopLevel) -> list[Loading] | None:
@@ -195,6 +199,9 @@ class Language(Notation, CodeFiles, Protocol):
     def constants(self, problem: Problem, work: Work) -> tuple[list[float], list[str]]:
         """The numbers and texts in a compiled reference's answer to a problem."""
 
+    def guarded(self, program: Program, built: Built | None, guards: Guards) -> Program | None:
+        """Rewrite a reference. Return None if it has no such step."""
+
     def draft_spec(self, spec_id: str, sources: dict[str, bytes]) -> Draft: ...
 
 
@@ -214,9 +221,6 @@ class CourseLanguage(Language, Protocol):
         """A solution's docstrings without its code."""
 
     def module_name(self, path: str) -> str: ...
-
-    def guarded(self, program: Program, guards: Guards) -> Program | None:
-        """None if the reference has no such step."""
 
     def as_input(self, value: Any) -> Any:
         """What a generator made, as data or a `Call`; else an `Opaque`."""

@@ -2,9 +2,10 @@
 
 import posixpath
 
-from grader.marking.attempt import Attempt
+from grader.marking.attempt import Aids, Attempt
 from grader.marking.evidence.verdict import Verdict
 from grader.marking.forbidden import reachable
+from grader.marking.other_sections import borrowed_questions, runner_beside
 from grader.protocol.replies import Fault
 from grader.reports.notes import Note
 from grader.reports.remarks import Remark
@@ -19,6 +20,11 @@ def obstacle_to(attempt: Attempt, verdict: Verdict) -> Remark | None:
         return obstacle
     if verdict.check and verdict.check.obstacle:
         return Note.CANNOT_CROSS_THE_SANDBOX(reason=verdict.check.obstacle)
+    is_own_file = fault and fault.frames and fault.frames[-1][0] == runner.program.main
+    if fault and fault.kind == "syntax" and is_own_file:
+        return None
+    if helper := _faulty_helper_without_stand_in(attempt):
+        return Note.NO_STAND_IN(helper=helper)
     if fault and (fault.kind == "syntax" or "unwritten" in runner.language.signs(fault)):
         return None
     # A top-level statement that was passed over may have been meant to set up what the problem needs.
@@ -32,11 +38,28 @@ def obstacle_to(attempt: Attempt, verdict: Verdict) -> Remark | None:
     return None
 
 
+def _faulty_helper_without_stand_in(attempt: Attempt) -> str:
+    """Name another section's function that the problem uses, and whose mistake would otherwise cost twice."""
+    oracle, question, runner = attempt.oracle, attempt.question, attempt.runner
+    if runner.program.handout is None:  # There the reference stands in for it.
+        return ""
+    outline = runner.outline()
+    reached = reachable(question, outline)
+    for used, owner in borrowed_questions(oracle, {question.id: question}).items():
+        file = runner.language.for_spec(owner.spec_id, owner.spec).file_name(owner.spec_id)
+        is_called = any(name in outline and outline[name].file.endswith(file) for name in reached)
+        if is_called and any(Attempt(oracle, owner, runner_beside(oracle, runner, owner), Aids()).verdicts()):
+            return used
+    return ""
+
+
 def _obstacle_in(fault: Fault, runner: Runner) -> Remark | None:
     if fault.refused:
         return Note.REFUSED_BY_SANDBOX()
     if "newer version" in runner.language.signs(fault):
         return Note.NEEDS_NEWER_VERSION(language=runner.language.title)
+    if "test library" in runner.language.signs(fault):
+        return Note.NEEDS_TEST_LIBRARY()
     for path in runner.program.left_out:
         if posixpath.basename(path) in fault.message:
             return Note.NEEDS_LEFT_OUT_FILE(file=path)

@@ -134,7 +134,7 @@ def _expecting_the_constant(contrast: Entry) -> Entry:
 def _compare(
     channel: Channel, entry: Entry, outcome: Outcome, right: Answer, answer: Answer
 ) -> WrongCase | None:
-    compare = channel.compare_across if outcome.is_foreign else channel.compare
+    compare = channel.across.compare_across if outcome.is_foreign else channel.compare
     got = channel.relevant(entry.case, right[channel.name], answer[channel.name])
     mismatch = compare(right[channel.name], got, entry.unrounded)
     return mismatch and WrongCase("wrong", entry, outcome, channel, mismatch)

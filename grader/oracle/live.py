@@ -43,7 +43,8 @@ class LiveOracle(Oracle):
         return self._builders[question]
 
     def _fetch_key(self, question: Question) -> ProblemKey:
-        depends_on = ("key", self.course.hash, str(self.seed), question.spec_id, question.id)
+        runtime = self.runtime(question.spec_id)
+        depends_on = ("key", self.course.hash, str(self.seed), question.spec_id, question.id, runtime)
         return cache.remember(depends_on, ProblemKey, lambda: self.builder(question).key())
 
     def without_open_ties(self, question: Question, key: ProblemKey) -> ProblemKey:

@@ -7,7 +7,7 @@ from grader.course.course import Course
 from grader.course.model import Criterion
 from grader.errors import GraderError, WorkerLost
 from grader.languages.language import Language, Limits
-from grader.languages.registry import reference_language
+from grader.languages.registry import language_named, reference_language
 from grader.oracle.judge import Judge, WrongCase
 from grader.oracle.key import Control, CourseKeys, Entry, ProblemKey
 from grader.oracle.question import Question
@@ -29,8 +29,8 @@ class Oracle(ABC):
 
     def questions(self, spec_id: str) -> dict[str, Question]:
         if spec_id not in self._questions:
-            spec = self.course.spec(spec_id)
-            self._questions[spec_id] = {key: Question(spec_id, spec, key) for key in spec.problems}
+            spec, language = self.course.spec(spec_id), self.reference_language(spec_id)
+            self._questions[spec_id] = {key: Question(spec_id, spec, key, language) for key in spec.problems}
         return self._questions[spec_id]
 
     def key(self, question: Question) -> ProblemKey:
@@ -47,6 +47,10 @@ class Oracle(ABC):
 
     def reference_language(self, spec_id: str) -> str:
         return reference_language(self.course, spec_id)
+
+    def runtime(self, spec_id: str) -> str:
+        """Name what runs the reference, since what is cached of its answers holds only for that."""
+        return language_named(self.reference_language(spec_id)).runtime()
 
     def key_for(self, question: Question, language: Language) -> ProblemKey:
         """The cases on which a student who writes in this language is marked."""

@@ -11,13 +11,13 @@ from grader.results import is_shown
 
 
 class Question:
-    def __init__(self, spec_id: str, spec: Spec, problem_id: str) -> None:
+    def __init__(self, spec_id: str, spec: Spec, problem_id: str, reference_language: str = "python") -> None:
         self.spec_id, self.spec, self.id = spec_id, spec, problem_id
         self.problem = problem = spec.problems[problem_id]
         self.criteria = problem.resolved_criteria()
         self.signature = problem.called()
         self.parameters = [each.name for each in self.signature.parameters] if self.signature else []
-        self.channels = channels_for(spec, problem, self.parameters)
+        self.channels = channels_for(spec, problem, self.parameters, reference_language)
         kinds = [channel.probe.kind for channel in self.channels]
         is_variable = self.signature is not None and self.signature.is_variable
         # Like `main`, it takes nothing and only prints, so to exit is a way to finish.

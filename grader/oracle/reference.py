@@ -93,7 +93,7 @@ class References:
     def guarded(self, spec_id: str, guards: Guards) -> Runner | None:
         if (spec_id, guards) not in self._guarded:
             plain = self.runner(spec_id)
-            program = PYTHON.guarded(plain.program, guards) if plain.language is PYTHON else None
+            program = plain.language.guarded(plain.program, plain.built(), guards)
             self._guarded[spec_id, guards] = plain.of(program) if program else None
         return self._guarded[spec_id, guards]
 

@@ -208,6 +208,8 @@ class Built(Outlined, tag="built"):
     )  # For the language's worker, and passed on unread.
     mutations: list[tuple[str, str, int, str]] = []  # Of a reference: file, owner, line and its new text.
     is_unwatched: bool = False  # The loading's watch could not be compiled into the code.
+    turning_ties: dict[str, str] = {}  # A reference's files that settle a tie, rewritten to turn it.
+    pushing_roundings: dict[str, str] = {}  # Those that round a float, rewritten to push it over the edge.
     breakdown: str = ""  # Why the compiler itself failed, which is no fault of the code.
 
 

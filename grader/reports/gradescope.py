@@ -12,6 +12,7 @@ from grader.reports.wording import (
     is_withheld,
     out_of,
     problems_of,
+    runtime_notes,
     section_notes,
 )
 from grader.results import REVEALS, ProblemResult, Report, Reveal, restricted, stage_of
@@ -50,7 +51,7 @@ def render(report: Report) -> str:
     return ascii_json(
         {
             **score,
-            "output": visible("\n".join(lines)),
+            "output": visible("\n".join(lines + runtime_notes(report))),
             **formats,
             "stdout_visibility": "hidden",
             "tests": tests,

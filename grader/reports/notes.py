@@ -9,6 +9,8 @@ class Note(Topic):
     CANNOT_CROSS_THE_SANDBOX = "to be marked by a person, as the sandbox got in a test's way: {reason}"
     REFUSED_BY_SANDBOX = "to be marked by a person, as the sandbox refused something that the code does"
     NEEDS_NEWER_VERSION = "to be marked by a person, as the code needs a newer {language} than the grader has"
+    NEEDS_TEST_LIBRARY = "to be marked by a person, as the code calls a test library that the grader lacks"
+    NO_STAND_IN = "to be marked by a person, as the fault may lie in {helper}, which has its own marks"
     NEEDS_LEFT_OUT_FILE = "to be marked by a person, as the code needs {file}, which had to be left out"
     NEEDS_REFERENCE = "cannot be fully checked without the reference; real marking will decide"
     BLOCKED = "cannot be checked until {helpers} {helpers:is|are} right"

@@ -63,7 +63,14 @@ def step_text(step: Step) -> str:
 
 def provenance(report: Report) -> str:
     has_run = any(section.file for section in report.sections)
-    return marked_against(report.course, report.seed, report.isolation if has_run else None)
+    against = marked_against(report.course, report.seed, report.isolation if has_run else None)
+    return " ".join([against, *runtime_notes(report)])
+
+
+def runtime_notes(report: Report) -> list[str]:
+    return [
+        f"Run on {name}." for name in sorted({section.runtime or "" for section in report.sections}) if name
+    ]
 
 
 def marked_against(course: str, seed: int | None, isolation: list[str] | None) -> str:

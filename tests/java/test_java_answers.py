@@ -240,3 +240,19 @@ def test_a_wrong_program_is_told_of_its_fault_and_not_of_its_prompts(course):
     assert mark_java(course, answer).score == 4
     feedback = mark_java(course, answer.replace("Bye", "Buy")).feedback("f")
     assert "line 2" in feedback and "What is your name" not in feedback.partition("main(")[0]
+
+
+def test_a_declared_float_does_not_loosen_python(course):
+    top = BOTH + '\njava: {declare: {f: "float f(float r)"}}'
+    keys = 'signature: "f(r: float) -> float"\nrequires: 1 <= r <= 100\ntolerance: 1.0e-8'
+    course.problem(keys, "import math\ndef f(r):\n    return math.pi * r * r", top)
+    assert course.mark("def f(r):\n    return 3.14159 * r * r").score == 0
+    assert mark_java(course, "static float f(float r) { return (float) Math.PI * r * r; }").score == 4
+
+
+def test_python_need_not_match_a_java_references_rounding_to_float(course):
+    top = BOTH + '\njava: {declare: {f: "float f(float r)"}}'
+    course.problem('signature: "f(r: float) -> float"', "", top)
+    (course.root / "reference/stats.py").unlink()
+    write(course.root, {"reference/Stats.java": "class Stats { static float f(float r) { return r / 3; } }"})
+    assert course.mark("def f(r):\n    return r / 3").score == 4

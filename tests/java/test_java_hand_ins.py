@@ -174,3 +174,32 @@ def test_a_template_that_an_ide_has_taken_in_does_not_hide_the_work(tmp_path):
     template = "package cw3;\n" + (ROOT / "student_template/java/GameOfLife.java").read_text()
     files = {"GameOfLife.java": template, "Task1.java": LIFE.replace("GameOfLife", "Task1")}
     assert mark(write(tmp_path, files), "--spec", "life").lost == []
+
+
+@pytest.mark.parametrize(("drivers", "status"), [(4, "passed"), (10, "manual")])
+def test_every_main_is_tried_or_a_person_chooses(course, drivers, status):
+    course.problem("program: true", "print(7)", "languages: [python, java]")
+    mains = (
+        f"class C{n} {{ static void main(String[] a) {{ System.out.println({7 + drivers - n}); }} }}"
+        for n in range(drivers + 1)
+    )
+    work = write(course.work, {"Stats.java": f"class Stats {{ static {' static '.join(mains)} }}"})
+    assert mark(work, "--course", course.root).problems["f"]["status"] == status
+
+
+@pytest.mark.parametrize(("doubled", "status"), [("3 * x", "manual"), ("2 * x", "failed")])
+def test_a_mistake_in_another_sections_method_does_not_cost_twice(course, doubled, status):
+    both = "languages: [python, java]"
+    keys = 'signature: "f(x: int) -> int"\ncases: 5\nuses: [tools.double_it]'
+    course.problem(keys, "import tools\ndef f(x): return tools.double_it(x) + 1", both)
+    problem = 'double_it: {marks: 1, signature: "double_it(x: int) -> int", cases: 5}'
+    tools = {
+        "specs/tools.yaml": f"format: 1\n{both}\nproblems: {{{problem}}}",
+        "reference/tools.py": "def double_it(x): return 2 * x",
+    }
+    files = {
+        "Stats.java": "class Stats { static int f(int x) { return Tools.doubleIt(x) + 2; } }",
+        "Tools.java": f"class Tools {{ static int doubleIt(int x) {{ return {doubled}; }} }}",
+    }
+    result = mark(write(course.work, files), "--course", write(course.root, tools), "--spec", "stats")
+    assert result.problems["f"]["status"] == status

@@ -50,3 +50,8 @@ def test_a_test_that_is_named_after_an_answer_is_not_one(course):
 def test_an_ordinary_error_beside_tests_still_fails(course):
     result = marked(course, {"Stats.java": IMPORTS + stats(RIGHT.replace("* x", "* y"))})
     assert result.problems["f"]["status"] == "failed"
+
+
+def test_an_answer_that_calls_an_assertion_is_left_for_a_person(course):
+    result = marked(course, {"Stats.java": IMPORTS + stats(RIGHT.replace("{", "{ assertNotNull(x);"))})
+    assert result.problems["f"]["status"] == "manual" and "test library" in result.feedback("f")

@@ -90,6 +90,7 @@ def signs(fault: Fault) -> set[Sign]:
         "unwritten": "UnsupportedOperationException" in fault.types and fault.message == UNWRITTEN,
         "out of stack": "StackOverflowError" in fault.types,
         "newer version": fault.kind == "syntax" and "NEWER_JAVA" in fault.types,
+        "test library": fault.kind == "syntax" and "TEST_LIBRARY" in fault.types,
         "wrong parameters": is_misfit,
         "wrong constructor": is_misfit and "constructor" in fault.message,
     }

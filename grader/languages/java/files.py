@@ -2,6 +2,7 @@
 
 SUFFIX = ".java"
 MAX_SOURCE_BYTES = 1 << 20
+MOST_MAINS = 10  # Each is tried in turn. Among more, a person must choose.
 _MOST_BESIDE = 200
 
 

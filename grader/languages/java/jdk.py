@@ -24,6 +24,11 @@ class Jdk(NamedTuple):
     version: int
     release: str  # Changes with each update.
 
+    @property
+    def name(self) -> str:
+        update = re.search(r'JAVA_VERSION="([\w.+-]+)"', self.release)
+        return f"JDK {update[1] if update else self.version}"
+
     def tool(self, name: str) -> str:
         return os.path.join(passable(self.home), "bin", _program(name))
 

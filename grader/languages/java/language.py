@@ -7,7 +7,7 @@ from grader.course.model import Example, Problem, Spec
 from grader.course.signature import Signature
 from grader.languages.java import examples, faults, files, limits, locate, notation, program, rewording
 from grader.languages.java.declare import constructor_counts, handout_for, header
-from grader.languages.java.launch import compiler_launch, runner_launch
+from grader.languages.java.launch import compiler_launch, jdk_name, runner_launch
 from grader.languages.java.scan import masked
 from grader.languages.java.snippet import snippet
 from grader.languages.java.template import template
@@ -27,8 +27,10 @@ class Java:
     locate = staticmethod(locate.locate)
     launch = staticmethod(runner_launch)
     compiler = staticmethod(compiler_launch)
+    runtime = staticmethod(jdk_name)
     other_loadings = staticmethod(program.other_loadings)
     loading_helps = staticmethod(program.loading_helps)
+    guarded = staticmethod(program.guarded)
     program = staticmethod(program.program_for)
     signs = staticmethod(faults.signs)
     cause_name = staticmethod(faults.cause_name)

@@ -1,6 +1,7 @@
 """How the compiler's JVM and a student's start."""
 
 from grader import cache
+from grader.errors import GraderError
 from grader.languages import JAVA_WORKER
 from grader.languages.language import Launch
 from grader.protocol.requests import Program
@@ -15,6 +16,15 @@ def runner_launch(program: Program) -> Launch:
 
 def compiler_launch() -> Launch:
     return _launch("compiler.Server", _COMPILER_HEAP_BYTES)
+
+
+def jdk_name() -> str:
+    from grader.languages.java.jdk import find_jdk  # It is slow to import.
+
+    try:
+        return find_jdk().name
+    except GraderError:  # Whatever needs the JDK reports its absence.
+        return ""
 
 
 def _launch(main: str, heap: int) -> Launch:

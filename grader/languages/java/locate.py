@@ -10,7 +10,7 @@ from grader.course.course import Course
 from grader.display import listed
 from grader.errors import InputError
 from grader.languages.java.declare import MAIN, handout_for
-from grader.languages.java.files import is_java
+from grader.languages.java.files import MOST_MAINS, is_java
 from grader.languages.java.scan import Scan, masked, scan
 from grader.languages.java.template import UNWRITTEN, template
 from grader.languages.java.type_names import BOXES
@@ -85,6 +85,10 @@ def _locate(bundle: Bundle, handouts: dict[str, Handout], spec_id: str, is_sole:
         message = f"There are several different files that could be {handout.holder}.java: {_some(ties)}."
         raise NotFound(f"{message} None was marked; a person must choose.", True, needs_person=True)
     work = files.work(path, handout, rivals)
+    mains = sum(len(re.findall(r"\bvoid\s+main\s*\(", masked(text))) for text in work.sources.values())
+    if mains > MOST_MAINS and any(each.is_asked and each.key == MAIN for each in handout.declarations):
+        message = f"There are {mains} main methods beside {path}. None was marked; a person must choose."
+        raise NotFound(message, True, needs_person=True)
     used = {posixpath.normpath(posixpath.join(work.home, each)) for each in work.sources}
     for other in set(candidates) - used:
         if (

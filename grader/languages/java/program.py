@@ -6,15 +6,14 @@ from grader.course.course import CODE_SUFFIX, Course
 from grader.course.model import Spec
 from grader.languages.java.declare import MAIN, handout_for
 from grader.languages.java.examples import given_records, record_class
-from grader.languages.java.files import is_java
+from grader.languages.java.files import MOST_MAINS, is_java
 from grader.languages.java.scan import scan
+from grader.languages.language import Guards
 from grader.protocol.declarations import Handout
-from grader.protocol.replies import TopLevel
+from grader.protocol.replies import Built, TopLevel
 from grader.protocol.requests import Loading, Plan, Program
 from grader.submission.work import Work
 from grader.text import decode_text
-
-_MOST_ENTRIES = 3
 
 
 def program_for(course: Course, spec_id: str, work: Work) -> Program:
@@ -54,9 +53,21 @@ def _given_classes(handout: Handout, spec: Spec, sources: dict[str, str], main: 
     }
 
 
+def guarded(program: Program, built: Built | None, guards: Guards) -> Program | None:
+    """Return the reference as the compiler rewrote it for these guards, or None if it has no such step."""
+    if guards.largest or not built:  # A Java reference reports its own overflows.
+        return None
+    pushes = "".join("+" if push > 0 else "-" for push in guards.pushes) + (
+        "=" if guards.exact_halves else ""
+    )
+    rewritten = built.turning_ties if guards.turns_ties else built.pushing_roundings
+    sources = {name: source.replace("<pushes>", pushes) for name, source in rewritten.items()}
+    return replace(program, sources=program.sources | sources) if sources else None
+
+
 def other_loadings(program: Program, top_level: TopLevel) -> list[Loading]:
     first = program.loading
-    ways = [replace(first, entry=number) for number in range(min(top_level.entries, _MOST_ENTRIES) or 1)]
+    ways = [replace(first, entry=number) for number in range(min(top_level.entries, MOST_MAINS) or 1)]
     if top_level.starting_values:
         ways.append(replace(first, skip=tuple(top_level.starting_values)))
     if top_level.has_guarded_setup:  # Until now, `main` has built its variable with the other functions off.

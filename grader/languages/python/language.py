@@ -12,7 +12,7 @@ from grader.languages.python import examples, faults, files, gather, locate, pro
 from grader.languages.python.worker import foreign
 from grader.names import spellings
 from grader.protocol import notation
-from grader.protocol.replies import TopLevel
+from grader.protocol.replies import Built, TopLevel
 from grader.protocol.requests import Loading, Plan, Program, Script
 from grader.protocol.values import Yielded
 from grader.submission.bundle import Bundle
@@ -71,6 +71,9 @@ class Python:
     def compiler(self) -> None:
         return None
 
+    def runtime(self) -> str:
+        return ""
+
     def other_loadings(self, program: Program, top_level: TopLevel) -> None:
         return None
 
@@ -94,7 +97,7 @@ class Python:
     def constants(self, problem: Problem, work: Work) -> tuple[list[float], list[str]]:
         return [], []  # `ReferenceFacts` reads them from the syntax tree.
 
-    def guarded(self, program: Program, guards: Guards) -> Program | None:
+    def guarded(self, program: Program, built: Built | None, guards: Guards) -> Program | None:
         from grader.languages.python.guarding import guarded  # Only the making of a key needs it.
 
         return guarded(program, guards)

@@ -203,7 +203,8 @@ def _student_run(oracle: Oracle, job: CheckJob, runner: Runner) -> CheckRun:
 
 def _remembered(oracle: Oracle, job: CheckJob) -> CheckRun:
     inputs = (job.spec_id, job.seed, job.checks, job.alongside, job.plan, job.control)
-    return cache.remember(("checks", oracle.course.hash, inputs), CheckRun, lambda: _to_the_end(oracle, job))
+    depends_on = ("checks", oracle.course.hash, oracle.runtime(job.spec_id), inputs)
+    return cache.remember(depends_on, CheckRun, lambda: _to_the_end(oracle, job))
 
 
 def _to_the_end(oracle: Oracle, job: CheckJob) -> CheckRun:
