@@ -1,6 +1,5 @@
 """What is wrong with the machine or the grader is never a student's zero."""
 
-import os
 import resource
 import shutil
 import sqlite3
@@ -9,12 +8,8 @@ import sys
 
 import pytest
 
-from grader.errors import GraderError
-from grader.protocol.requests import Program
 from grader.sandbox.confine import c_library_folders
 from grader.sandbox.linux import usage
-from grader.sandbox.pool import Sandbox
-from grader.sandbox.runner import Runner
 from grader.submission.folder import folder_entries
 from support import MEDIAN, ROOT, edited, eventually, grade, scores, write
 
@@ -43,7 +38,7 @@ def test_a_low_ulimit_is_lifted_or_else_a_grader_error(doubler, kind, limit, sou
     assert doubler.mark(DOUBLE, **capped).score == 4
 
 
-def test_a_full_disk_is_a_grader_error_however_the_code_takes_it(doubler, tmp_path):
+def test_a_full_shared_disk_is_a_grader_error_however_the_code_takes_it(doubler, tmp_path):
     (small := tmp_path / "small").mkdir()
     script = f'mount -t tmpfs -o size=1m none "{small}" && exec "$@"'
     in_small = ("unshare", "-rm", "sh", "-c", script, "sh")
@@ -51,28 +46,14 @@ def test_a_full_disk_is_a_grader_error_however_the_code_takes_it(doubler, tmp_pa
         pytest.skip("this system cannot make a small disk")
     swallowing = "def g(x):" + WRITES.removeprefix("def f(x):")
     swallowing += "def f(x):\n    try:\n        return g(x)\n    except OSError:\n        return 0\n"
-    options = {"command": (*in_small, sys.executable, "-m", "grader"), "env": {"TMPDIR": str(small)}}
+    options = {
+        "command": (*in_small, sys.executable, "-m", "grader"),
+        "env": {"TMPDIR": str(small), "MARKSHEET_WITHOUT": "tmpfs"},
+    }
     for source in (WRITES, swallowing):
         result = doubler.mark(source, **options)
         assert (result.code, result.score) == (3, None) and "is full" in result.feedback("f")
     assert doubler.mark(swallowing).score == 4
-
-
-def test_a_disk_without_room_is_noticed(monkeypatch):
-    sandbox = Sandbox([])
-    try:
-        Runner(
-            sandbox,
-            Program(
-                language="python", name="m", main="m.py", sources={"m.py": ""}, seconds=1, memory=1 << 28
-            ),
-        ).outline()
-        sandbox.require_disk_space()
-        monkeypatch.setattr(os, "statvfs", lambda path: os.statvfs_result((4096,) * 2 + (9, 0, 0) + (0,) * 5))
-        with pytest.raises(GraderError, match="is full"):
-            sandbox.require_disk_space()
-    finally:
-        sandbox.close()
 
 
 @pytest.mark.parametrize(("work", "is_at_work"), [("while True: pass", True), ("time.sleep(99)", False)])

@@ -26,7 +26,7 @@ def worded(file: FileMarks, explains: bool) -> tuple[list[ProblemResult], list[s
 def result_of(mark: Mark, explains: bool) -> ProblemResult:
     question, attempt = mark.question, (mark.caller or mark).attempt
     try:
-        is_explained = {"failed", "manual"} & set(mark.criteria) and (explains or mark.ban)
+        is_explained = attempt and {"failed", "manual"} & set(mark.criteria) and (explains or mark.ban)
         failures = persistently(lambda: _failures(mark)) if is_explained else [[]] * len(mark.criteria)
     except GraderError as error:
         return result_of(Mark.void(question, error), explains)

@@ -27,7 +27,6 @@ class Aids(NamedTuple):
     muted: tuple[str, ...] = ()
     lists: bool = False  # Stand-ins give lists where the reference gives tuples.
     bans: tuple[Ban, ...] = ()
-    counts_depth: bool = False
     mistake: str = ""  # The attempt is the reference's, with this known mistake made in it.
     is_hurried: bool = False  # It only explains a hang, so it need not wait out another.
 
@@ -46,14 +45,13 @@ class Attempt:
     ) -> None:
         self.oracle, self.question, self.runner, self.aids = oracle, question, runner, aids
         module, _, function = aids.mistake.partition(".")
-        slowing = _SLOWING_BY_BANS if aids.bans or aids.counts_depth else 1
+        slowing = _SLOWING_BY_BANS if aids.bans else 1
         self.plan = replace(
             question.plan,
             stand_ins=self._names(aids.stood_in),
             muted=self._names(aids.muted),
             lists=aids.lists,
             bans=aids.bans,
-            counts_depth=aids.counts_depth,
             mistake=(module, function) if aids.mistake else None,
             seconds=question.plan.seconds * slowing / (_HURRY if aids.is_hurried else 1),
         )

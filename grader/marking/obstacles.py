@@ -20,6 +20,8 @@ def obstacle_to(attempt: Attempt, verdict: Verdict) -> Remark | None:
         return obstacle
     if verdict.check and verdict.check.obstacle:
         return Note.CANNOT_CROSS_THE_SANDBOX(reason=verdict.check.obstacle)
+    if verdict.case and verdict.case.outcome.was_refused:
+        return Note.REFUSED_BY_SANDBOX()
     is_own_file = fault and fault.frames and fault.frames[-1][0] == runner.program.main
     if fault and fault.kind == "syntax" and is_own_file:
         return None
@@ -56,6 +58,8 @@ def _faulty_helper_without_stand_in(attempt: Attempt) -> str:
 def _obstacle_in(fault: Fault, runner: Runner) -> Remark | None:
     if fault.refused:
         return Note.REFUSED_BY_SANDBOX()
+    if fault.is_by_wall_clock:
+        return Note.TIMED_BY_WALL_CLOCK()
     if "newer version" in runner.language.signs(fault):
         return Note.NEEDS_NEWER_VERSION(language=runner.language.title)
     if "test library" in runner.language.signs(fault):

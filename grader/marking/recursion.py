@@ -63,7 +63,7 @@ def judge_recursion(attempt: Attempt, reached: list[str]) -> Finding:
 
 
 def _entries(attempt: Attempt) -> list[Entry]:
-    entries = (entry for entries in attempt.cases.key() for entry in entries if not entry.must_not_refuse)
+    entries = (entry for entries in attempt.cases.key() for entry in entries if not entry.is_contrast)
     return sorted(entries, key=lambda entry: entry.large)
 
 

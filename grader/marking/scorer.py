@@ -55,6 +55,10 @@ class Scorer:
         self._require_packages(attempt)
         rules = self.runner.language.restated(question.spec).problems[question.id]
         if (rules.forbid or rules.needs) and (ban := broken_ban(attempt)):
+            if ban.is_unsure:
+                return Mark(
+                    question, "manual", ["manual"] * len(question.criteria), Note.RULE_UNSURE(name=ban.name)
+                )
             return Mark(question, "failed", ["failed"] * len(question.criteria), attempt=attempt, ban=ban)
         blockers = self.rule.blockers(question.id)
         criteria: list[Status] = [

@@ -75,7 +75,6 @@ class Plan(Struct, frozen=True):
     base: str = ""  # The class from which `name` must inherit.
     samples: int = 0  # For a tally: how often to call.
     cleared: tuple[str, ...] = ()  # Files of the submission's that would be in a case's way.
-    counts_depth: bool = False  # No worker reads this any more.
     measures_cpu: bool = False  # The reply must hold `cpu`, which a worker may otherwise leave out.
     # A reference settles this range of each case's ties the other way. They are counted from 0.
     turned_ties: tuple[int, int] | None = None

@@ -58,8 +58,8 @@ class Hint(Topic):
     )
     ENDLESS_OUTPUT = "Look for a loop that prints and never ends."
     REFUSED = (
-        "The sandbox refused this. While it is marked, code can use its own folder, "
-        "but not other folders, links, the network or other processes."
+        "The sandbox refused this. While it is marked, code can keep a limited amount in its own folder, "
+        "but cannot use other folders, links, the network or other processes."
     )
     SIGNATURE = "It is called with {arguments}. The handout's signature is {signature}."
     COPY_IT = "Work on a copy, and leave the caller's {name} as it was."

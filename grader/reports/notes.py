@@ -8,6 +8,10 @@ class Note(Topic):
     APOLOGY = "The grader could not mark this problem. That is no fault of yours: tell your instructor."
     CANNOT_CROSS_THE_SANDBOX = "to be marked by a person, as the sandbox got in a test's way: {reason}"
     REFUSED_BY_SANDBOX = "to be marked by a person, as the sandbox refused something that the code does"
+    RULE_UNSURE = "to be marked by a person, as running the code cannot show that it keeps the rule on {name}"
+    TIMED_BY_WALL_CLOCK = (
+        "to be marked by a person, as this system cannot tell sleeping code from a busy machine"
+    )
     NEEDS_NEWER_VERSION = "to be marked by a person, as the code needs a newer {language} than the grader has"
     NEEDS_TEST_LIBRARY = "to be marked by a person, as the code calls a test library that the grader lacks"
     NO_STAND_IN = "to be marked by a person, as the fault may lie in {helper}, which has its own marks"

@@ -28,6 +28,7 @@ JVM_FLAGS = [
     "-XX:-OmitStackTraceInFastThrow",
     "-XX:+DisableAttachMechanism",
     "-XX:+DisplayVMOutputToStderr",
+    "-XX:+SuppressFatalErrorMessage",  # It would go into the pipe, and pass for the code's doing.
     "-XX:CompressedClassSpaceSize=48m",
     "-XX:ReservedCodeCacheSize=32m",
     "-XX:+UnlockDiagnosticVMOptions",

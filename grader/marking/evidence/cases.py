@@ -112,14 +112,16 @@ class Cases:
             return False
         if (case := identity(entry.case)) not in self._excuses:
             if "out of stack" in self._runner.language.signs(fault):
-                self._excuses[case] = self._growth(index).explains_depth(entry.case)
+                with contextlib.closing(self._runner.watched("calls")) as watched:
+                    growth = self._growth(index, watched)
+                    self._excuses[case] = not watched.is_watched() or growth.explains_depth(entry.case)
             elif fault.kind in ("time", "sleep", "memory"):
-                self._excuses[case] = self._growth(index).explains_time(entry.case)
+                self._excuses[case] = self._growth(index, self._runner).explains_time(entry.case)
             else:
                 self._excuses[case] = True
         return self._excuses[case]
 
-    def _growth(self, index: int) -> "Growth":
+    def _growth(self, index: int, runner: Runner) -> "Growth":
         from grader.marking.evidence.growth import Growth  # Few submissions ever run out.
 
         question = self._question
@@ -130,7 +132,7 @@ class Cases:
             *(case for _, case in costliest + self._costs[-_COSTLIEST_TRIED:]),
         ]
         return Growth(
-            partial(self._run, alone=False), replace(self._plan, cleared=self._cleared), precondition, passed
+            partial(self._run, runner), replace(self._plan, cleared=self._cleared), precondition, passed
         )
 
     def wrongs(self, index: int, entries: Sequence[Entry]) -> Generator[WrongCase, None, None]:
@@ -168,30 +170,28 @@ class Cases:
         """Slow code may still be quick on some larger inputs, and a wrong answer to one of those counts."""
         judge = self._oracle.judge(self._question, self._question.criteria[index])
         plan = replace(self._plan, cleared=self._cleared, seconds=self._plan.seconds * _SHORT_LIMIT)
-        stops = 0
-        with contextlib.closing(
-            self._run(plan, [entry.case for entry in larger], self._is_alone)
-        ) as outcomes:
+        runner, stops = self._runner.alone() if self._is_alone else self._runner, 0
+        with contextlib.closing(self._run(runner, plan, [entry.case for entry in larger])) as outcomes:
             for entry, outcome in zip(larger, outcomes, strict=True):
                 stops += outcome.was_stopped
                 if stops > _MOST_STOPS:
                     return
-                if entry.large and not self._has_run_out(entry, outcome):
+                if entry.large and not (outcome.was_stopped or self._has_run_out(entry, outcome)):
                     yield from filter(None, [judge.outcome(entry, outcome)])
 
     def outcomes(
         self, entries: Sequence[Entry], alone: bool = False, traces: bool = False
     ) -> Generator[Outcome, None, None]:
         plan = replace(self._plan, traces=traces, cleared=self._cleared)
-        return self._run(plan, [entry.case for entry in entries], alone or self._is_alone)
+        runner = self._runner.alone() if alone or self._is_alone else self._runner
+        return self._run(runner, plan, [entry.case for entry in entries])
 
-    def _run(self, plan: Plan, cases: Sequence[CaseData], alone: bool) -> Generator[Outcome, None, None]:
+    def _run(self, runner: Runner, plan: Plan, cases: Sequence[CaseData]) -> Generator[Outcome, None, None]:
         references, spec_id = self._oracle.references, self._question.spec_id
         if plan.mistake:
             yield from (references.outcome(spec_id, plan, case) for case in cases)
             return
-        runner = self._runner.alone() if alone else self._runner
-        stand_in = references.standing_in(spec_id, plan, alone) if plan.stand_ins else None
+        stand_in = references.standing_in(spec_id, plan, runner.program.alone) if plan.stand_ins else None
         with contextlib.ExitStack() as stack:
             if stand_in:
                 stack.callback(stand_in.end_case)

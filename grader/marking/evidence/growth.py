@@ -25,6 +25,7 @@ Run = Callable[[Plan, Sequence[CaseData]], Generator[Outcome, None, None]]
 _CLEARLY_SLOW = 1 / 400  # Of the time limit. No usual algorithm gets 400 times slower in one step.
 _SHORT_LIMIT = 1 / 10
 _CLEARLY_DEEP = 50
+_SLOWING_BY_WATCH = 10
 _MOST_FAILURES = 4
 _HUGE = 10_000
 
@@ -53,11 +54,13 @@ class Growth(NamedTuple):
         return _may_be_a_rare_kind(case, failures)
 
     def explains_depth(self, case: CaseData) -> bool:
-        """Whether the depth of the code's calls grows with the input, and so ran out on this one."""
-        plan = replace(self.plan, counts_depth=True)
-        if self._once(plan, case).depth < 2 * _CLEARLY_DEEP:
+        """Whether the depth of the code's calls grows with the input. `run` must watch calls."""
+        plan = replace(self.plan, seconds=self.plan.seconds * _SLOWING_BY_WATCH)
+        if _depth(self._once(plan, case)) < 2 * _CLEARLY_DEEP:
             return True  # The depth was a library's, and cannot be counted.
-        is_proven, failures = self._search(plan, case, lambda other, outcome: outcome.depth >= _CLEARLY_DEEP)
+        is_proven, failures = self._search(
+            plan, case, lambda other, outcome: _depth(outcome) >= _CLEARLY_DEEP
+        )
         return is_proven or _may_be_a_rare_kind(case, failures)
 
     def _search(
@@ -71,7 +74,7 @@ class Growth(NamedTuple):
             if not outcome.fault or _is_an_answer(plan, outcome):
                 if is_proof(other, outcome):
                     return True, []
-            elif outcome.was_stopped or outcome.fault.kind == "memory" or outcome.depth >= _CLEARLY_DEEP:
+            elif outcome.was_stopped or outcome.fault.kind == "memory" or _depth(outcome) >= _CLEARLY_DEEP:
                 failures.append((scale, other))
             if len(failures) == _MOST_FAILURES:
                 break
@@ -84,6 +87,10 @@ class Growth(NamedTuple):
         with contextlib.closing(self.run(replace(plan, twice=False, measures_cpu=True), [case])) as outcomes:
             (outcome,) = outcomes
         return outcome
+
+
+def _depth(outcome: Outcome) -> int:
+    return max((calls.depth for calls in outcome.calls), default=0)
 
 
 def _time_per_call(case: CaseData, outcome: Outcome) -> float:

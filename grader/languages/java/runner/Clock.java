@@ -11,6 +11,7 @@ import java.util.Map;
 final class Clock {
     private static final int WAIT_FACTOR = 3;
     private static final long LOOK_MILLISECONDS = 25;
+    private static final int MOST_FRAMES = 1024;
     private static final int MOST_THREADS = 256;
 
     /** The threads of student code. The JIT's and the collector's are not charged to it. */
@@ -76,6 +77,12 @@ final class Clock {
     /** Returns the CPU time of the calling thread. */
     static long ownNanoseconds() {
         return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+    }
+
+    /** The whole trace of a deep recursion could use up the JVM's own memory, and so crash it. */
+    @SuppressWarnings("deprecation") // Its successor came after JDK 17.
+    static StackTraceElement[] innermostFrames(Thread thread) {
+        return ManagementFactory.getThreadMXBean().getThreadInfo(thread.getId(), MOST_FRAMES).getStackTrace();
     }
 
     private synchronized long currentCall() {

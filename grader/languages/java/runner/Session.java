@@ -198,7 +198,7 @@ public final class Session {
 
     private void endForTime(Thread worker) {
         Map<String, Object> fault = stage.pending != null ? Faults.describe(stage.pending, stage)
-                : Json.of("kind", "time", "frames", Hangs.frames(worker.getStackTrace(), stage.program));
+                : Json.of("kind", "time", "frames", Hangs.frames(Clock.innermostFrames(worker), stage.program));
         Map<String, Object> reply = stage.console.take(false);
         reply.putAll(Json.of("kind", replyKind, "is_last", true, "fault", fault));
         pipe.send(reply);

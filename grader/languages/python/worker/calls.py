@@ -69,7 +69,7 @@ def _observe(
         def call() -> Any:
             return objects.to_data(function(*map(objects.from_data, case.get("args", ()))))
 
-        return tally(call, plan, case.get("seed", 0), before_call)
+        return tally(call, plan, before_call)
 
     if plan["keeps_arguments"]:
         reply["args"] = list(map(objects.to_data, args))

@@ -14,9 +14,7 @@ if TYPE_CHECKING:
 _LIMITS_IN_ALL = 10  # Each call has the time limit, until all of them together have used this many.
 
 
-def tally(
-    call: Callable[[], Any], plan: dict[str, Any], seed: int, before_call: Callable[[bool], None]
-) -> Any:
+def tally(call: Callable[[], Any], plan: dict[str, Any], before_call: Callable[[bool], None]) -> Any:
     """`call` gives data. The result is a list of each answer with its count."""
     counts: dict[str, list[Any]] = {}
     deadline = cpu_time() + _LIMITS_IN_ALL * plan["seconds"]

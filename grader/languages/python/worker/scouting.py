@@ -9,7 +9,8 @@ from binascii import crc32
 from collections.abc import Callable
 
 from grader.languages.python.worker.calls import observe
-from grader.languages.python.worker.stage import Stage, seed_random
+from grader.languages.python.worker.entropy import seed_random
+from grader.languages.python.worker.stage import Stage
 from grader.languages.python.worker.watching import WATCHER, Spent, Watcher, watched
 from grader.protocol.values import Unsendable
 

@@ -10,7 +10,7 @@ from functools import partial
 from grader.languages.python.worker import addresses
 from grader.languages.python.worker.clock import cpu_time
 from grader.languages.python.worker.console import Console
-from grader.languages.python.worker.entropy import seed_random as seed_random
+from grader.languages.python.worker.entropy import seed_random
 from grader.languages.python.worker.folder import Folder
 from grader.languages.python.worker.layout import Layout
 from grader.languages.python.worker.loader import Loader

@@ -132,7 +132,7 @@ def _ordinary_run(oracle: Oracle, job: CheckJob, runner: Runner) -> CheckRun:
     """As at home, the tests of all problems run in one module, and each sees what those before it did."""
     control = job.control or _sound_reference_run(oracle, job, oracle.checks).control
     plan = job.plan
-    if plan.stand_ins or plan.muted or plan.bans or plan.mistake or plan.counts_depth or not control.suite:
+    if plan.stand_ins or plan.muted or plan.bans or plan.mistake or plan.stubs or not control.suite:
         job = replace(job, alongside=[check for checks in control.suite for check in checks])
     else:
         job = _of_whole_suite(job, control.suite)
