@@ -119,7 +119,7 @@ def test_no_submission_can_stop_or_alter_another(tmp_path):
     write_zip(source / "d.zip", {f"{n}.txt": "" for n in range(10_001)})
     (source / "f").symlink_to(source / "c")
     result = grade("class", source, "--out", source / "out", "--seed", SHARED_SEED)
-    assert scores(source / "out") == {"a": "28", "b": "", "c": "30", "d": "", "e": "0", "f": "0"}
+    assert scores(source / "out") == {"a": "28", "b": "", "c": "30", "d": "", "e": "0", "f": ""}
     assert {row["max"] for row in rows(source / "out").values()} == {"100"}
     assert "b.zip is damaged" in result.out and "more than 10,000 files" in result.out
 
