@@ -68,7 +68,8 @@ def test_a_class_gets_no_total_for_pending_work(small):
     assert {student: row["score"] for student, row in rows(small.out).items()} == {"0071": "4", "Bo": ""}
 
 
-def test_gradescope_gets_no_total_for_pending_work(stats):
-    work = write(stats.work, LARGE | {"stats.py": median_after("    open('table.csv').close()") + DOUBLE})
-    results = stats.run(work, "--format", "gradescope").json
-    assert "score" not in results and [test.get("score") for test in results["tests"]] == [None, 2]
+def test_gradescope_gets_no_number_for_pending_work(stats):
+    needs("seccomp")
+    work = write(stats.work, {"stats.py": median_after("    import os\n    os.fork()") + DOUBLE})
+    result = stats.run(work, "--format", "gradescope")
+    assert (result.code, result.out) == (3, "") and "sandbox refused" in result.err

@@ -9,7 +9,7 @@ from grader.cli.output import complain, emit, say, wants_colour
 from grader.course.course import Course, find_course
 from grader.errors import GraderError
 from grader.grading.marker import Marker
-from grader.grading.request import MarkRequest, NothingToMark, mark_path, marker_for, read_for
+from grader.grading.request import MarkRequest, NothingToMark, mark_path, marker_for
 from grader.reports import text
 from grader.reports.wording import problems_of
 from grader.results import Level, Report, Reveal, as_record, restricted
@@ -53,7 +53,7 @@ def check(
                 say(refusal(str(error)))
             raise
         if form == "gradescope":
-            _refuse_to_guess(marker.course, path, report)
+            _refuse_to_guess(marker.course, report)
         is_hidden = form != "json" and (cases or is_seed_private)
         level = feedback or marker.course.settings.feedback
         if form == "json":
@@ -74,8 +74,8 @@ def check(
     return 1 if fail_under is not None and report.score < fail_under else 0
 
 
-def _refuse_to_guess(course: Course, path: Path, report: Report) -> None:
-    """Gradescope would record a zero for work that could not be read."""
+def _refuse_to_guess(course: Course, report: Report) -> None:
+    """Gradescope would record a zero for work that could not be read or run fairly."""
     for section in report.sections:
         asked = course.spec(section.id).problems
         waiting = [
@@ -83,7 +83,7 @@ def _refuse_to_guess(course: Course, path: Path, report: Report) -> None:
         ]
         if waiting and not section.file:
             raise GraderError(f"{section.notes[0]} {_NO_MARK}")
-        if waiting and ((bundle := read_for(course, path)).left_out() or bundle.unreadable_archive()):
+        if waiting:
             raise GraderError(f"{waiting[0].id} is {waiting[0].note}. {_NO_MARK}")
 
 

@@ -11,7 +11,6 @@ from grader.reports.wording import (
     has_grader_error,
     is_withheld,
     out_of,
-    problems_of,
     runtime_notes,
     section_notes,
 )
@@ -20,15 +19,12 @@ from grader.results import REVEALS, ProblemResult, Report, Reveal, restricted, s
 _FAULT = (
     "The grader failed on part of this submission, so there is no total yet. Please tell your instructor."
 )
-_HELD = "Part of this submission must be marked by a person, so there is no total yet."
 
 
 def render(report: Report) -> str:
     """Gradescope hides the total and each hidden test, so those go in. The rest is the student's view."""
     views = {reveal: restricted(report, "full", reveal) for reveal in REVEALS}
     lines = [_FAULT] * has_grader_error(report) + views["none"].notes
-    if is_held := any(problem.is_held for problem in problems_of(report)):
-        lines.insert(0, _HELD)
     tests: list[dict[str, Any]] = []
     for number, section in enumerate(report.sections, 1):
         seen = {reveal: view.sections[number - 1] for reveal, view in views.items()}
@@ -47,7 +43,7 @@ def render(report: Report) -> str:
         lines += [f"{section.title}{marked}{marks}", *section_notes(seen["none"])]
         tests += own if section.counted else []
     formats = dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text")
-    score = {} if report.score is None or is_held else {"score": report.score}
+    score = {} if report.score is None else {"score": report.score}
     return ascii_json(
         {
             **score,
