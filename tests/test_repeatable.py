@@ -29,6 +29,7 @@ EXPRESSIONS = {
     "dataclass in tuples": "[item.n for item, _ in {(Data(n), 1) for n in range(20)}]",
     "hash by id": "[item.n for item in {ById(n) for n in range(20)}]",
     "order by id": "[item.n for item in sorted(map(Plain, range(20)), key=id)]",
+    "after an import": "__import__('logging') and [item.n for item in {Plain(n) for n in range(20)}]",
     "repr": "repr(Plain(1))",
     "Random": "[random.Random().random(), random.seed() or random.random()]",
     "system": "[random.SystemRandom().random(), os.urandom(4).hex(), str(uuid.uuid4()), secrets.token_hex()]",

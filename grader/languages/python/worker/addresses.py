@@ -13,12 +13,11 @@ one.
 from __future__ import annotations
 
 import builtins
-import contextlib
 import ctypes
 import gc
 import sys
 from _weakref import ref
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from functools import partial, wraps
 from types import MethodType
 
@@ -38,9 +37,15 @@ _keepers: dict[
 ] = {}  # For each: a weak reference that forgets it, or the object where it allows none.
 
 
-class _Sequence:
-    start = 0
-    count = 0
+class _Sequences:
+    """Each class has its own, so that a library, which only the first case imports, disturbs no other."""
+
+    def __init__(self) -> None:
+        self.seed = 0
+        self.counts: dict[str, int] = {}  # By the name of the class.
+
+
+_sequences = _Sequences()
 
 
 def install() -> None:
@@ -64,25 +69,14 @@ def replace_id(files: Container[str]) -> None:
 
 
 def restart(seed: int) -> None:
-    _Sequence.start, _Sequence.count = seed * _MULTIPLIER, 0
+    _sequences.seed, _sequences.counts = seed, {}
     for key in [key for key, keeper in _keepers.copy().items() if type(keeper) is not ref]:
         if sys.getrefcount(_keepers[key]) <= 2:  # Only this table and that call hold it.
             _forget(key)
 
 
-@contextlib.contextmanager
-def set_aside() -> Iterator[None]:
-    """Keep an import, which only the first case in a worker makes, from using up the case's addresses."""
-    start, count = _Sequence.start, _Sequence.count
-    _Sequence.start += _MASK // 2
-    try:
-        yield
-    finally:
-        _Sequence.start, _Sequence.count = start, count
-
-
-def count_given() -> int:
-    return _Sequence.count
+def has_given_any() -> bool:
+    return bool(_sequences.counts)
 
 
 def __hash__(self: object) -> int:
@@ -99,9 +93,10 @@ def _address(instance: object) -> int:
 
 
 def _new_number(instance: object) -> int:
-    _Sequence.count += 1
-    # Each step is reversible, so no two objects of one case get the same number.
-    number = (_Sequence.start + _Sequence.count) * _MULTIPLIER & _MASK
+    name = f"{type(instance).__module__}.{type(instance).__qualname__}"
+    count = _sequences.counts[name] = _sequences.counts.get(name, 0) + 1
+    # Each step is reversible, so no two objects of one class get the same number.
+    number = (hash((name, _sequences.seed)) + count) * _MULTIPLIER & _MASK
     number = (number ^ number >> 17) * _MULTIPLIER & _MASK
     key = _real_id(instance)
     try:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
-from grader.languages.python.worker import addresses, entropy
+from grader.languages.python.worker import entropy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Packages:
         """A large package's start is not the student's time."""
 
         def execute_unclocked(module: ModuleType) -> None:
-            with self.unclocked(), entropy.importing_package(module.__name__), addresses.set_aside():
+            with self.unclocked(), entropy.importing_package(module.__name__):
                 execute(module)
 
         return execute_unclocked

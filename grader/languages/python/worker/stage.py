@@ -60,7 +60,7 @@ class Stage:
             self._kept
             and not is_folder_changed
             and sys.argv[1:] == case.get("argv", [])
-            and not addresses.count_given()  # What the modules hold may have an address from the last case.
+            and not addresses.has_given_any()  # A kept object would keep its last case's address.
             and self._kept.resume(plan)
         ):
             seed_random(case.get("seed", 0))
