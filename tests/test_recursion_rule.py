@@ -88,6 +88,10 @@ PYTHON = {
     "countdown": (f"def c(n):\n    if n: c(n // 10)\ndef f(n):\n    c(n)\n    return {LOOP}", "failed"),
     "countdown added in": (f"def c(n): return n and c(n // 10)\ndef f(n): return c(n) + {LOOP}", "failed"),
     "result thrown away": (f"def f(n):\n    if n: f(n // 10)\n    return {LOOP}", "failed"),
+    "list that nothing uses": (
+        f"def c(n): return [n] + c(n // 10) if n else []\ndef f(n):\n    c(n)\n    return {LOOP}",
+        "failed",
+    ),
     "once for some inputs": (f"def f(n, go=True): return f(n, False) if go and n > 9 else {LOOP}", "failed"),
     "fixed relay": (f"def f(n, k=3): return f(n, k - 1) if k else {LOOP}", "failed"),
     "shared decorator": (
@@ -214,3 +218,20 @@ def test_needed_recursion_in_a_problem_with_only_checks(course, name, score):
     check = "def test_f(submission):\n    assert submission.f(1907) == 17\n"
     course.problem("checks: checks.py\nneeds: [recursion]", REFERENCE, checks=check)
     assert course.mark(PYTHON[name][0]).score == score
+
+
+@pytest.mark.parametrize(
+    ("source", "status"),
+    [
+        (f"def f(n): return f(-n) if n < 0 else {LOOP}", "failed"),
+        (
+            f"def f(n): return f(-n // 10 + -n % 10) if -100 < n < 0 else {LOOP.replace('(n)', '(abs(n))')}",
+            "manual",
+        ),
+    ],
+    ids=["changes only the sign", "does some of the work"],
+)
+def test_a_single_recursive_call(course, source, status):
+    keys = 'signature: "f(n: int) -> int"\nrequires: "-1000 < n < 1000"\nneeds: [recursion]'
+    course.problem(keys, source)
+    assert course.mark(source).problems["f"]["status"] == status

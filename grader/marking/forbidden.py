@@ -21,6 +21,7 @@ class Use(NamedTuple):
     file: str
     line: int
     is_missing: bool = False  # It is needed, and not there.
+    is_for_show: bool = False  # The needed recursion happens, but does none of the work.
     is_unsure: bool = False  # A run could not settle it, so a person must read the code.
 
 
@@ -91,7 +92,7 @@ def _unmet_need(attempt: Attempt) -> Use | None:
         missing = Use(need, outline[reached[0]].file, outline[reached[0]].line, is_missing=True)
         if need == RECURSION:
             if (finding := judge_recursion(attempt, reached)) != "real":
-                return missing._replace(is_unsure=finding == "unsure")
+                return missing._replace(is_for_show=finding == "for show", is_unsure=finding == "unsure")
         elif not any(name.startswith((f"{need}.", f"{attempt.question.spec_id}.{need}.")) for name in used):
             return missing
     return None

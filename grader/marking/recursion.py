@@ -2,13 +2,14 @@
 
 The code is run with every function watched. Take three answers to `digit_sum(n)` that each hold a loop:
 
-    if n < 0: return digit_sum(-n)          One call hands its work to one other. That is not recursion.
+    if n < 0: return digit_sum(-n)          One call hands its input to one other, and no more.
     countdown(n)                            The cases are run again with a stub in place of each recursive
                                             call. No answer changes, so the recursion contributes nothing.
     if k: return digit_sum(n, k - 1)        A relay: the deepest call gets the input as it was, and its result
                                             is handed back unchanged.
 
-Recursion of any other shape is real, whatever loops stand beside it.
+Recursion that never goes beyond a single call, or a relay that grows with the input, may be honest, so a
+person decides. Any other shape is real, whatever loops stand beside it.
 """
 
 import contextlib
@@ -26,8 +27,10 @@ from grader.sandbox.runner import Runner
 _CASES_TRIED_FIRST = 24
 _SLOWING_BY_WATCH = 10
 _STUBS = (0, 1)  # If the answers are the same with either, then the result of a call does not matter.
+# A stub for the recursive calls alone may break a function whose own result nothing uses.
+_STUB_DEPTHS = (2, 1)
 
-Finding = Literal["real", "not real", "unsure"]
+Finding = Literal["real", "for show", "absent", "unsure"]
 
 
 class _Run(NamedTuple):
@@ -93,10 +96,12 @@ def _judge_by_cases(
     shapes = {name: _judge_shape(history) for name, history in functions.items()}
     for finding in ("real", "unsure"):
         chosen = {name: functions[name] for name, shape in shapes.items() if shape == finding}
-        if chosen and _affects_answers(attempt, runner, runs, chosen):
+        if chosen and all(_affects_answers(attempt, runner, runs, chosen, depth) for depth in _STUB_DEPTHS):
             return finding
     has_unseen_cases = len(runs) < len(entries) and not entries[len(runs)].large
-    return "unsure" if has_unseen_cases else "not real"
+    if has_unseen_cases:
+        return "unsure"
+    return "absent" if set(shapes.values()) <= {"absent"} else "for show"
 
 
 def _lies_in(place: Origin | None, definitions: list[Definition]) -> bool:
@@ -110,24 +115,24 @@ def _judge_shape(history: Sequence[FunctionCalls]) -> Finding:
     """Judge one function by its calls in each case, supposing that the answers depend on them."""
     recursive = [calls for calls in history if calls.depth > 1]
     if not recursive:
-        return "not real"
+        return "absent"
     passes_on = all(calls.passes_on for calls in recursive)
     if all(calls.most_calls <= 2 for calls in recursive):
-        return "not real" if passes_on else "unsure"
+        return "for show" if passes_on and _carries_only_its_input(recursive) else "unsure"
     is_chain = all(calls.most_calls == calls.depth for calls in recursive)
     if is_chain and passes_on and not _constant_of(history) and _carries_only_its_input(recursive):
         # Each call of a relay that grows with the input may be adding to a global variable.
-        return "unsure" if len({calls.depth for calls in recursive}) > 1 else "not real"
+        return "unsure" if len({calls.depth for calls in recursive}) > 1 else "for show"
     return "real"
 
 
 def _carries_only_its_input(recursive: list[FunctionCalls]) -> bool:
-    """Tell whether each argument of the deepest call is an argument of the first call, or never varies."""
+    """Tell whether each argument of the deepest call is fixed, or is the first call's but for its sign."""
     legible = [calls for calls in recursive if None not in (*calls.first_args, *calls.last_args)]
     columns = zip(*(calls.last_args for calls in legible), strict=False)
     varying = [column for column in columns if len(set(column)) > 1]
     return bool(varying) and all(
-        argument in calls.first_args
+        str(argument).lstrip("-") in {str(first).lstrip("-") for first in calls.first_args}
         for column in varying
         for argument, calls in zip(column, legible, strict=True)
     )
@@ -140,9 +145,9 @@ def _constant_of(history: Sequence[FunctionCalls]) -> list[Scalar]:
 
 
 def _affects_answers(
-    attempt: Attempt, runner: Runner, runs: list[_Run], functions: dict[str, list[FunctionCalls]]
+    attempt: Attempt, runner: Runner, runs: list[_Run], functions: dict[str, list[FunctionCalls]], depth: int
 ) -> bool:
-    """Tell whether any answer changes when the functions' recursive calls are not made."""
+    """Tell whether any answer changes when the functions' calls at this depth are not made."""
     answered = [
         run
         for run in runs
@@ -153,7 +158,7 @@ def _affects_answers(
         return True
     for value in _STUBS:
         stubs = {name: next(iter(_constant_of(history)), value) for name, history in functions.items()}
-        plan = replace(attempt.plan, stubs=stubs, twice=False)
+        plan = replace(attempt.plan, stubs=stubs, stub_depth=depth, twice=False)
         cases = Cases(attempt.oracle, attempt.question, runner, plan, confirms=False)
         with contextlib.closing(cases.outcomes([run.entry for run in answered])) as outcomes:
             for run, outcome in zip(answered, outcomes, strict=True):
@@ -171,7 +176,7 @@ def _judge_by_checks(attempt: Attempt, runner: Runner) -> Finding:
         verdicts = check_verdicts(attempt.oracle, attempt.question, runner, plan)
         if any(verdict and not attempt.verdict(index) for index, verdict in verdicts.items()):
             return "real"
-    return "not real" if verdicts and attempt.is_right() else "unsure"
+    return "absent" if verdicts and attempt.is_right() else "unsure"
 
 
 def _cycle_in_outline(outline: Outline, reached: list[str]) -> Origin | None:

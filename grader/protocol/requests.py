@@ -69,6 +69,7 @@ class Plan(Struct, frozen=True):
     bans: tuple[Ban, ...] = ()  # These need a loading that watches bans.
     # These need one that watches calls. A function's recursive calls are not made, and give this value.
     stubs: dict[str, Scalar] = {}  # By `FunctionCalls.function`, or "*" for every function.
+    stub_depth: int = 2  # With 1, the outermost call is not made either.
     traces: bool = False  # Say which lines returned and printed, and which files were written.
     mistake: tuple[str, str] | None = None  # The module and function of a known mistake, for the reference.
     script: Script | None = None

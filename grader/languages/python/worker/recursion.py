@@ -29,6 +29,7 @@ class CallWatch:
     def __init__(self, files: Mapping[str, str]) -> None:
         self._files = files
         self._stubs: dict[str, Any] = {}
+        self._stub_depth = 0
         self._functions: dict[str, _FunctionCalls] = {}
 
     def rewrite(self, tree: ast.Module, file: str) -> ast.Module:
@@ -36,7 +37,7 @@ class CallWatch:
         return ast.fix_missing_locations(_Decorator(file).visit(tree))  # type: ignore[no-any-return]
 
     def follow(self, plan: dict[str, Any]) -> None:
-        self._stubs = plan["stubs"]
+        self._stubs, self._stub_depth = plan["stubs"], plan["stub_depth"]
 
     @contextlib.contextmanager
     def reporting(self, reply: dict[str, Any]) -> Iterator[None]:
@@ -60,7 +61,7 @@ class CallWatch:
             calls = self._functions.get(name) or self._functions.setdefault(name, _FunctionCalls())
             thread = get_ident()
             depth = calls.under_way.get(thread, 0) + 1
-            if depth > 1 and (name in self._stubs or "*" in self._stubs):
+            if depth >= self._stub_depth and (name in self._stubs or "*" in self._stubs):
                 return _stub(function, self._stubs.get(name, self._stubs.get("*")))
             if depth > 1 and not calls.place:
                 calls.place = next((frame[:2] for frame in stack(sys._getframe(), self._files)[-1:]), None)
