@@ -49,7 +49,7 @@ public final class CallWatch {
         FunctionCalls calls = FUNCTIONS.computeIfAbsent(function, key -> new FunctionCalls());
         int depth = calls.underWay.getOrDefault(Thread.currentThread(), 0) + 1;
         Map<String, Object> stubs = Hook.stage.plan.stubs;
-        if (depth > 1 && (stubs.containsKey(function) || stubs.containsKey("*"))) {
+        if (depth >= Hook.stage.plan.stubDepth && (stubs.containsKey(function) || stubs.containsKey("*"))) {
             return false;
         }
         if (depth == 1) {

@@ -29,6 +29,7 @@ final class Plan {
     final List<Object> bans;
     final List<Object> turnedTies;
     final Map<String, Object> stubs;
+    final int stubDepth;
 
     Plan(Map<String, Object> data) {
         seconds = ((Number) data.get("seconds")).doubleValue();
@@ -53,6 +54,7 @@ final class Plan {
         turnedTies = Json.list(data.get("turned_ties"));
         bans = Json.list(data.get("bans"));
         stubs = Json.map(data.get("stubs"));
+        stubDepth = Json.whole(data.get("stub_depth"));
     }
 
     boolean marksOutput() {
