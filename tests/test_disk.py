@@ -80,6 +80,7 @@ def test_java_has_the_same_cap(course):
 
 def test_a_hog_takes_no_mark_from_its_neighbours_on_a_small_disk(small, tmp_path):
     needs("tmpfs")
+    needs("landlock")
     (folder := tmp_path / "disk").mkdir()
     on_small_disk = (
         "unshare",
