@@ -217,4 +217,6 @@ def _of_ban(attempt: Attempt, use: Use) -> Diagnosis:
     place = Trace(Fault("forbidden", frames=[(use.file, use.line, "")]))
     name = attempt.runner.language.reworded(CONSTRUCTS.get(use.name, use.name).replace("`", ""))
     summary = (Finding.NEEDED if use.is_missing else Finding.FORBIDDEN)(subject=subject, name=name)
+    if use.is_for_show:
+        summary = Finding.RECURSION_FOR_SHOW(subject=subject)
     return Diagnosis("forbidden", summary, [place], file=use.file, line=use.line, signs=(use.name,))

@@ -35,6 +35,7 @@ class Finding(Topic):
     CHANGED = "{subject} changed its argument {name}"
     CHECK = "This check failed: {purpose}"
     FORBIDDEN = "{subject} uses {name}, which is not allowed in this problem"
+    RECURSION_FOR_SHOW = "{subject} must use recursion, but its recursive calls do none of the work"
     NEEDED = "{subject} must use {name}, and does not"
     NO_SUBCLASS = "{subject} should be a subclass of {base}"
     STATED = "{text}"
