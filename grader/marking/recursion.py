@@ -24,7 +24,7 @@ from grader.oracle.key import Answer, Entry
 from grader.protocol.replies import Definition, FunctionCalls, Origin, Outline, Scalar
 from grader.sandbox.runner import Runner
 
-_CASES_TRIED_FIRST = 24
+_SMALLEST_TRIED_FIRST, _CASES_TRIED_NEXT = 14, 24
 _SLOWING_BY_WATCH = 10
 _STUBS = (0, 1)  # If the answers are the same with either, then the result of a call does not matter.
 # A stub for the recursive calls alone may break a function whose own result nothing uses.
@@ -58,10 +58,10 @@ def judge_recursion(attempt: Attempt, reached: list[str]) -> Finding:
             return "unsure"
         if not (entries := _entries(attempt)):
             return _judge_by_checks(attempt, runner)
-        # A spread of the cases nearly always shows that honest recursion is real.
-        spread = entries[:: len(entries) // _CASES_TRIED_FIRST + 1]
-        if spread != entries and _judge_by_cases(attempt, runner, spread, definitions) == "real":
-            return "real"
+        # A few cases nearly always show that honest recursion is real, and the smallest are the quickest.
+        for few in (entries[:_SMALLEST_TRIED_FIRST], entries[:: len(entries) // _CASES_TRIED_NEXT + 1]):
+            if few != entries and _judge_by_cases(attempt, runner, few, definitions) == "real":
+                return "real"
         return _judge_by_cases(attempt, runner, entries, definitions)
 
 

@@ -39,6 +39,11 @@ def answers(body, *args):
         "return functools.reduce(lambda a, b: a if len(a) >= len(b) else b, xs)",
         "return max(xs, key=len)",
         "return max(*xs, key=len)",
+        "return max((len(x), x) for x in xs)[1]",
+        "return max(zip(map(len, xs), xs))[1]",
+        "return xs[max((len(x), i) for i, x in enumerate(xs))[1]]",
+        "ranked = sorted((len(x), x) for x in xs)\nreturn ranked[-1][1]",
+        "pairs = []\nfor x in xs: pairs.append((len(x), x))\npairs.sort(reverse=True)\nreturn pairs[0][1]",
         "return sorted(xs, key=len)[-1]",
         "xs.sort(key=len, reverse=True)\nreturn xs[0]",
         "return heapq.nlargest(1, xs, key=len)[0]",
@@ -75,6 +80,8 @@ def test_every_equal_candidate_is_found_even_between_two_copies_of_another(body)
         "most = max(xs)\nreturn [i for i, x in enumerate(xs) if x == most]",
         "return max(range(len(xs)), key=lambda i: (xs[i], i))",
         "return xs.index(n)",
+        "return max((a, b) for a, b in zip(xs, xs[1:]))",
+        "return sorted((x, str(i)) for i, x in enumerate(xs))",
         """
         most, places = -1, []
         for i, x in enumerate(xs):

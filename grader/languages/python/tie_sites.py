@@ -5,6 +5,7 @@ A tie is a choice of one candidate among several that score alike:
     if len(word) > len(best): best = word       the best so far is replaced by a challenger
     a if len(a) >= len(b) else b                one of two is chosen by the same measure
     max(words, key=len)                         a library picks or sorts by a key
+    max((len(word), word) for word in words)    a candidate is paired with its score
     scores.index(max(scores))                   an extreme is looked up again
 
 Other comparisons are boundaries, and keep their meaning: `score >= 40`, `x > mean`, or `xs[i] < xs[i + 1]`
@@ -101,6 +102,13 @@ class TieSites(ast.NodeTransformer):
         owner = call.func.value if isinstance(call.func, ast.Attribute) else None
         if name in _PICKERS and has_key and (not owner or name.startswith("n")):
             return self._call("pick", [call.func, *call.args], call.keywords)
+        if not has_key and self._takes_the_best_pair(call):
+            pairs = owner if owner and name == "sort" else call.args[0]
+            counts = ast.Constant(any("enumerate(" in _text(source) for source in self._sources_of(pairs)))
+            key = ast.keyword("key", self._call("score_of_pair", [counts]))
+            if owner:
+                return self._call("sort", [owner], [key, *call.keywords])
+            return self._call("pick", [call.func, pairs], [key, *call.keywords])
         if owner and (name == "most_common" or (name == "sort" and has_key)):
             return self._call(name, [owner, *call.args], call.keywords)
         if len(call.args) == 1 and not call.keywords:
@@ -115,6 +123,33 @@ class TieSites(ast.NodeTransformer):
         ):
             call.args[0] = ast.Call(ast.Name("iter"), [found], [])
         return call
+
+    def _takes_the_best_pair(self, call: ast.Call) -> bool:
+        """Whether it finds the first or the last of some pairs that the reference made itself."""
+        name = _name_of(call)
+        if isinstance(call.func, ast.Attribute) and name == "sort":
+            pairs, results = call.func.value, {_text(call.func.value)}
+        elif isinstance(call.func, ast.Name) and name in ("max", "min", "sorted") and len(call.args) == 1:
+            pairs = call.args[0]
+            assigned = (
+                target for target, value in _assignments_in(self._scope) if _text(value) == _text(call)
+            )
+            results = {_text(call), *map(_text, assigned)}
+        else:
+            return False
+        takes_one = name in ("max", "min") or any(
+            isinstance(node, ast.Subscript)
+            and _text(node.value) in results
+            and _text(node.slice) in ("0", "-1")
+            for node in ast.walk(self._scope)
+        )
+        return takes_one and any(map(_makes_pairs, self._sources_of(pairs)))
+
+    def _sources_of(self, node: ast.expr) -> list[ast.AST]:
+        """Return the expression with whatever is assigned to it, and each loop that appends to it."""
+        assigned = [value for target, value in _assignments_in(self._scope) if _text(target) == _text(node)]
+        loops = (loop for loop in ast.walk(self._scope) if isinstance(loop, ast.For))
+        return [node, *assigned, *(loop for loop in loops if f" {_text(node)}.append((" in _text(loop))]
 
     def _rewritten_search(self, node: ast.expr) -> ast.expr:
         """A comprehension of which one item is taken may list all that equal an extreme."""
@@ -157,6 +192,12 @@ def _choices_of_two(node: ast.AST) -> Iterator[tuple[ast.If | ast.IfExp, ast.exp
                 first, second = _returned(branch.body[0]), _returned(otherwise[0])
                 if first and second:
                     yield branch, first, second
+
+
+def _makes_pairs(source: ast.AST) -> bool:
+    if isinstance(source, (ast.ListComp, ast.GeneratorExp)):
+        return isinstance(source.elt, ast.Tuple)
+    return isinstance(source, ast.For) or _name_of(source) == "zip"
 
 
 def _returned(statement: ast.stmt) -> ast.expr | None:

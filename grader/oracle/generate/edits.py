@@ -83,6 +83,7 @@ class Editor:
             "doubled": 2 * number,
             "a sibling": rng.choice(others),
             "a sum": abs(rng.choice(others) + rng.choice((1, -1)) * rng.choice(others)),
+            "a product": number * rng.choice(others),
             "a constant": rng.choice(self._numbers or [1]) + rng.choice((-1, 0, 0, 1)),
             "a multiple": rng.choice(self._numbers or [1]) * rng.randint(2, 25),
             "a digit": int(digits[:at] + rng.choice(string.digits) + digits[at + rng.randrange(2) :]),

@@ -59,6 +59,16 @@ class TieTurner:
             return function(args[0], self.reordered(args[1], options["key"]), **options)
         return function(self.reordered(args if args[1:] else args[0], options["key"]), **options)
 
+    def score_of_pair(self, is_numbered: bool) -> Callable[[Any], Any]:
+        """Return a key that ignores what a score is paired with. Two numbers, as in a time, are one value."""
+
+        def score(pair: Any) -> Any:
+            if type(pair) is tuple and len(pair) == 2 and isinstance(pair[0], (int, float)):
+                return pair[0] if is_numbered or not isinstance(pair[1], (int, float)) else pair
+            return pair
+
+        return score
+
     def sort(self, items: Any, **options: Any) -> Any:
         if type(items) is list and options["key"]:
             items[:] = self.reordered(items, options["key"])
