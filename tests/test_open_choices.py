@@ -119,6 +119,11 @@ def test_a_tie_in_a_loop_that_no_example_shows_costs_no_mark(course):
     assert course.mark("def f(words): return max(words, key=lambda word: (len(word), word))").score == 4
 
 
+def test_nor_does_one_that_a_pair_happens_to_settle(course):
+    course.problem(LONGEST, "def f(words): return max((len(word), word) for word in words)[1]")
+    assert [course.mark(source).score for source in (FIRST_LONGEST, LAST_LONGEST)] == [4, 4]
+
+
 def test_nor_is_a_wrong_answer_shown_a_tie(course):
     wrong = "def f(words): return sorted(words[:3], key=len)[-1]"
     failure = course.problem(LONGEST, FIRST_LONGEST).mark(wrong).problems["f"]["criteria"][0]["failure"]

@@ -38,7 +38,9 @@ def decided_by_a_tie(
         return [entry for entry, run in runs if run.ties > more_ties_than and id(entry) not in decided]
 
     with contextlib.closing(runner):
-        undecided = still_undecided(entries, (0, _ALL), more_ties_than=1)
+        undecided = still_undecided(entries, (0, _ALL), more_ties_than=0)
+        # Where a pair's second part settled the tie, the rewritten code differs even with none turned.
+        undecided = still_undecided(undecided, (_ALL, _ALL), more_ties_than=1)
         for count in range(1, _MOST_TURNED_IN_PART + 1):
             undecided = still_undecided(undecided, (0, count), more_ties_than=count)
             undecided = still_undecided(undecided, (count, _ALL), more_ties_than=count + 1)
