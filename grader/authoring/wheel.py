@@ -6,7 +6,7 @@ from importlib import metadata
 
 from grader import __version__
 from grader.authoring.files import zipped
-from grader.course.course import CODE_SUFFIX, PACKAGE_FOLDER
+from grader.course.course import PACKAGE_FOLDER
 from grader.errors import InputError
 
 
@@ -19,7 +19,7 @@ def wheel() -> tuple[str, bytes]:
     paths = (
         path
         for path in sorted(PACKAGE_FOLDER.rglob("*"))
-        if path.suffix in (CODE_SUFFIX, ".java", ".html", ".json")
+        if path.is_file() and "__pycache__" not in path.parts and not path.name.startswith(".")
     )
     files = {path.relative_to(PACKAGE_FOLDER.parent).as_posix(): path.read_bytes() for path in paths}
     files = {name: data for name, data in files.items() if not name.startswith("grader/builtin/")}

@@ -7,6 +7,7 @@ import os
 
 _MAX_BYTES = 1 << 20
 _MOST_FILES = 100
+_CODE_SUFFIXES = (".py", ".pyc", ".pyd", ".pyo", ".pyw", ".pyz", ".so", ".dll", ".exe", ".sh")
 _open = open  # Bound now, as a test may patch it.
 
 
@@ -54,6 +55,4 @@ def _stamp(path: str) -> object:
 def _is_kept(name: str) -> bool:
     """Never code, which a test might run outside the sandbox."""
     is_plain = name == os.path.basename(name) and not name.startswith(".") and ":" not in name
-    return is_plain and not os.path.splitext(name)[1].lower().startswith(
-        (".py", ".so", ".dll", ".exe", ".sh")
-    )
+    return is_plain and not name.lower().endswith(_CODE_SUFFIXES)
