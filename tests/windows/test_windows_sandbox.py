@@ -68,6 +68,11 @@ def test_unruly_code_is_told_the_cause(tmp_path, course, name):
     result = mark(write(tmp_path, {"stats.py": doubling({"f": body})}), "--course", course)
     assert (result.code, result.score) == (0, 0)
     assert cause in result.feedback("f")
+    from grader.sandbox.windows import usage
+
+    # Wine cannot tell a blocked thread from one that waits for a processor, so there no mark is taken.
+    is_unsure = name == "lock" and not usage.shows_waiting(os.getpid())
+    assert result.problems["f"]["status"] == ("manual" if is_unsure else "failed")
 
 
 def test_a_zip_may_have_names_that_windows_refuses(tmp_path, course):
