@@ -377,3 +377,20 @@ def test_a_needless_file_with_a_standard_name_is_left_out_and_named(course):
     source = "import copy\n" + edited(MEDIAN, "sorted(numbers)", "sorted(copy.copy(numbers))")
     result = mark_files(course.make(), {"stats.py": source, "copy.py": "x = 1\n"})
     assert result.score == 4 and "copy.py hides" in result.notes
+
+
+def test_id_is_the_one_that_the_copy_module_uses(course):
+    source = """
+    import copy
+    class Ring:
+        def __deepcopy__(self, memo):
+            twin = memo[id(self)] = Ring()
+            twin.next = copy.deepcopy(self.next, memo)
+            return twin
+    def f(n):
+        ring = Ring()
+        ring.next = ring
+        twin = copy.deepcopy(ring)
+        return n if twin.next is twin else None
+    """
+    assert course.problem('signature: "f(n: int)"\ncases: 5', "def f(n): return n").mark(source).score == 4

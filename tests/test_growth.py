@@ -43,8 +43,14 @@ def test_code_that_never_ends_on_a_large_input_is_not_excused(course, statement)
             "def f(xs): return sum(x for x in xs if x > 0)",
             "def f(xs): return max(f(xs[1:]), xs[0] + f(xs[1:])) if xs else 0",
         ),
+        (
+            'signature: "f(a: int, n: int) -> int"\nrequires: a > 30 and n >= 0',
+            "def f(a, n): return a * n",
+            "def f(a, n): return sum(a for _ in range(20 * n)) // 20",
+        ),
+        (NUMBER, "def f(n): return n + 1", "def f(n): return len(bytes(10_000 * n)) // 10_000 + 1"),
     ],
-    ids=["exponential in a number", "slow on one kind of number", "exponential in a length"],
+    ids=["exponential", "one kind of number", "exponential in a length", "one argument of two", "a table"],
 )
 def test_code_whose_cost_grows_is_excused(course, keys, reference, slow):
     assert course.problem(keys, reference, top=LIMIT).mark(slow).score == 4
@@ -106,3 +112,8 @@ def test_a_wrong_value_beyond_an_excused_input_still_counts(course):
     slow = "def g(n): return n and 1 + g(n - 1)\ndef f(n): return g(n) if n < 5000 else ANSWER"
     course.problem(NUMBER, "def f(n): return n", top=LIMIT)
     assert [course.mark(slow.replace("ANSWER", answer)).score for answer in ("n", "n % 65536")] == [4, 0]
+
+
+def test_a_little_growth_does_not_excuse_a_leap_to_for_ever(course):
+    wrong = "def f(n):\n    while n >= 20_000: pass\n    for _ in range(5 * n): pass\n    return n"
+    assert course.problem(NUMBER, "def f(n): return n", top=LIMIT).mark(wrong).score == 0

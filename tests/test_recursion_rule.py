@@ -235,3 +235,17 @@ def test_a_single_recursive_call(course, source, status):
     keys = 'signature: "f(n: int) -> int"\nrequires: "-1000 < n < 1000"\nneeds: [recursion]'
     course.problem(keys, source)
     assert course.mark(source).problems["f"]["status"] == status
+
+
+NESTED = "def total(items): return sum(items)\ndef f(n): return total(total([int(d)]) for d in str(n))"
+
+
+def test_a_helper_that_is_used_inside_its_own_argument_is_not_recursion(course):
+    assert digits(course, "forbid: [recursion]").mark(NESTED).score == 4
+    assert digits(course, "needs: [recursion]").mark(NESTED).score == 0
+
+
+def test_two_dummy_calls_are_no_better_than_one(course):
+    assert (
+        digits(course, "needs: [recursion]").mark(f"def f(n): return n and {LOOP} + f(0) + f(0)").score == 0
+    )

@@ -125,7 +125,8 @@ class Intake:
         person.remarks = [*student.remarks, *(hand_in.remarks if hand_in else ())]
         if hand_in and rule:
             person.time = hand_in.time or (roster.submitted(row) if roster and row else None)
-            person.own_deadline = roster.own_deadline(row, rule.deadline) if roster and row else None
+        if rule and roster and row:  # Someone who has yet to hand in still holds back the hidden tests.
+            person.own_deadline = roster.own_deadline(row, rule.deadline)
         return person
 
     def _rubric(self) -> Rubric:

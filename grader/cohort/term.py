@@ -13,6 +13,7 @@ from grader.cohort.people.handins import Download
 from grader.cohort.people.names import could_be, rotations
 from grader.cohort.people.person import Person
 from grader.cohort.people.roster import Roster, Student, lasting_ids
+from grader.cohort.publish.backup import require_whole
 from grader.cohort.publish.recorded import is_out_of_date, recorded_class, with_unpublished_pending
 from grader.cohort.sheets import Row, as_text, csv_text
 from grader.cohort.store import opened
@@ -63,6 +64,7 @@ class Record:
 
 def read_assignment(folder: Path) -> Assignment:
     with opened(folder) as store:
+        require_whole(store, folder)
         rubric, people = recorded_class(store, folder)
         if nameless := [each.id for each in people if not each.lasting_ids and each.has_work]:
             raise InputError(

@@ -26,6 +26,7 @@ from grader.sandbox.runner import Runner
 
 _SMALLEST_TRIED_FIRST, _CASES_TRIED_NEXT = 14, 24
 _SLOWING_BY_WATCH = 10
+_DEEPEST_NESTING = 3
 _STUBS = (0, 1)  # If the answers are the same with either, then the result of a call does not matter.
 # A stub for the recursive calls alone may break a function whose own result nothing uses.
 _STUB_DEPTHS = (2, 1)
@@ -46,7 +47,11 @@ def place_of_recursion(attempt: Attempt, reached: list[str]) -> Origin | None:
         if not (entries := _entries(attempt)) or not runner.is_watched():
             return _cycle_in_outline(attempt.runner.outline(), reached)
         runs = _watched_runs(attempt, runner, entries)
-    return next((calls.place for run in runs for calls in run.calls if calls.place), None)
+    entered_again = [calls for run in runs for calls in run.calls if calls.place]
+    # `total(total(row) for row in grid)` enters a function twice, although it never calls itself.
+    if not _cycle_in_outline(attempt.runner.outline(), reached):
+        entered_again = [calls for calls in entered_again if calls.depth > _DEEPEST_NESTING]
+    return next((calls.place for calls in entered_again), None)
 
 
 def judge_recursion(attempt: Attempt, reached: list[str]) -> Finding:
@@ -117,7 +122,7 @@ def _judge_shape(history: Sequence[FunctionCalls]) -> Finding:
     if not recursive:
         return "absent"
     passes_on = all(calls.passes_on for calls in recursive)
-    if all(calls.most_calls <= 2 for calls in recursive):
+    if all(calls.depth == 2 for calls in recursive):
         return "for show" if passes_on and _carries_only_its_input(recursive) else "unsure"
     is_chain = all(calls.most_calls == calls.depth for calls in recursive)
     if is_chain and passes_on and not _constant_of(history) and _carries_only_its_input(recursive):

@@ -41,6 +41,7 @@ _CONTRASTS = 20
 _SPARE_FOR_TIES = 4
 _CASES_PER_LONG_SERIES, _FEWEST_LONG_SERIES = 12, 6
 _LONGEST_SERIES_BYTES = 40_000
+_MOST_STOPPED_SERIES = 2
 _REMEDY = "add varied examples that satisfy it, or name a generator that makes such inputs"
 
 
@@ -49,6 +50,7 @@ class KeyBuilder:
         self._question, self._code, self._references = code.question, code, references
         self.inputs = Inputs(code, seed)
         self._wraps_round = False  # The examples show that the reference means its numbers to overflow.
+        self._stopped_series = 0
         self.scarce: dict[str, str] = {}  # By criterion, once the key is built: why it has too few cases.
         self.unmarked_ties: list[Entry] = []  # Once the key is built: inputs that were left out as ties.
 
@@ -300,6 +302,7 @@ class KeyBuilder:
         self._note_scarcity(criterion, len(answered), explorer.tries, explorer.valid)
         if self._question.plan.methods and is_scouted:
             count = max(wanted // _CASES_PER_LONG_SERIES, _FEWEST_LONG_SERIES)
+            self._stopped_series = 0
             is_fair = partial(self._is_fair_series, criterion)
             series = [
                 *long_series(domain, rng, count, is_fair),
@@ -325,7 +328,10 @@ class KeyBuilder:
 
     def _is_fair_series(self, criterion: Criterion, case: CaseData) -> bool:
         """Whether the reference answers a long series, without a tie, and briefly enough to keep."""
+        if self._stopped_series >= _MOST_STOPPED_SERIES:  # Each has cost a whole time limit.
+            return False
         outcome = self._reference.one(self._question.plan, case)
+        self._stopped_series += outcome.was_stopped
         if (
             outcome.fault
             or len(msgspec.json.encode([outcome.observed, outcome.printed])) > _LONGEST_SERIES_BYTES

@@ -145,7 +145,7 @@ class Worker:
         if self._holds_too_much():
             limit = f"{MAX_SCRATCH_BYTES >> 20} MB or {MAX_SCRATCH_ENTRIES:,} files"
             ending = Ended("exception", f"the folder holds more than {limit}")
-            ending.fault.types, ending.fault.refused = ["OSError"], True
+            ending.fault.refused = True
             raise ending
         self._next_look_at_disk = time.monotonic() + _TICK_SECONDS * 0.9
 

@@ -21,7 +21,11 @@ MAY_KNOW = {
         "course/rules.py",
         "cache.py",
     },
-    r"(?i)numpy|ndarray": {"protocol/values.py", "course/signature.py"},
+    r"(?i)numpy|ndarray": {
+        "protocol/values.py",
+        "course/signature.py",
+        "cohort/publish/similarity.py",  # It computes with NumPy itself, and knows no student's arrays.
+    },
     r"[\"']\w+Error[\"']": {"languages/java/errors.py", "languages/java/faults.py"},  # Java's own.
     r"is_kit": {
         "course/course.py",

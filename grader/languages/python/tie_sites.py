@@ -27,20 +27,26 @@ class TieSites(ast.NodeTransformer):
     def __init__(self) -> None:
         self.count = 0
         self._scope: ast.AST = ast.Module([], [])  # The function being rewritten, as it was written.
+        self._starts: dict[str, ast.expr | None] = {}  # By each comparison that makes a choice in its loops.
 
     def visit(self, node: ast.AST) -> ast.AST:
-        outer = self._scope
+        outer, starts = self._scope, self._starts
         if isinstance(node, (ast.Module, ast.FunctionDef)):
-            self._scope = copy.deepcopy(node)
+            self._scope, self._starts = copy.deepcopy(node), {}
         if isinstance(node, (ast.For, ast.While)):
             self._rewrite_loop(node)
+        # A loop over runs often repeats its choice after it ends, for the last run.
+        if isinstance(node, ast.If) and _only_assignments(node.body):
+            for comparison in _orderings_in(node.test):
+                if _text(comparison) in self._starts:
+                    node.test = self._with_turned(node.test, comparison, self._starts[_text(comparison)])
         self._rewrite_choices_of_two(node)
         self.generic_visit(node)
         if isinstance(node, ast.Call):
             node = self._rewritten_call(node)
         elif isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice):
             node.value = self._rewritten_search(node.value)
-        self._scope = outer
+        self._scope, self._starts = outer, starts
         return node
 
     def _call(self, method: str, args: list[ast.expr], keywords: list[ast.keyword] | None = None) -> ast.Call:
@@ -64,8 +70,8 @@ class TieSites(ast.NodeTransformer):
     ) -> None:
         sides = (comparison.left, comparison.comparators[0])
         for best, challenger in (sides, sides[::-1]):
-            if _replaces(best, challenger, assignments) and not _has_own_rule(comparison, loop):
-                start = self._start_of(best, loop)
+            if _replaces(best, challenger, assignments, loop) and not _has_own_rule(comparison, loop):
+                start = self._starts[_text(comparison)] = self._start_of(best, loop)
                 branch.test = self._with_turned(branch.test, comparison, start)
                 return
 
@@ -232,10 +238,12 @@ def _assignments_in(tree: ast.AST) -> Iterator[Assignment]:
                     yield from ((part, node.value) for part in getattr(target, "elts", [target]))
 
 
-def _replaces(best: ast.expr, challenger: ast.expr, assignments: list[Assignment]) -> bool:
+def _replaces(best: ast.expr, challenger: ast.expr, assignments: list[Assignment], loop: ast.stmt) -> bool:
     """Whether the challenger becomes the best, and something is kept that can tell the two apart."""
+    # Where the best is measured anew each time, as in `xs[best]`, the challenger's score may have a name.
+    candidate = _names(challenger) if isinstance(best, ast.Name) else _with_related(_names(challenger), loop)
     takes_over = any(
-        _reads(best, target) and not _reads(challenger, target) and _names(value) & _names(challenger)
+        _reads(best, target) and not _reads(challenger, target) and _names(value) & candidate
         for target, value in assignments
     )
     # To keep only the score, or to move an earlier best down a place, says nothing of the candidate.
@@ -243,6 +251,15 @@ def _replaces(best: ast.expr, challenger: ast.expr, assignments: list[Assignment
         _names(value) and _text(value) not in (_text(best), _text(challenger)) for _, value in assignments
     )
     return takes_over and is_told_apart
+
+
+def _with_related(names: set[str], loop: ast.stmt) -> set[str]:
+    """Add the names from which these are worked out in the loop, and those that a `for` binds beside them."""
+    related = names.union(
+        *(_names(value) for target, value in _assignments_in(loop) if _text(target) in names)
+    )
+    groups = (_names(node.target) for node in ast.walk(loop) if isinstance(node, ast.For))
+    return related.union(*(group for group in groups if group & related))
 
 
 def _measures_both(comparison: ast.Compare, first: ast.expr, second: ast.expr) -> bool:
@@ -267,10 +284,13 @@ def _replaced(tree: ast.expr, old: ast.expr, new: ast.expr) -> str:
 
 
 def _has_own_rule(comparison: ast.Compare, scope: ast.AST) -> bool:
-    """Whether the same two values are compared a second time, as in `elif count == most`."""
+    """Whether the same two values are also compared in another way, as in `elif count == most`."""
     operands = {_text(comparison.left), _text(comparison.comparators[0])}
-    comparisons = (node for node in ast.walk(scope) if isinstance(node, ast.Compare))
-    return sum({_text(node.left), _text(node.comparators[0])} == operands for node in comparisons) > 1
+    return any(
+        {_text(node.left), _text(node.comparators[0])} == operands and _text(node) != _text(comparison)
+        for node in ast.walk(scope)
+        if isinstance(node, ast.Compare)
+    )
 
 
 def _reads(tree: ast.expr, part: ast.expr) -> bool:

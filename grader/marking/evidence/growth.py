@@ -6,7 +6,8 @@ Both run out of time on a large input, and only the first is excused. Inputs of 
     to_roman(40) runs out.  to_roman(25) to to_roman(39) take no time at all. It is not excused.
 
 The proof of growth is an input on which the code is clearly slower than on a small one, yet ends. If the code
-runs out of stack, it is one on which the code goes deep, yet ends. In doubt, the code is excused.
+runs out of stack, it is one on which the code goes deep, yet ends. Time that leaps from
+next to nothing to the limit, between two large numbers, is no growth. In doubt, the code is excused.
 """
 
 import contextlib
@@ -16,18 +17,19 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader.course.precondition import Precondition
-from grader.oracle.generate.rescale import magnitude, rescaled
+from grader.oracle.generate.rescale import ladders, magnitude
 from grader.protocol.replies import Outcome
 from grader.protocol.requests import CaseData, Plan
 
 Run = Callable[[Plan, Sequence[CaseData]], Generator[Outcome, None, None]]
 
-_CLEARLY_SLOW = 1 / 400  # Of the time limit. No usual algorithm gets 400 times slower in one step.
-_SHORT_LIMIT = 1 / 10
+# These are shares of the time limit. No usual algorithm gets 400 times slower when a small input grows by
+# one, nor 30 times slower when a number in the thousands grows by a few per cent.
+_SLOW, _VERY_SLOW, _SHORT_LIMIT = 1 / 400, 1 / 30, 1 / 10
+_FINELY_STEPPED, _HUGE = 1000, 10_000
 _CLEARLY_DEEP = 50
 _SLOWING_BY_WATCH = 10
 _MOST_FAILURES = 4
-_HUGE = 10_000
 
 
 class Growth(NamedTuple):
@@ -40,45 +42,57 @@ class Growth(NamedTuple):
 
     def explains_time(self, case: CaseData) -> bool:
         """Whether the code's time or memory grows with the input, and so ran out on this one."""
-        plan = replace(self.plan, seconds=self.plan.seconds * _SHORT_LIMIT)
-        least = 2 * self._least_time(self.passed[0]) + self.plan.seconds * _CLEARLY_SLOW
-
-        def is_slow(other: CaseData, outcome: Outcome) -> bool:
-            # One reading may be a pause for collecting or compiling, so it is taken again.
-            return _time_per_call(other, outcome) > least and self._least_time(other) > least
-
-        is_proven, failures = self._search(plan, case, is_slow)
-        smaller = [other for scale, other in failures if scale < 1]
-        if is_proven or (smaller and not self._once(self.plan, smaller[0]).was_stopped):
-            return True
-        return _may_be_a_rare_kind(case, failures)
+        baseline = 2 * self._least_time(self.passed[0])
+        slow, very_slow = (baseline + self.plan.seconds * share for share in (_SLOW, _VERY_SLOW))
+        short = replace(self.plan, seconds=self.plan.seconds * _SHORT_LIMIT)
+        has_slowed = has_failed = has_cliff = False
+        for ladder in (self.passed, *ladders(case, self.precondition)):
+            failures: list[int] = []
+            for at, other in enumerate(ladder):
+                outcome = self._once(short, other)
+                if not _has_run_out(outcome):
+                    # One reading may be a pause for collecting or compiling, so it is taken again.
+                    if _time_per_call(other, outcome) > (very_slow if has_slowed else slow):
+                        if (seconds := self._least_time(other)) > very_slow:
+                            return True
+                        has_slowed |= seconds > slow
+                    continue
+                if ladder is self.passed or self._asked_for_too_much(outcome):
+                    return True
+                if at and not failures and not _has_run_out(self._once(self.plan, other)):
+                    return True
+                failures.append(at)
+                if len(failures) == _MOST_FAILURES:
+                    has_cliff |= failures[0] > 0 and at - failures[0] < _MOST_FAILURES
+                    break
+            has_failed |= bool(failures)
+        if has_slowed:
+            return not (has_cliff and magnitude(case) > _FINELY_STEPPED)
+        return not has_failed and _may_be_a_rare_kind(case)
 
     def explains_depth(self, case: CaseData) -> bool:
         """Whether the depth of the code's calls grows with the input. `run` must watch calls."""
         plan = replace(self.plan, seconds=self.plan.seconds * _SLOWING_BY_WATCH)
         if _depth(self._once(plan, case)) < 2 * _CLEARLY_DEEP:
             return True  # The depth was a library's, and cannot be counted.
-        is_proven, failures = self._search(
-            plan, case, lambda other, outcome: _depth(outcome) >= _CLEARLY_DEEP
-        )
-        return is_proven or _may_be_a_rare_kind(case, failures)
+        has_failed = False
+        for ladder in (self.passed, *ladders(case, self.precondition)):
+            failures = 0
+            for other in ladder:
+                outcome = self._once(plan, other)
+                is_deep = _depth(outcome) >= _CLEARLY_DEEP
+                if is_deep and (ladder is self.passed or not outcome.fault):
+                    return True
+                failures += is_deep or _has_run_out(outcome)
+                if failures == _MOST_FAILURES:
+                    break
+            has_failed |= bool(failures)
+        return not has_failed and _may_be_a_rare_kind(case)
 
-    def _search(
-        self, plan: Plan, case: CaseData, is_proof: Callable[[CaseData, Outcome], bool]
-    ) -> tuple[bool, list[tuple[float, CaseData]]]:
-        """Return whether some input is a proof, and else those on which the code ran out too."""
-        others = [(0.0, other) for other in self.passed] + rescaled(case, self.precondition)
-        failures = []
-        for scale, other in others:
-            outcome = self._once(plan, other)
-            if not outcome.fault or _is_an_answer(plan, outcome):
-                if is_proof(other, outcome):
-                    return True, []
-            elif outcome.was_stopped or outcome.fault.kind == "memory" or _depth(outcome) >= _CLEARLY_DEEP:
-                failures.append((scale, other))
-            if len(failures) == _MOST_FAILURES:
-                break
-        return False, failures
+    def _asked_for_too_much(self, outcome: Outcome) -> bool:
+        """An endless loop takes a while to fill the memory. A table as large as the input fails at once."""
+        is_memory = outcome.fault is not None and outcome.fault.kind == "memory"
+        return is_memory and 0 < outcome.cpu < self.plan.seconds * _SLOW
 
     def _least_time(self, case: CaseData) -> float:
         return min(_time_per_call(case, self._once(self.plan, case)) for _ in range(3))
@@ -97,15 +111,10 @@ def _time_per_call(case: CaseData, outcome: Outcome) -> float:
     return outcome.cpu / (1 + len(case.get("calls", ())))
 
 
-def _is_an_answer(plan: Plan, outcome: Outcome) -> bool:
-    fault = outcome.fault
-    return (
-        fault is not None
-        and not outcome.is_last
-        and (fault.kind == "exit" or bool({*fault.types} & {*plan.raises}))
-    )
+def _has_run_out(outcome: Outcome) -> bool:
+    return outcome.fault is not None and outcome.fault.kind in ("time", "sleep", "memory")
 
 
-def _may_be_a_rare_kind(case: CaseData, failures: list[tuple[float, CaseData]]) -> bool:
+def _may_be_a_rare_kind(case: CaseData) -> bool:
     """The code may be slow only on a kind of huge number that is too rare for any smaller one to be met."""
-    return not failures and magnitude(case) > _HUGE
+    return magnitude(case) > _HUGE

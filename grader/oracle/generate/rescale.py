@@ -1,6 +1,7 @@
 """Make inputs that are like a large one, but of other sizes. This needs no reference, so a kit can do it."""
 
 import math
+from collections.abc import Iterator
 from random import Random
 from typing import Any
 
@@ -29,18 +30,26 @@ def magnitude(case: CaseData) -> float:
     return max(sizes)
 
 
-def rescaled(case: CaseData, precondition: Precondition) -> list[tuple[float, CaseData]]:
-    """Return valid inputs from small to twice the size of this one, each with its scale, in that order."""
+def ladders(case: CaseData, precondition: Precondition) -> Iterator[list[CaseData]]:
+    """Yield lists of valid inputs, each from small up to twice the size of this one.
+
+    The first scales the whole input. Each other scales one argument, since the rest may have to stay.
+    """
+    count = len(case.get("args", ()))
+    for only in (None, *range(count)) if count > 1 else (None,):
+        if ladder := _ladder(case, only, precondition):
+            yield ladder
+
+
+def _ladder(case: CaseData, only: int | None, precondition: Precondition) -> list[CaseData]:
     rng, seen, found = Random(identity(case)), {identity(case)}, []
     halvings = math.log2(max(magnitude(case), 8) / 4)
     count = min(max(round(_PER_DOUBLING * halvings), _FEWEST), _MOST)
     for scale in sorted(2 ** rng.uniform(-halvings, 1) for _ in range(count)):
-        other, args = case.copy(), list(map(decode, case.get("args", ())))
-        # Often only one argument makes the cost, and another must keep its value to be allowed.
-        only = rng.randrange(len(args)) if args and rng.random() < 0.4 else None
-        from_the_end = rng.random() < 0.3
+        other, from_the_end = case.copy(), rng.random() < 0.3
         args = [
-            _scaled(arg, scale, from_the_end) if only in (None, at) else arg for at, arg in enumerate(args)
+            _scaled(decode(data), scale, from_the_end) if only in (None, at) else decode(data)
+            for at, data in enumerate(case.get("args", ()))
         ]
         if args:
             other["args"] = [encode(arg, order=in_order) for arg in args]
@@ -50,7 +59,7 @@ def rescaled(case: CaseData, precondition: Precondition) -> list[tuple[float, Ca
             other["calls"] = case["calls"][: math.ceil(len(case["calls"]) * scale)]
         if identity(other) not in seen and precondition.holds(other):
             seen.add(identity(other))
-            found.append((scale, other))
+            found.append(other)
     return found
 
 

@@ -56,11 +56,19 @@ def install() -> None:
 
 
 def replace_id(files: Container[str]) -> None:
-    """Make `id` give the made-up address, but only to the code in these files."""
+    """Make `id` give the made-up address, but only to a `__hash__` in these files.
+
+    Other code may share what it gets with a library, as `__deepcopy__` does, so it needs the real one.
+    """
 
     @wraps(_real_id)
     def made_up_id(real: Any, instance: object, /) -> int:
-        if type(instance).__flags__ & _MADE_AT_RUN_TIME and sys._getframe(1).f_code.co_filename in files:
+        caller = sys._getframe(1).f_code
+        if (
+            caller.co_name == "__hash__"
+            and caller.co_filename in files
+            and type(instance).__flags__ & _MADE_AT_RUN_TIME
+        ):
             return _address(instance)
         return _real_id(instance)
 
