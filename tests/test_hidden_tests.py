@@ -169,7 +169,13 @@ def test_a_class_reveals_by_the_last_deadline_and_then_when_told(small):
     told = small.run("--deadline", "2020-01-01 12:00Z", roster=sheet, adjust=adjust + "8,,,2099-01-01\n").out
     assert shown() == [] and "--reveal after_published" in told and scores(small.out)["7"] == "4"
     assert len(secrets_in((small.out / "index.html").read_text())) == 3
-    small.run(adjust=adjust)
+    status = "No submission - Extension granted until: Friday, 2 January 2099, 10:00 AM"
+    worksheet = (
+        f'Identifier,Full name,Grade,Status\nParticipant 7,Ann Lee,,\nParticipant 8,Bo Ray,,"{status}"\n'
+    )
+    small.run(roster=worksheet, adjust=adjust)
+    assert shown() == []
+    small.run(roster=sheet, adjust=adjust)
     assert shown() == ["secret due"]
     small.run("--reveal", "after_published")
     small.run()

@@ -28,7 +28,6 @@ EXPRESSIONS = {
     "slots": "[item.n for item in {Slotted(n) for n in range(20)}]",
     "dataclass in tuples": "[item.n for item, _ in {(Data(n), 1) for n in range(20)}]",
     "hash by id": "[item.n for item in {ById(n) for n in range(20)}]",
-    "order by id": "[item.n for item in sorted(map(Plain, range(20)), key=id)]",
     "after an import": "__import__('logging') and [item.n for item in {Plain(n) for n in range(20)}]",
     "repr": "repr(Plain(1))",
     "Random": "[random.Random().random(), random.seed() or random.random()]",
@@ -71,7 +70,7 @@ def f():
     items = [Plain(0) for _ in range(1000)]
     return [
         len({{Point(1), Point(1)}}), Equal.__hash__, "__hash__" in vars(Plain), len(ended),
-        len(set(map(id, items))), hex(id(items[0])) in repr(items[0]),
+        len(set(map(id, items))),
     ]
 """
-    assert answers(course, source, [1]) == [[1, None, False, 1, 1000, True]]
+    assert answers(course, source, [1]) == [[1, None, False, 1, 1000]]

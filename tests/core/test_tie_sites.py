@@ -40,7 +40,7 @@ def answers(body, *args):
         "at, ns = 0, list(map(len, xs))\nfor i, k in enumerate(ns):\n if k > ns[at]: at = i\nreturn xs[at]",
         "best = ''\nfor x in xs:\n k = len(x)\n if k > len(best): best = x\nreturn best",
         "b = ''\nfor x in xs:\n if len(x) > len(b): b = x\n x = x[1:]\n if len(x) > len(b): b = x\nreturn b",
-        "b = ''\nfor x in xs[:2]:\n if len(x) > len(b): b = x\nx = xs[2]\nif len(x) > len(b): b = x\nreturn b",
+        "b = ''\nfor x in xs[:2]:\n if len(x) > len(b): b=x\nx = xs[2]\nif len(x) > len(b): b = x\nreturn b",
         "return max(xs, key=len)",
         "return max(*xs, key=len)",
         "return max((len(x), x) for x in xs)[1]",
