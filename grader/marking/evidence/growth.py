@@ -92,7 +92,8 @@ class Growth(NamedTuple):
     def _asked_for_too_much(self, outcome: Outcome) -> bool:
         """An endless loop takes a while to fill the memory. A table as large as the input fails at once."""
         is_memory = outcome.fault is not None and outcome.fault.kind == "memory"
-        return is_memory and 0 < outcome.cpu < self.plan.seconds * _SLOW
+        is_measured = outcome.cpu > 0 or not outcome.is_last  # A worker that was killed reports no time.
+        return is_memory and is_measured and outcome.cpu < self.plan.seconds * _VERY_SLOW
 
     def _least_time(self, case: CaseData) -> float:
         return min(_time_per_call(case, self._once(self.plan, case)) for _ in range(3))
