@@ -66,8 +66,8 @@ def choices_left_open(marker: Marker, spec_id: str) -> Iterator[str]:
         code, turned, halves = live(marker).code(question), list[Entry](), list[Entry]()
         for criterion, entries in _cases(marker, question):
             judge = marker.oracle.judge(question, criterion)
-            turned += decided_by_a_tie(references, question, entries, judge)
             if not (criterion.answers or criterion.accept):
+                turned += decided_by_a_tie(references, question, entries)
                 outcomes = other_roundings(references, question, entries, exact_halves=True)
                 halves += [entry for entry, each in outcomes if judge.outcome(entry, each)]
         for found, choice, remedy in (

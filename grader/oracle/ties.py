@@ -20,14 +20,12 @@ _ALL = 1000  # It is finite, so that a sort which now swaps equals still comes t
 _MOST_TURNED_IN_PART = 30
 
 
-def decided_by_a_tie(
-    references: References, question: Question, entries: list[Entry], judge: Judge | None = None
-) -> list[Entry]:
+def decided_by_a_tie(references: References, question: Question, entries: list[Entry]) -> list[Entry]:
     """Return the entries on which the reference would be marked wrong, had it settled a tie otherwise."""
     runner = references.guarded(question.spec_id, Guards(turns_ties=True))
     if not (runner and entries) or question.plan.samples:
         return []
-    judge = judge or Judge(question)
+    judge = Judge(question)
     plan = replace(question.plan, seconds=question.plan.seconds * SLOWING_BY_GUARDS, twice=False)
     decided: set[int] = set()
 
