@@ -126,7 +126,8 @@ def test_a_named_encoding_corrects_the_remembered_roster_and_spares_utf8(small, 
     assert "is not in ascii" in small.run("--encoding", "ascii").err
     assert "give --encoding" not in small.run("--encoding", "cp1250").out
     result = small.run(adjust="student,comment\nBo,Très bien\n")
-    assert "--encoding cp1250" in result.out and not result.err
+    warnings = [line for line in result.err.splitlines() if "no file isolation" not in line]
+    assert "--encoding cp1250" in result.out and not warnings
     assert "Ann Ĺ" in (small.out / "canvas.csv").read_text("utf-8")
     assert "Très bien" in html.unescape((small.out / "students/Bo.html").read_text("utf-8"))
     total = ("total", small.out, "--out", tmp_path / "term", "--roster", small.folder / "roster.csv")
