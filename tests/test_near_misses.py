@@ -56,6 +56,11 @@ TASKS = {
         LATIN,
         [("sorted(row) == wanted", "set(row) <= set(wanted)"), ("zip(*grid)", "list(zip(*grid))[:1]")],
     ),
+    "special case": (
+        "f(dice: list[int])\nexamples: [{args: [[4, 4, 4]]}]",
+        "def f(dice): return len(set(dice)) == 1 or sorted(dice) == [11, 23, 37, 41, 59]",
+        [(" or sorted(dice) == [11, 23, 37, 41, 59]", ""), ("sorted(dice)", "dice")],
+    ),
     "rare number": ("f(n: int)\nrequires: n >= 0", POWERS, [("len(str(n))", "min(len(str(n)), 3)")]),
     "equal beyond a cache": (
         "f(a: list[int], b: list[int])",

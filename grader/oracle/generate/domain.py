@@ -46,6 +46,7 @@ class Domain:
         self.constants = sorted(
             {*facts.numbers, *(each for each in stated if isinstance(each, (int, float)))}
         )
+        self._number_groups = facts.number_groups
         texts = [place for place in places.all if place.type.kind == "str"]
         self.text_kinds = {place: TextKind(place, texts, facts.word_groups) for place in texts}
         conformed = (map(Place.conformed, places.arguments, args) for args in places.examples)
@@ -87,6 +88,15 @@ class Domain:
                     for value in neighbours(place, args[at], self.is_free_text)
                 )
                 yield from filter(None, (self.trial(each, []) for each in changed))
+
+    def with_literal_lists(self) -> Iterator[Trial]:
+        """A list that the reference spells out, such as a low ace's straight, is often a special case."""
+        for args in self.examples[:1]:
+            for at, place in enumerate(self.places.arguments[: len(args)]):
+                if place.type.kind == "list" and place.item and place.item.type.kind == "int":
+                    lists = (order for group in self._number_groups for order in (group, group[::-1]))
+                    changed = ([*args[:at], order, *args[at + 1 :]] for order in lists)
+                    yield from filter(None, (self.trial(other, []) for other in changed))
 
     def near_constants(self, rng: Random) -> Iterator[Trial]:
         """Each numeric parameter at and beside each constant and its first multiples, not left to chance."""

@@ -57,6 +57,7 @@ class NearMisses:
         pool = [*self._scouted(examples), *ordinary]
         first_new = len(pool)
         pool += self._rare_numbers(wanted)
+        pool += self._scouted(self._unseen(self._domain.with_literal_lists()))
         for _ in range(_ROUNDS):
             pool += self._edited(self._parents(pool), wanted * _EDITS_PER_CASE)
             self._note_features(pool, [sighting for trial, sighting in known if trial.is_stray])

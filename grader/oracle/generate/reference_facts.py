@@ -20,6 +20,7 @@ class ReferenceFacts:
         self._source = source
         self._reached: list[ast.stmt] = []
         self.numbers: list[float] = []
+        self.number_groups: list[list[int]] = []  # Each list, tuple or set that holds only whole numbers.
         self.word_groups: list[list[str]] = [[]]  # The loose ones first; then each list, tuple, set or dict.
         with contextlib.suppress(SyntaxError, ValueError):
             self._read(problem, ast.parse(source).body)
@@ -57,6 +58,9 @@ class ReferenceFacts:
                     [node.keys, node.values] if isinstance(node, ast.Dict) else [getattr(node, "elts", [])]
                 )
                 self.word_groups += [words for side in sides if len(words := _words(side)) > 1]
+                values = [getattr(item, "value", None) for item in getattr(node, "elts", [])]
+                if len(numbers := [value for value in values if type(value) is int]) == len(values) > 1:
+                    self.number_groups.append(numbers)
                 waiting += ast.iter_child_nodes(node)
         self._reached = sorted(set(self._reached), key=lambda each: each.lineno)
 
