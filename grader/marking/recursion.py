@@ -22,10 +22,9 @@ from grader.marking.attempt import Attempt
 from grader.marking.evidence.cases import Cases
 from grader.oracle.key import Answer, Entry
 from grader.protocol.replies import Definition, FunctionCalls, Origin, Outline, Scalar
-from grader.sandbox.runner import Runner
+from grader.sandbox.runner import SLOWING_BY_WATCH, Runner
 
 _SMALLEST_TRIED_FIRST, _CASES_TRIED_NEXT = 14, 24
-_SLOWING_BY_WATCH = 10
 _DEEPEST_NESTING = 3
 _STUBS = (0, 1)  # If the answers are the same with either, then the result of a call does not matter.
 # A stub for the recursive calls alone may break a function whose own result nothing uses.
@@ -77,7 +76,7 @@ def _entries(attempt: Attempt) -> list[Entry]:
 
 def _watched_runs(attempt: Attempt, runner: Runner, entries: list[Entry]) -> list[_Run]:
     """Run the cases, up to the first that ends its worker."""
-    plan = replace(attempt.plan, seconds=attempt.plan.seconds * _SLOWING_BY_WATCH, twice=False)
+    plan = replace(attempt.plan, seconds=attempt.plan.seconds * SLOWING_BY_WATCH, twice=False)
     cases = Cases(attempt.oracle, attempt.question, runner, plan, confirms=False)
     runs = []
     with contextlib.closing(cases.outcomes(entries)) as outcomes:

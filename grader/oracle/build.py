@@ -73,12 +73,6 @@ class KeyBuilder:
         if not entries or self._question.is_constant(criterion):
             return []
         everything = [entry for _, others in criteria for entry in others]
-        hidden = {
-            identity(entry.case)
-            for other, others in criteria
-            if not self._question.is_visible(other)
-            for entry in others
-        }
         refusal, first = self._question.refusal, entries[0].answers[0]
         if (error := refusal(first)) and all(refusal(entry.answers[0]) == error for entry in entries):
             others = [
@@ -98,6 +92,12 @@ class KeyBuilder:
                 f"every case of {self._name_of(criterion)} has the same answer; "
                 "it needs a generator of varied inputs, or another criterion whose answers differ from it"
             )
+        hidden = {
+            identity(entry.case)
+            for other, its_entries in criteria
+            if not self._question.is_visible(other)
+            for entry in its_entries
+        }
         usual = [entry for entry in others if entry.draw is not None and not entry.large] or others
         usual = [entry for entry in usual if "before" not in entry.case] or usual
         usual = [entry for entry in usual if identity(entry.case) not in hidden] or usual

@@ -42,6 +42,7 @@ R = TypeVar("R", bound=Reply)
 # Answers a worker's question. Raising Ended refuses it and ends the worker.
 Responder = Callable[[Inquiry], Request]
 
+SLOWING_BY_WATCH = 10  # The time limit of a watched program is this many times the usual one.
 _READING_SECONDS = 10.0
 _RESERVE_BYTES = 2 << 30
 _PACKAGE_IMPORT_SECONDS = 10

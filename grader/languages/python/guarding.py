@@ -7,7 +7,7 @@ import re
 from msgspec.structs import replace
 
 from grader.languages.language import Guards
-from grader.languages.python.tie_sites import TieSites
+from grader.languages.python.tie_sites import TieSites, called_name
 from grader.protocol.requests import Program
 
 _MODULE = "_marksheet_steps"
@@ -109,10 +109,6 @@ def _scales(value: ast.expr) -> bool:
     return any(isinstance(each, (ast.Mult, ast.Div)) for each in ast.walk(value))
 
 
-def _name_of(call: ast.Call) -> str:
-    return getattr(call.func, "id", getattr(call.func, "attr", ""))
-
-
 class _Guarder(ast.NodeTransformer):
     def __init__(self, guards: Guards) -> None:
         self._has_largest = guards.largest is not None
@@ -152,7 +148,7 @@ class _Guarder(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
         self.generic_visit(node)
-        name, value = _name_of(node), node.args[0] if len(node.args) == 1 else None
+        name, value = called_name(node), node.args[0] if len(node.args) == 1 else None
         if name == "round" and isinstance(node.func, ast.Name):
             node.func, node.args = self._guard("round_"), [node.func, *node.args]
         elif name in ("round", "around") and isinstance(node.func, ast.Attribute):

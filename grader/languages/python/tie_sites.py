@@ -104,7 +104,7 @@ class TieSites(ast.NodeTransformer):
         return None
 
     def _rewritten_call(self, call: ast.Call) -> ast.expr:
-        name, has_key = _name_of(call), any(keyword.arg == "key" for keyword in call.keywords)
+        name, has_key = called_name(call), any(keyword.arg == "key" for keyword in call.keywords)
         owner = call.func.value if isinstance(call.func, ast.Attribute) else None
         if name in _PICKERS and has_key and (not owner or name.startswith("n")):
             return self._call("pick", [call.func, *call.args], call.keywords)
@@ -132,7 +132,7 @@ class TieSites(ast.NodeTransformer):
 
     def _takes_the_best_pair(self, call: ast.Call) -> bool:
         """Whether it finds the first or the last of some pairs that the reference made itself."""
-        name = _name_of(call)
+        name = called_name(call)
         if isinstance(call.func, ast.Attribute) and name == "sort":
             pairs, results = call.func.value, {_text(call.func.value)}
         elif isinstance(call.func, ast.Name) and name in ("max", "min", "sorted") and len(call.args) == 1:
@@ -174,7 +174,7 @@ class TieSites(ast.NodeTransformer):
         """Whether it is a call of `max` or `min` on a collection, or a name that was given one."""
         values = [value for target, value in _assignments_in(self._scope) if _text(target) == _text(node)]
         return any(
-            isinstance(value, ast.Call) and _name_of(value) in ("max", "min") and len(value.args) == 1
+            isinstance(value, ast.Call) and called_name(value) in ("max", "min") and len(value.args) == 1
             for value in (node, *values)
         )
 
@@ -203,7 +203,7 @@ def _choices_of_two(node: ast.AST) -> Iterator[tuple[ast.If | ast.IfExp, ast.exp
 def _makes_pairs(source: ast.AST) -> bool:
     if isinstance(source, (ast.ListComp, ast.GeneratorExp)):
         return isinstance(source.elt, ast.Tuple)
-    return isinstance(source, ast.For) or _name_of(source) == "zip"
+    return isinstance(source, ast.For) or called_name(source) == "zip"
 
 
 def _returned(statement: ast.stmt) -> ast.expr | None:
@@ -221,7 +221,7 @@ def _orderings_in(test: ast.expr) -> list[ast.Compare]:
 def _only_assignments(body: list[ast.stmt]) -> list[Assignment]:
     """Return nothing for a branch that counts, collects or prints, since that does more than choose."""
     # A search for shortest paths also queues the candidate that it keeps.
-    kept = [statement for statement in body if _name_of(getattr(statement, "value", None)) != "heappush"]
+    kept = [statement for statement in body if called_name(getattr(statement, "value", None)) != "heappush"]
     if not all(isinstance(statement, (ast.Assign, ast.AnnAssign)) for statement in kept):
         return []
     assignments = [pair for statement in kept for pair in _assignments_in(statement)]
@@ -303,7 +303,7 @@ def _names(tree: ast.expr) -> set[str]:
     return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and id(node) not in called}
 
 
-def _name_of(call: ast.AST | None) -> str:
+def called_name(call: ast.AST | None) -> str:
     function = getattr(call, "func", None)
     return getattr(function, "id", getattr(function, "attr", ""))
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from grader.course.precondition import Precondition
 from grader.marking.evidence.verdict import Verdict
-from grader.oracle.judge import WrongCase
+from grader.oracle.judge import Judge, WrongCase
 from grader.oracle.key import Entry, ProblemKey, identity
 from grader.oracle.oracle import Oracle
 from grader.oracle.question import Question
@@ -54,10 +54,16 @@ class Cases:
             names.update(name for each in channels for name in decode(entry.answers[0].get(each)) or ())
         return tuple(sorted(names - {*self._question.spec.files, *self._runner.program.sources}))
 
+    def _judge(self, index: int) -> Judge:
+        return self._oracle.judge(self._question, self._question.criteria[index])
+
+    def _runner_for(self, alone: bool) -> Runner:
+        return self._runner.alone() if alone or self._is_alone else self._runner
+
     def try_new_entry(self, index: int, entry: Entry, alone: bool = False) -> WrongCase | None:
         """One that is not from the key, and so may not suit the student's language."""
         (outcome,) = self.outcomes([entry], alone)
-        wrong = self._oracle.judge(self._question, self._question.criteria[index]).outcome(entry, outcome)
+        wrong = self._judge(index).outcome(entry, outcome)
         if wrong and wrong.outcome.was_stopped:
             return wrong
         return wrong if wrong and self._oracle.suits(self._question, self._runner.language, entry) else None
@@ -95,7 +101,7 @@ class Cases:
         (outcome,) = self.outcomes([entry], alone)
         if self._is_excused(index, entry, outcome):
             return None
-        return self._oracle.judge(self._question, self._question.criteria[index]).outcome(entry, outcome)
+        return self._judge(index).outcome(entry, outcome)
 
     def _has_run_out(self, entry: Entry, outcome: Outcome) -> bool:
         """Whether the input is large, and the code ran out of time, memory, stack or digits on it."""
@@ -146,7 +152,7 @@ class Cases:
     def _wrongs_among(self, index: int, entries: Sequence[Entry]) -> Generator[WrongCase, None, None]:
         if not entries:
             return
-        judge = self._oracle.judge(self._question, self._question.criteria[index])
+        judge = self._judge(index)
         with contextlib.closing(self.outcomes(entries)) as outcomes:
             for position, (entry, outcome) in enumerate(zip(entries, outcomes, strict=True)):
                 if self._has_run_out(entry, outcome):
@@ -168,9 +174,9 @@ class Cases:
 
     def _wrong_values_among(self, index: int, larger: Sequence[Entry]) -> Generator[WrongCase, None, None]:
         """Slow code may still be quick on some larger inputs, and a wrong answer to one of those counts."""
-        judge = self._oracle.judge(self._question, self._question.criteria[index])
+        judge = self._judge(index)
         plan = replace(self._plan, cleared=self._cleared, seconds=self._plan.seconds * _SHORT_LIMIT)
-        runner, stops = self._runner.alone() if self._is_alone else self._runner, 0
+        runner, stops = self._runner_for(alone=False), 0
         with contextlib.closing(self._run(runner, plan, [entry.case for entry in larger])) as outcomes:
             for entry, outcome in zip(larger, outcomes, strict=True):
                 stops += outcome.was_stopped
@@ -183,8 +189,7 @@ class Cases:
         self, entries: Sequence[Entry], alone: bool = False, traces: bool = False
     ) -> Generator[Outcome, None, None]:
         plan = replace(self._plan, traces=traces, cleared=self._cleared)
-        runner = self._runner.alone() if alone or self._is_alone else self._runner
-        return self._run(runner, plan, [entry.case for entry in entries])
+        return self._run(self._runner_for(alone), plan, [entry.case for entry in entries])
 
     def _run(self, runner: Runner, plan: Plan, cases: Sequence[CaseData]) -> Generator[Outcome, None, None]:
         references, spec_id = self._oracle.references, self._question.spec_id

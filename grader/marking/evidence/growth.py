@@ -20,6 +20,7 @@ from grader.course.precondition import Precondition
 from grader.oracle.generate.rescale import ladders, magnitude
 from grader.protocol.replies import Outcome
 from grader.protocol.requests import CaseData, Plan
+from grader.sandbox.runner import SLOWING_BY_WATCH
 
 Run = Callable[[Plan, Sequence[CaseData]], Generator[Outcome, None, None]]
 
@@ -28,7 +29,6 @@ Run = Callable[[Plan, Sequence[CaseData]], Generator[Outcome, None, None]]
 _SLOW, _VERY_SLOW, _SHORT_LIMIT = 1 / 400, 1 / 30, 1 / 10
 _FINELY_STEPPED, _HUGE = 1000, 10_000
 _CLEARLY_DEEP = 50
-_SLOWING_BY_WATCH = 10
 _MOST_FAILURES = 4
 
 
@@ -72,7 +72,7 @@ class Growth(NamedTuple):
 
     def explains_depth(self, case: CaseData) -> bool:
         """Whether the depth of the code's calls grows with the input. `run` must watch calls."""
-        plan = replace(self.plan, seconds=self.plan.seconds * _SLOWING_BY_WATCH)
+        plan = replace(self.plan, seconds=self.plan.seconds * SLOWING_BY_WATCH)
         if _depth(self._once(plan, case)) < 2 * _CLEARLY_DEEP:
             return True  # The depth was a library's, and cannot be counted.
         has_failed = False

@@ -71,10 +71,11 @@ class Explorer:
         parents += [each.trial.args for each in usable[: len(parents)] if not each.trial.is_stray]
         self._scout(self._drawn(max(pool, 2 * (wanted - len(usable))), parents))
         self._scout_heavy(wanted)
-        near_misses, reached = self._near_misses(wanted, self._usable())
+        usable = self._usable()
+        near_misses, reached = self._near_misses(wanted, usable)
         usable = [
             each
-            for each in self._usable()
+            for each in usable
             if not (each.trial.is_stray and reached and reached.issuperset(each.sighting.features))
         ]
         novel, ordinary = _novel(usable), [each for each in usable if not each.trial.is_stray]
