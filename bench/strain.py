@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
 from itertools import cycle
 from pathlib import Path
+from urllib.error import HTTPError
 
 import desk
 import server_faults
@@ -22,6 +23,12 @@ from measure import GRADE, ROOT, run, table
 
 import classes
 from grader.desk.classroom import handle_of
+
+
+def require(is_true: object, fault: str) -> None:
+    """Stop after a table that shows a fault, so that a run which ends well means that all was well."""
+    if not is_true:
+        raise SystemExit(fault)
 
 
 def start_class(
@@ -73,6 +80,8 @@ def layouts() -> None:
         ("1,000 submissions", "marked before kill -9", "marked on resuming", "due marks in the import file"),
         rows,
     )
+    require(all(0 < resumed < len(everyone) for _, _, resumed, _ in rows), "a run was not resumed part way")
+    require(all(due == len(everyone) for *_, due in rows), "a resumed class did not get its due marks")
 
 
 def processes_mentioning(text: str) -> list[str]:
@@ -85,7 +94,7 @@ def processes_mentioning(text: str) -> list[str]:
 
 
 def scale() -> None:
-    rows = []
+    rows, is_sound = [], True
     for size in (1000, 10_000):
         everyone = list(classes.people(size, 0.05))
         with tempfile.TemporaryDirectory() as name:
@@ -103,17 +112,9 @@ def scale() -> None:
                 time.sleep(0.25)
             milliseconds = (time.perf_counter() - started) / size * 1000
             left = len(processes_mentioning(name)) + len(os.listdir(scratch / "tmp"))
-            rows.append(
-                (
-                    f"{size:,}",
-                    count_due(scratch, "canvas", everyone),
-                    f"{milliseconds:.1f}",
-                    memory >> 10,
-                    processes,
-                    descriptors,
-                    left,
-                )
-            )
+            due = count_due(scratch, "canvas", everyone)
+            rows.append((f"{size:,}", due, f"{milliseconds:.1f}", memory >> 10, processes, descriptors, left))
+            is_sound &= due == size and not left
     table(
         (
             "submissions",
@@ -126,6 +127,7 @@ def scale() -> None:
         ),
         rows,
     )
+    require(is_sound, "a large class did not get its due marks, or left something behind")
 
 
 def overload() -> None:
@@ -145,7 +147,7 @@ def overload() -> None:
         report = json.loads(run([GRADE, sample, *options[sample], "--format", "json", "--feedback", "marks"]))
         return [problem["score"] for section in report["sections"] for problem in section["problems"]]
 
-    quiet = {sample: marks(sample) for sample in dict.fromkeys(runs)}
+    quiet = {sample: marks(sample) for sample in runs}
     cores = len(os.sched_getaffinity(0))
     burners = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(2 * cores)]
     try:
@@ -157,6 +159,7 @@ def overload() -> None:
         for burner in burners:
             burner.kill()
     table(("runs", "busy processes for each core", "the same marks as when quiet"), [(len(runs), 6, same)])
+    require(same == len(runs), "a mark changed under load")
 
 
 def marking() -> None:
@@ -197,6 +200,8 @@ def marking() -> None:
         kept = sum(text in (out / f"students/{student}.html").read_text() for student, text in saved)
         row = (len(due), len(totals.items() & due.items()), kills, len(saved), kept)
     table(("submissions", "due marks", "kills of the desk", "comments shown as saved", "published"), [row])
+    require(totals == due, "the class did not get its due marks")
+    require(saved and kept == len(saved), "no comment was saved, or one was lost")
 
 
 def _saves_until_killed(out: Path, students: list[str], turn: int) -> Iterator[tuple[str, str]]:
@@ -204,8 +209,11 @@ def _saves_until_killed(out: Path, students: list[str], turn: int) -> Iterator[t
         threading.Timer(0.5 + turn % 7 / 10, server.kill).start()
         for number, student in enumerate(cycle(students)):
             text = f"Comment {turn}-{number}."
-            edit = {"student": handle_of(student), "key": ["comment", text], "fields": {"text": text}}
-            desk.fetch(f"{address}save", {"edits": [edit]})
+            form = {"student": handle_of(student), "key": ["comment", text], "fields": {"text": text}}
+            try:
+                desk.fetch(f"{address}save", {"form": form})
+            except HTTPError as refusal:  # A desk that answers is alive, so this is not the kill.
+                raise SystemExit(f"the desk refused a comment: {refusal.read().decode()}") from None
             yield student, text
 
 
@@ -231,6 +239,7 @@ def seeds() -> None:
     table(
         ("samples × seeds", "as due", "not as due"), [(len(runs), len(runs) - len(misses), misses or "none")]
     )
+    require(not misses, "a sample did not get its due marks")
 
 
 def server() -> None:
@@ -246,8 +255,8 @@ def server() -> None:
         ("the server under", "faults", "uploads with no receipt", "receipts", "with due mark", "due totals"),
         [(name, *outcome) for name, outcome in faults.items()],
     )
-    if not all(outcome.has_lost_nothing for outcome in faults.values()):
-        raise SystemExit("the server lost work, or gave a mark that was not due")
+    is_whole = all(outcome.has_lost_nothing for outcome in faults.values())
+    require(is_whole, "the server lost work, or gave a mark that was not due")
 
 
 if __name__ == "__main__":
