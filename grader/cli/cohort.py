@@ -87,7 +87,8 @@ _FILE = click.Path(path_type=Path, dir_okay=False, exists=True)
 @click.option(
     "--attempt",
     type=click.Choice(["last", "on-time", "best"]),
-    help="Choose which attempt counts if a student submitted more than once. The default is the last.",
+    help="Choose which attempt counts if a student submitted more than once. "
+    "The default is the setting in course.yaml, or else last.",
 )
 @click.option(
     "--layout",

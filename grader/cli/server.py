@@ -183,4 +183,4 @@ def _agrees(warnings: list[str]) -> bool:
     """Without a terminal there is nobody to ask, and work that is not handed in would cost more."""
     for warning in warnings:
         complain(f"warning: {warning}")
-    return not sys.stdin.isatty() or click.confirm("Hand it in anyway?", err=True)
+    return not sys.stdin.isatty() or click.confirm("Submit it anyway?", err=True)
