@@ -65,7 +65,7 @@ class Files(TextChannel):
             if text is None or left[name] is None:
                 if text != left[name]:
                     return Mismatch(wanted, left, difference)
-            elif found := self.matcher.difference(text, left[name], given):
+            elif found := self.matcher.difference(text, left[name], given, unrounded):
                 return Mismatch(wanted, left, difference._replace(in_text=found))
         return None
 

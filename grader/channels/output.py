@@ -1,10 +1,8 @@
 """Compare what code prints."""
 
-import re
 from typing import Any
 
 from grader.channels.channel import Situation
-from grader.channels.matcher import UNROUNDED_LENGTH
 from grader.channels.text import TextChannel
 from grader.course.model import Spec
 from grader.protocol.compare import Difference, Mismatch
@@ -16,7 +14,6 @@ from grader.reports.remarks import Remark, Topic
 from grader.reports.terminal import TerminalContrast
 
 PRINTS = "prints"
-_DECIMAL = r"(?<![0-9])-?[0-9]+(?:\.[0-9]+(?:e[-+][0-9]+)?|e-[0-9]+)"
 
 
 def tidy_output(text: str) -> str:
@@ -44,9 +41,6 @@ class Output(TextChannel):
 
     def tidied(self, data: Any) -> str:
         return tidy_output(data)
-
-    def is_unrounded(self, data: Any) -> bool:
-        return any(len(number) >= UNROUNDED_LENGTH for number in re.findall(_DECIMAL, data))
 
     def texts(self, data: Any) -> list[str]:
         return [data]

@@ -1,5 +1,6 @@
 """Printed output and written files are both text, and a `Matcher` compares them."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from itertools import islice
@@ -7,7 +8,7 @@ from typing import Any
 
 from grader.channels.channel import Channel
 from grader.channels.extra_lines import Sample
-from grader.channels.matcher import Matcher
+from grader.channels.matcher import UNROUNDED_LENGTH, Matcher
 from grader.course.keys import Match
 from grader.course.model import Problem
 from grader.course.wording import match_rule
@@ -18,6 +19,7 @@ from grader.protocol.values import decode
 from grader.reports.drawing import Row
 
 _MOST_PIECES_SHOWN = 12
+_DECIMAL = r"(?<![0-9])-?[0-9]+(?:\.[0-9]+(?:e[-+][0-9]+)?|e-[0-9]+)"
 
 
 def given_text(case: CaseData) -> str:
@@ -58,6 +60,10 @@ class TextChannel(Channel):
         assert isinstance(channel, TextChannel)
         given = "" if self.matcher.is_exact else given_text(case)
         return channel.compare(expected, self.relevant(case, expected, got), unrounded, given)
+
+    def is_unrounded(self, data: Any) -> bool:
+        numbers = (number for text in self.texts(data) for number in re.findall(_DECIMAL, text))
+        return any(len(number) >= UNROUNDED_LENGTH for number in numbers)
 
     def essence(self, data: Any) -> Any:
         return data if self.matcher.is_exact else list(map(self.matcher.essence, self.texts(data)))

@@ -19,7 +19,7 @@ class Entry(Struct, omit_defaults=True):
     draw: int | None = None  # This run of the generator made the case. An example has None.
     large: bool = False  # It is far beyond the examples, so running out of time or memory may be excused.
     once: bool = False  # The reference itself answers differently when called again.
-    unrounded: bool = False  # In this criterion the reference prints floats with all their digits.
+    unrounded: bool = False  # In this criterion the reference prints or writes floats with all their digits.
     # A contrast is an input of another criterion, added to one whose own answer never varies. One of these
     # two holds that answer. All that is judged on a contrast is whether the code gives that answer there too.
     must_not_refuse: str = ""

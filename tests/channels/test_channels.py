@@ -270,3 +270,11 @@ def test_a_program_that_writes_a_file_may_pause(course):
     course.problem("program: true\ngenerator: cases.one\ncases: 5\nobserve: [writes]", source, cases=cases)
     assert course.mark(source + "key = input('Press Enter')\n").score == 4
     assert course.mark(source + "out.write('!')\nkey = input('Press Enter')\n").score == 0
+
+
+def test_the_last_digits_of_a_float_cost_nothing_in_a_file_as_on_the_screen(course):
+    source = "def f(n):\n    with open('out.txt', 'w') as out:\n        print('Share:', {}, file=out)\n"
+    keys = 'signature: "f(n: int) -> None"\nrequires: 0 < n < 99\ncases: 30\nobserve: [writes]'
+    course.problem(keys, source.format("n * 3 / 7"))
+    assert course.mark(source.format("n / 7 * 3")).score == 4
+    assert course.mark(source.format("round(n * 3 / 7, 4)")).score == 0
