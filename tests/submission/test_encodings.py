@@ -134,3 +134,16 @@ def test_a_named_encoding_corrects_the_remembered_roster_and_spares_utf8(small, 
     assert "give --encoding" in grade(*total).out
     grade(*total, "--encoding", "cp1250")
     assert "Ann Ĺ" in (tmp_path / "term/canvas.csv").read_text("utf-8")
+
+
+def test_a_coding_line_rules_in_the_reference_and_in_a_given_module(course):
+    def in_gbk(source):
+        data = f"# coding: gbk\n{source}".encode("gbk")
+        assert data.decode() != data.decode("gbk")  # By chance, it is valid UTF-8 too.
+        return data
+
+    keys = 'signature: "f(n: int) -> str"\ncases: 10'
+    course.problem(keys, in_gbk("def f(n):\n    return f'{n}元'\n"), "files: [units.py]")
+    (course.root / "specs/units.py").write_bytes(in_gbk("YUAN = '元'\n"))
+    assert course.mark("def f(n):\n    return f'{n}元'\n").score == 4
+    assert course.mark("import units\ndef f(n):\n    return f'{n}{units.YUAN}'\n").score == 4

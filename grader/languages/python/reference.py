@@ -10,14 +10,14 @@ from grader.languages.python.finder import gather
 from grader.protocol.replies import Built
 from grader.protocol.requests import Loading, Program
 from grader.submission.work import NotFound, Work
-from grader.text import decode_text
+from grader.text import decode_python
 
 
 def locate(course: Course, spec_id: str) -> Work:
     files, main = course.files_under("reference"), spec_id + SUFFIX
     if main not in files:
         raise NotFound(f"the course has no reference/{main}", was_attempted=False)
-    return gather(files, main, decode_text(files[main]))
+    return gather(files, main, decode_python(files[main]))
 
 
 def program(course: Course, spec_id: str, work: Work) -> Program:
@@ -31,7 +31,7 @@ def program(course: Course, spec_id: str, work: Work) -> Program:
     for folder, names in (("reference", borrowed), ("specs", mistakes)):
         files = course.files_under(folder)
         for path in sorted({name.partition(".")[0] + SUFFIX for name in names} & files.keys()):
-            sent.sources = gather(files, path, decode_text(files[path])).sources | sent.sources
+            sent.sources = gather(files, path, decode_python(files[path])).sources | sent.sources
     return sent
 
 

@@ -15,7 +15,7 @@ from grader.languages.python.packages import find_packages
 from grader.protocol.replies import Fault, TopLevel
 from grader.protocol.requests import Form, Loading, Plan, Program
 from grader.submission.work import Work
-from grader.text import decode_text
+from grader.text import decode_python
 
 _STARTS_THREADS = re.compile(r"[Tt]hread|concurrent|asyncio|multiprocessing")
 _INDIRECT_IMPORTS = ("import_module", "__import__", "pickle", "shelve", "exec(")
@@ -37,7 +37,7 @@ def program(course: Course, spec_id: str, work: Work) -> Program:
     sources, data = dict(work.sources), dict(work.data)
     for name, content in course.given_files(spec_id).items():
         if name.endswith(".py"):
-            sources[name] = decode_text(content)
+            sources[name] = decode_python(content)
         else:
             data[name] = content
     signatures = [signature for problem in spec.problems.values() for signature in problem.signatures()]

@@ -29,7 +29,7 @@ from grader.oracle.question import Question
 from grader.protocol.replies import Fault
 from grader.protocol.requests import Loading, Plan, TestSuite
 from grader.sandbox.runner import Runner
-from grader.text import decode_text
+from grader.text import decode_python, decode_text
 
 LIMITS_PER_RUN = 10  # All of the tests together have this many times the time limit.
 
@@ -108,7 +108,7 @@ def _run(oracle: Oracle, question: Question, runner: Runner, source: bytes, name
             oracle.course, question.spec_id, runner.language.finder.gather({}, main, "")
         ),
         name=module,
-        sources=given | {main: decode_text(source)},
+        sources=given | {main: decode_python(source)},
     )
     folder = str(oracle.course.root)
     lending, allowlist = Lending(folder, relays=True), ComparisonAllowlist(folder, None)

@@ -24,7 +24,7 @@ from grader.oracle.reference import References
 from grader.protocol.requests import Plan
 from grader.sandbox.pool import Sandbox
 from grader.sandbox.runner import Runner
-from grader.text import decode_text
+from grader.text import decode_python
 
 
 class StudentCode:
@@ -52,9 +52,9 @@ class StudentCode:
             files = self._files = StudentFiles(job.program, [*self.module_names, *given], link, lending)
         self.modules = StudentModules(link, lending, surroundings, files, self.module_names, job)
         specs = course.files_under("specs")
-        texts = [decode_text(content) for name, content in specs.items() if name.endswith(CODE_SUFFIX)]
+        texts = [decode_python(content) for name, content in specs.items() if name.endswith(CODE_SUFFIX)]
         reference = course.files_under("reference")
-        code = [*texts, *(decode_text(reference[name]) for name in reference if name.endswith(CODE_SUFFIX))]
+        code = [*texts, *(decode_python(reference[name]) for name in reference if name.endswith(CODE_SUFFIX))]
         course_folders = (os.path.join(tests, ""), os.path.join(course.reference_folder, ""))
         tempfile.tempdir = surroundings.temporary.root
         if not job.takes_fixtures:  # With fixtures, `import` gives the reference.
