@@ -11,7 +11,8 @@ from grader.protocol.prompts import Dialogue
 from grader.protocol.replies import Origin, Outcome
 from grader.protocol.requests import CaseData, Plan, Probe
 from grader.protocol.spelling import with_plain_scalars
-from grader.protocol.values import decode
+from grader.protocol.tables import as_answer
+from grader.protocol.values import decode, encode
 from grader.reports.drawing import Notation
 from grader.reports.exhibits import Exhibit, ValueContrast
 from grader.reports.remarks import Remark
@@ -54,7 +55,7 @@ class Channel(ABC):
 
     def tidied(self, data: Any) -> Any:
         """Put an answer that a spec or a course's function states into the form that `capture` gives."""
-        return data
+        return encode(decode(data, as_answer))
 
     def relevant(self, case: CaseData, expected: Any, got: Any) -> Any:
         """Return `got` without the parts that the problem does not mark."""

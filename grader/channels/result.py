@@ -12,7 +12,6 @@ from grader.protocol.limits import RAISED
 from grader.protocol.replies import Origin, Outcome
 from grader.protocol.requests import Probe
 from grader.protocol.spelling import in_any_language
-from grader.protocol.tables import as_answer
 from grader.protocol.values import Opaque, Record, decode, encode
 from grader.reports.drawing import raised_by
 from grader.reports.exhibits import CallContrast, Exhibit, Glimpse, ValueContrast
@@ -52,9 +51,6 @@ class Result(Channel):
     @cached_property
     def _has_series(self) -> bool:
         return bool(self._problem.called_methods())
-
-    def tidied(self, data: Any) -> Any:
-        return encode(decode(data, as_answer))
 
     def compare_across(self, expected: Any, got: Any, unrounded: bool) -> Mismatch | None:
         """An object's text, as `toString` gives it, is spelt as its language prints."""

@@ -1,13 +1,10 @@
 """Compare one of the spec's variables after the call."""
 
-from typing import Any
-
 from grader.channels.channel import Channel, Situation
 from grader.course.model import Spec
 from grader.protocol.compare import Mismatch
 from grader.protocol.requests import Probe
-from grader.protocol.tables import as_answer
-from grader.protocol.values import decode, encode
+from grader.protocol.values import decode
 from grader.reports.remarks import Remark, Topic
 
 
@@ -21,9 +18,6 @@ class Variable(Channel):
     @classmethod
     def probe_for(cls, name: str, spec: Spec, parameters: list[str]) -> Probe | None:
         return Probe("variable", name) if name in spec.variables else None
-
-    def tidied(self, data: Any) -> Any:
-        return encode(decode(data, as_answer))
 
     def complaint(self, mismatch: Mismatch, situation: Situation) -> Remark:
         return Says.LEFT(subject=situation.subject, name=self.name)

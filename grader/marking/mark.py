@@ -49,13 +49,12 @@ class Mark(Struct):
 
     @property
     def pending(self) -> Marks:
-        return self.question.problem.marks if self.status == "manual" else self._sum_of("unchecked")
+        if self.status == "manual":
+            return self.question.problem.marks
+        judged = zip(self.question.criteria, self.criteria, strict=False)
+        return total(criterion.marks for criterion, status in judged if status == "unchecked")
 
     @property
     def is_final(self) -> bool:
         """Tell whether no other loading of the file could better it."""
         return self.question.problem.is_manual or (self.status == "passed" and not self.dispute)
-
-    def _sum_of(self, status: Status) -> Marks:
-        judged = zip(self.question.criteria, self.criteria, strict=False)
-        return total(criterion.marks for criterion, own in judged if own == status)

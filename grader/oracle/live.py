@@ -12,7 +12,7 @@ from grader.course.course import Course
 from grader.course.helpers import Helpers
 from grader.course.kinds import CaseCriterion
 from grader.languages.language import Language, Limits
-from grader.languages.registry import language_named, reference_language
+from grader.languages.registry import language_named
 from grader.oracle.course_code import CourseCode
 from grader.oracle.judge import Acceptor, WrongCase
 from grader.oracle.key import BuiltKey, Entry, ProblemKey
@@ -109,7 +109,7 @@ class LiveOracle(Oracle):
         return {index: criterion.checks for index, criterion in question.check_criteria.items()}
 
     def known_mistakes(self, question: Question) -> Iterator[tuple[str, str]]:
-        language = language_named(reference_language(self.course, question.spec_id))
+        language = language_named(self.reference_language(question.spec_id))
         for name, hint in question.problem.mistakes.items() if language.runs_known_mistakes else ():
             self.code(question).function(name)
             yield name, hint

@@ -18,7 +18,7 @@ from grader.oracle.key import Entry, ProblemKey, identity
 from grader.oracle.oracle import Oracle
 from grader.oracle.question import Question
 from grader.protocol.prompts import without_prompts
-from grader.protocol.replies import NOTHING, Outcome
+from grader.protocol.replies import NOTHING, Fault, Outcome
 from grader.protocol.requests import CaseData, Plan
 from grader.protocol.values import decode, has_tuples
 from grader.sandbox.runner import Runner
@@ -134,7 +134,7 @@ class Cases:
 
     def _has_run_out(self, entry: Entry, outcome: Outcome) -> bool:
         """Tell whether the input is large, and the code ran out of time, memory, stack or digits on it."""
-        fault = outcome.fault or (outcome.again and outcome.again.fault)
+        fault = _fault_in(outcome)
         if not (entry.large and fault):
             return False
         signs = self._runner.language.toolchain.signs(fault)
@@ -142,7 +142,7 @@ class Cases:
 
     def _is_excused(self, index: int, entry: Entry, outcome: Outcome) -> bool:
         """A right answer is not penalised for running out, if its cost really grows with its input."""
-        fault = outcome.fault or (outcome.again and outcome.again.fault)
+        fault = _fault_in(outcome)
         if not (fault and self._has_run_out(entry, outcome)):
             return False
         if (case := identity(entry.case)) not in self._excuses:
@@ -283,6 +283,11 @@ class Cases:
             self.prefers_lists = isinstance(result, (list, dict)) and not has_tuples(result)
 
 
+def _fault_in(outcome: Outcome) -> Fault | None:
+    """Return the fault of the first call, or else that of the second."""
+    return outcome.fault or (outcome.again.fault if outcome.again else None)
+
+
 def _is_out_of_time(outcome: Outcome) -> bool:
-    fault = outcome.fault or (outcome.again and outcome.again.fault)
+    fault = _fault_in(outcome)
     return bool(fault and fault.kind in ("time", "sleep"))

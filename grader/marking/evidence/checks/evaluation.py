@@ -23,7 +23,7 @@ import sys
 from collections import ChainMap
 from collections.abc import Callable, Mapping
 from types import CodeType, FrameType
-from typing import Any, NoReturn
+from typing import Any
 
 import grader
 from grader.course.folder import CODE_SUFFIX
@@ -135,10 +135,10 @@ class Evaluation:
                 self._approved = _compile(text, "<string>", "exec")
                 return original(self._approved, outer, inner)
             if self._adds_an_assert(text, code):
-                self._refuse(_NO_ASSERT)
+                self._lending.refuse(_NO_ASSERT)
             return self._modules.execute(self._modules.marshalled(code), outer, namespace, is_given)
         if isinstance(source, CodeType) and not text:
-            self._refuse()
+            self._lending.refuse(_NOT_RUN)
         self._require_plain(text, scope, lambda node: _is_harmless(node, scope))
         # The text is compiled again, so that what runs is what was checked.
         self._approved = _compile(text.strip(), "<string>", "eval")
@@ -204,7 +204,7 @@ class Evaluation:
         assert self._files
         for key in self._files.modules.values():
             with contextlib.suppress(SyntaxError, ValueError):
-                if _compile(self._files.contents[key].decode(errors="replace"), "", "exec") == code:
+                if _compile(_text(self._files.contents[key]), "", "exec") == code:
                     return key
         return None
 
@@ -262,7 +262,7 @@ class Evaluation:
         frame = _caller()
         is_doctest = frame.f_globals.get("__name__") == "doctest"  # It may be given the student's docstrings.
         if (self._is_on_guard() or is_doctest) and not self._may_run(code, frame):
-            self._refuse()
+            self._lending.refuse(_NOT_RUN)
 
     def _notice_opening(self, path: object) -> None:
         """Notice when a test reads the course's code. Python, pytest and the grader read it too."""
@@ -277,10 +277,6 @@ class Evaluation:
             frame = frame.f_back
         if frame:
             self._modules.has_read_course_code = True
-
-    def _refuse(self, reason: str = _NOT_RUN) -> NoReturn:
-        self._lending.note_blind_spot(reason)
-        raise PermissionError(reason)
 
     def _may_run(self, code: CodeType, frame: FrameType) -> bool:
         caller = frame.f_globals.get("__name__", "")

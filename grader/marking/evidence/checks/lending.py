@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import PurePath
 from types import BuiltinMethodType, FunctionType, MethodType, ModuleType, SimpleNamespace, TracebackType
-from typing import Any
+from typing import Any, NoReturn
 from unittest import mock
 
 from grader.errors import GraderError
@@ -46,6 +46,11 @@ class Lending(GuardedPolicy):
 
     def note_blind_spot(self, obstacle: str) -> None:
         self.obstacle, self.is_blind = obstacle, True
+
+    def refuse(self, reason: str) -> NoReturn:
+        """Stop what a test is doing. It may catch the error, so the reason is noted too."""
+        self.note_blind_spot(reason)
+        raise PermissionError(reason)
 
     def kind_of(self, value: Any) -> Kind | None:
         return self._arrays if arrays.is_array_or_table(value) else super().kind_of(value)

@@ -146,8 +146,7 @@ class StudentModules:
     def marshalled(self, code: CodeType) -> bytes:
         """Prepare edited text for the worker, which must never get an edited copy of the reference."""
         if self.has_read_course_code:
-            self._lending.note_blind_spot(_MAY_BE_OURS)
-            raise PermissionError(_MAY_BE_OURS)
+            self._lending.refuse(_MAY_BE_OURS)
         return marshal.dumps(code)
 
     def _run(self, code: str | bytes, name: str, given: dict[str, Any]) -> Any:

@@ -75,7 +75,7 @@ class Processes:
             with contextlib.suppress(OSError):
                 pipe.close()
         if open_pipes:
-            self._refuse(_STARTED_EARLIER)
+            self._lending.refuse(_STARTED_EARLIER)
 
     def _start(self, args: Any, options: dict[str, Any]) -> "Process | None":
         """Return None for a command that is to run as usual."""
@@ -99,7 +99,7 @@ class Processes:
         try:
             commands = shell.parse(line) if line else [shell.Command(";", words, {}, {})]
         except ValueError:
-            self._refuse(f"this needs a real shell, which cannot run the student's file: {line}")
+            self._lending.refuse(f"this needs a real shell, which cannot run the student's file: {line}")
         variables = dict(os.environ if options.get("env") is None else options["env"])
         joins_streams = options.get("stderr") == subprocess.STDOUT
 
@@ -108,9 +108,9 @@ class Processes:
             try:
                 return self._programs.run(commands, typed, setting)
             except Unserved as reason:
-                self._refuse(str(reason))
+                self._lending.refuse(str(reason))
 
-        return Process(args, options, run, partial(self._refuse, _NO_CONVERSATION))
+        return Process(args, options, run, partial(self._lending.refuse, _NO_CONVERSATION))
 
     def _system(self, original: Callable[[Any], int], command: Any) -> int:
         if not (process := self._start(command, {"shell": True})):
@@ -125,11 +125,7 @@ class Processes:
         if self._surroundings.is_unpatched:
             return
         if self._files.is_exposed or self._programs.mentions_student([str(args[1:2] or args)], os.curdir):
-            self._refuse(_ONLY_BY_SUBPROCESS)
-
-    def _refuse(self, reason: str) -> NoReturn:
-        self._lending.note_blind_spot(reason)
-        raise PermissionError(reason)
+            self._lending.refuse(_ONLY_BY_SUBPROCESS)
 
 
 class Process:

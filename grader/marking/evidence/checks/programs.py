@@ -207,8 +207,7 @@ class Programs:
         return word if located == path else located
 
     def _python(self, words: list[str], typed: bytes, setting: Setting) -> Finished:
-        while words and (words[0] in _OPTIONS_WITH_A_VALUE or _HARMLESS_OPTIONS.fullmatch(words[0])):
-            words = words[2:] if words[0] in _OPTIONS_WITH_A_VALUE else words[1:]
+        words = _without_options(words)
         shown = shlex.join(["python", *(word.replace(join(self._files.working, ""), "") for word in words)])
         match words:
             case ["-m", "py_compile", *names]:
@@ -318,11 +317,17 @@ def reads_program_from_input(words: list[str]) -> bool:
         if index and words[index - 1] in ("which", "type", "-v", "echo", "grep"):
             continue
         rest = list(itertools.takewhile(lambda word: word not in (";", "<", ">", "2>&1"), words[index + 1 :]))
-        while rest and (rest[0] in _OPTIONS_WITH_A_VALUE or _HARMLESS_OPTIONS.fullmatch(rest[0])):
-            rest = rest[2:] if rest[0] in _OPTIONS_WITH_A_VALUE else rest[1:]
+        rest = _without_options(rest)
         if not rest or rest[0] in ("-", "-i", "/dev/stdin"):
             return True
     return False
+
+
+def _without_options(words: list[str]) -> list[str]:
+    """Return an interpreter's arguments from the first one that says what it is to run."""
+    while words and (words[0] in _OPTIONS_WITH_A_VALUE or _HARMLESS_OPTIONS.fullmatch(words[0])):
+        words = words[2:] if words[0] in _OPTIONS_WITH_A_VALUE else words[1:]
+    return words
 
 
 def _script_text(path: str) -> str:

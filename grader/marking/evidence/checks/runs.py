@@ -148,7 +148,7 @@ def _sound_reference_run(oracle: Oracle, job: CheckJob, checks_of: ChecksOf) -> 
     """Find a suite in which the reference passes a problem's tests, and note it in the run's control."""
     failures: list[FailedCheck] = []
     for suite in _possible_suites(oracle, job, checks_of):
-        run = _reference_run(oracle, _of_whole_suite(job, suite))
+        run = _reference_run(oracle, job, suite)
         found = list(filter(None, criterion_results(job.checks, job.marks, run).values()))
         if not found:
             return replace(run, control=replace(run.control, suite=suite))
@@ -175,11 +175,10 @@ def _possible_suites(oracle: Oracle, job: CheckJob, checks_of: ChecksOf) -> Iter
     yield list(job.checks.values())
 
 
-def _reference_run(oracle: Oracle, job: CheckJob) -> CheckRun:
-    runner = oracle.references.runner(job.spec_id)
+def _reference_run(oracle: Oracle, job: CheckJob, suite: list[list[str]]) -> CheckRun:
+    job, runner = _of_whole_suite(job, suite), oracle.references.runner(job.spec_id)
     job = replace(job, program=runner.surveyed_program(), is_importable=not runner.survey())
-    plan = replace(job.plan, stand_ins=(), muted=(), bans=(), mistake=None, lists=False)
-    return _cached_run(oracle, replace(job, plan=plan, control=None, audits=False))
+    return _cached_run(oracle, replace(job, control=None, audits=False))
 
 
 def _student_run(oracle: Oracle, job: CheckJob, runner: Runner) -> CheckRun:
