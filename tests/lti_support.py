@@ -78,13 +78,14 @@ class FakeLms:
         self.columns, self.marks, self.calls, self.attempts_spent = {}, {}, [], 0
         self.answers = {}  # This maps the start of a call's name to a function that may answer in its place.
         self.tool, self._launches, self._tokens, self._times = None, {}, {}, {}
+        self.token_path = "/token" if self.is_canvas else "/mod/lti/token.php"
         self.app = Flask(kind)
         for rule, view in {
             "/configuration": self._configuration,
             "/register": self._register,
             "/keys": self._keys,
             "/authorize": self._authorize,
-            "/token": self._token,
+            self.token_path: self._token,
             "/Members": self._members,
             "/columns": self._columns,
             "/columns/<number>/scores": self._score,
@@ -147,10 +148,10 @@ class FakeLms:
         return {
             "issuer": self.issuer,
             "authorization_endpoint": f"{self.front}/authorize",
-            "token_endpoint": f"{self.address}/token",
+            "token_endpoint": self.address + self.token_path,
             "jwks_uri": f"{self.address}/keys",
             "registration_endpoint": f"{self.address}/register",
-        }
+        } | ({"authorization_server": "sso.canvas.example"} if self.is_canvas else {})
 
     def _register(self):
         assert request.authorization.token == "registration"
@@ -206,10 +207,12 @@ class FakeLms:
     def _from_tool(self, token, audience):
         keys = jwt.PyJWKSet.from_dict(Visitor(self.tool["jwks_uri"]).get("/lti/keys").json)
         key = keys[jwt.get_unverified_header(token)["kid"]]
-        return jwt.decode(token, key, ["RS256"], audience=audience, issuer=self.client_id)
+        claims = jwt.decode(token, key, ["RS256"], audience=audience, issuer=self.client_id)
+        assert claims["iat"] <= time.time() - 55  # This LMS's clock is nearly a minute behind.
+        return claims
 
     def _token(self):
-        assert self._from_tool(request.form["client_assertion"], f"{self.address}/token")["jti"]
+        assert self._from_tool(request.form["client_assertion"], self.address + self.token_path)["jti"]
         asked = request.form["scope"].split()
         scopes = [
             scope for scope in asked if self.granted is None or scope.rpartition("/")[2] in self.granted
@@ -258,7 +261,7 @@ class FakeLms:
         score = self._json()
         who, moment = score["userId"], datetime.fromisoformat(score["timestamp"]).timestamp()
         if self.people[who]["roles"] != LEARNER:
-            return "User not found in course or is not a student", 422 if self.is_canvas else 400
+            return ("Not a student", 422) if self.is_canvas else ("[]", "400 Incorrect score received")
         before, extension = self._times.get((number, who), 0), score.get(CANVAS_SUBMISSION, {})
         if moment < before if self.is_canvas else int(moment) <= int(before):
             return "The timestamp is too early.", 400 if self.is_canvas else 409

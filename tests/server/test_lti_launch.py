@@ -250,6 +250,28 @@ def test_each_launch_sets_the_role(connected):
     del lms.people["u-kim"]
 
 
+def test_moodles_non_editing_teacher_is_a_marker_whom_the_roster_does_not_sign_out(tmp_path):
+    with FakeLms("moodle") as lms, Server(make_course(tmp_path, roster=None), "--lti", "--jobs", 1) as server:
+        owner = set_up(server, lms)
+
+        def role_once_listed_as(roles):
+            lms.add("kim", roles)
+            lms.add(newcomer := f"s{len(lms.people)}")
+            owner.post("/staff/lms/again")
+            assert eventually(lambda: f"{newcomer}@example.edu" in roles_in(server))
+            return roles_in(server)["kim@example.edu"]
+
+        assert role_once_listed_as(LEARNER) == "student"
+        kim = launched(server, lms, "kim", roles=INSTRUCTOR)
+        assert role_once_listed_as(LEARNER) == "marker"
+        launched(server, lms, "kim", roles=INSTRUCTOR)
+        assert [kim.get(page).status for page in ("/staff/lms/", "/staff/")] == [403, 200]
+        launched(server, lms, "kim")
+        assert kim.get("/staff/").status == 401 and role_once_listed_as(LEARNER) == "student"
+        launched(server, lms, "kim", roles=INSTRUCTOR)
+        assert [role_once_listed_as(roles) for roles in (INSTRUCTOR, LEARNER)] == ["instructor", "student"]
+
+
 def test_the_roster_is_every_page_and_a_failed_fetch_removes_nobody(connected):
     server, lms, owner = connected
 

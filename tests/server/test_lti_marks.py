@@ -201,3 +201,28 @@ def test_hidden_tests_reach_the_lms_only_once_published_and_past_the_deadline(tm
         assert not lms.count("/columns/1")
         with Server(course(-2), *OPTIONS):
             assert eventually(lambda: lms.marks) == {"ann": (4, 4)}
+
+
+def test_a_column_that_is_given_to_another_assignment_gets_no_marks_of_the_first(tmp_path):
+    folder = make_course(tmp_path, spec=MEDIAN_SPEC, roster=None)
+    with (folder / "course/specs/course.yaml").open("a") as settings:
+        settings.write("  resit: {sections: [stats]}\n")
+    with FakeLms("canvas") as lms, Server(folder, *OPTIONS) as server:
+        lms.add("ann")
+        owner = set_up(server, lms)
+        launched(server, lms, "ida", column=1)
+        hand_in(server, lms, owner, "ann", MEDIAN)
+        lms.columns[2] = lms.columns[1]
+        lms.columns[1] = {"custom": {"assignment": "resit"}, "lineItem": {"tag": "marksheet:resit"}}
+        publish(owner)
+        assert eventually(lambda: lms.count("/columns/2/scores")) and not lms.count("/columns/1/scores")
+        assert "no marks are sent" in owner.get("/staff/lms/marks/lab").text
+        assert "on hold" in owner.get("/staff/lms/").text
+
+        lms.columns[1]["custom"] = {"assignment": "lab"}  # The link is edited by hand, and the tag stays.
+        launched(server, lms, "ida", column=1)
+        give(owner, "ann", "stats.median", "3")
+        assert eventually(lambda: lms.count("/columns/1/scores"))
+        publish(owner)
+        assert eventually(lambda: lms.count("/columns/1/scores") == 2)
+        assert "on hold" not in owner.get("/staff/lms/").text

@@ -64,6 +64,18 @@ def test_an_answer_that_never_ends_is_cut_off(monkeypatch):
             caller.call(f"{address}/slow", {})
 
 
+def test_a_refusal_is_given_in_moodles_words():
+    def application(environ, start_response):
+        start_response("400 Incorrect score received", [])
+        return [b"[]"]
+
+    with (
+        serving(application) as address,
+        pytest.raises(calls.LmsError, match="400: Incorrect score received"),
+    ):
+        calls.Caller([address], allows_loopback=True).call(address, {}, b"{}")
+
+
 def test_secrets_and_tickets_expire(monkeypatch):
     live, old = (OneTimeSecret.lasting(timedelta(hours=hours)) for hours in (1, -1))
     assert [live.matches(live.text), live.matches(old.text), old.matches(old.text)] == [True, False, False]

@@ -85,14 +85,16 @@ class Caller:
         """Send a GET, or a POST if there is a body."""
         origin = self.require_own(url)
         try:
-            status, reply = _exchange(url, {"User-Agent": "Marksheet"} | headers, body)
+            status, reason, reply = _exchange(url, {"User-Agent": "Marksheet"} | headers, body)
         except (OSError, ValueError, http.client.HTTPException) as error:
             raise Unavailable(f"{origin} did not answer ({one_line(str(error), 200)}).") from None
         if len(reply.body) > LIMIT_BYTES:
             raise LmsError(f"The answer of {origin} is larger than the limit of {LIMIT_BYTES >> 20} MB.")
         if 200 <= status < 300:
             return reply
-        words = one_line(reply.body[:1000].decode(errors="replace").strip(), 300)
+        text = reply.body[:1000].decode(errors="replace").strip()
+        # Moodle refuses a mark with an empty list, and says why in the status line.
+        words = one_line(reason if text in ("", "[]") else text, 300)
         message = f"The LMS answered {status}" + (f": {words}" if words else ".")
         is_throttled = status == 403 and "rate limit" in words.lower()  # An older Canvas says it so.
         if status >= 500 or status in _MAY_PASS or is_throttled:
@@ -100,7 +102,7 @@ class Caller:
         raise LmsError(message)
 
 
-def _exchange(url: str, headers: dict[str, str], body: bytes | None) -> tuple[int, Reply]:
+def _exchange(url: str, headers: dict[str, str], body: bytes | None) -> tuple[int, str, Reply]:
     parts = urlsplit(url)
     kind = http.client.HTTPSConnection if parts.scheme == "https" else http.client.HTTPConnection
     with contextlib.closing(kind(parts.netloc, timeout=LIMIT_SECONDS)) as connection:
@@ -119,7 +121,8 @@ def _exchange(url: str, headers: dict[str, str], body: bytes | None) -> tuple[in
             path = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
             connection.request("GET" if body is None else "POST", path, body, headers)
             with connection.getresponse() as response:
-                return response.status, Reply(response.headers, response.read(LIMIT_BYTES + 1))
+                reply = Reply(response.headers, response.read(LIMIT_BYTES + 1))
+                return response.status, response.reason, reply
         finally:
             timer.cancel()
             if is_late.is_set():

@@ -65,6 +65,7 @@ class Exchange:
         self._next_fetches = {"roster": 0.0, "columns": 0.0}
         self._marks: dict[str, tuple[object, dict[str, Mark | str]]] = {}
         self._releases: dict[str, object] = {}
+        self._tagged: dict[str, str] = {}  # This has the assignment that each column's tag last named.
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -119,7 +120,8 @@ class Exchange:
                 self._next_fetches[name] = time.monotonic() + _HOUR
         if not due:
             self.troubles.pop("marks", None)
-        return self._post(lms, [one for one in due if self._may_call(one)][:_BATCH])
+        ready = [one for one in due if one.column not in self._tool.doubted_columns and self._may_call(one)]
+        return self._post(lms, ready[:_BATCH])
 
     def _course(self) -> LmsCourse:
         assert self._tool.state.course
@@ -146,17 +148,27 @@ class Exchange:
         course = self._course()  # Whoever first launches during the fetch is not taken for a leaver.
         if course.members_url:
             members = lms.members(course.members_url, course.context)
-            take_members(self._site, members, leavers=course.people)
+            with self._site.lock:
+                take_members(self._site, list(map(self._tool.as_listed, members)), leavers=course.people)
             self.roster_time = datetime.now(timezone.utc)
 
     def _fetch_columns(self, lms: Lms) -> None:
-        """Find the columns that Deep Linking made, whose links nobody may have followed yet."""
+        """Find the columns that Deep Linking made, whose links nobody may have followed yet.
+
+        A tag that names another assignment may be newer than the last launch, or left over from a copy.
+        Only the next launch can tell.
+        """
         items = lms.line_items(url) if (url := self._course().columns_url) else []
         names = {TAG_PREFIX + name: name for name in self._site.offerings}
         with self._tool.file.changing_course() as course:
             for item in items:
                 if name := names.get(item.tag or ""):
-                    course.columns.setdefault(item.id, Column(name, one_line(item.label or "", 200)))
+                    column = course.columns.setdefault(item.id, Column(name, one_line(item.label or "", 200)))
+                    if column.assignment == name:
+                        self._tool.doubted_columns.discard(item.id)
+                    elif self._tagged.get(item.id) != name:
+                        self._tool.doubted_columns.add(item.id)
+                    self._tagged[item.id] = name
 
     def _due(self) -> list[_Due]:
         course, due = self._course(), []

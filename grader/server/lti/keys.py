@@ -12,6 +12,7 @@ from jwt.algorithms import RSAAlgorithm
 from grader import cache
 
 ALGORITHM = "RS256"
+CLOCK_SKEW_SECONDS = 60
 
 
 def new_key() -> str:
@@ -36,7 +37,7 @@ def public_jwk(private_pem: str) -> dict[str, str]:
 
 def signed(claims: dict[str, Any], private_pem: str, seconds: int) -> str:
     now = int(time.time())
-    times = {"iat": now - 5, "exp": now + seconds}  # The LMS's clock may be a little behind.
+    times = {"iat": now - CLOCK_SKEW_SECONDS, "exp": now + seconds}  # An LMS refuses one from its future.
     return jwt.encode(
         claims | times, _loaded(private_pem), ALGORITHM, {"kid": public_jwk(private_pem)["kid"]}
     )

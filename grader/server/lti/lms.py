@@ -15,7 +15,7 @@ from msgspec import Struct
 from grader.display import one_line
 from grader.server.limits import Refusal
 from grader.server.lti.calls import Caller, LmsError, Reply, Unavailable
-from grader.server.lti.keys import ALGORITHM, signed
+from grader.server.lti.keys import ALGORITHM, CLOCK_SKEW_SECONDS, signed
 from grader.server.lti.marks import Mark
 from grader.server.lti.messages import (
     COLUMNS_SCOPES,
@@ -28,7 +28,6 @@ from grader.server.lti.messages import (
 )
 from grader.server.lti_state import Platform
 
-_CLOCK_SKEW_SECONDS = 60
 _KEYS_SECONDS = 3600  # A key that the LMS withdraws is trusted for at most this long.
 _SECONDS_AFTER_A_MISS = 5  # Anyone can name an unknown key, and so must not cause a call each time.
 _MOST_PAGES = 1000
@@ -64,7 +63,7 @@ class Lms:
                 algorithms=[ALGORITHM],
                 audience=client,
                 issuer=self.platform.issuer,
-                leeway=_CLOCK_SKEW_SECONDS,
+                leeway=CLOCK_SKEW_SECONDS,
                 options={"require": ["exp", "iat"]},
             )
             if claims["aud"] not in (client, [client]) or claims.get("azp", client) != client:

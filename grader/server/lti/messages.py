@@ -13,6 +13,7 @@ COLUMNS_SCOPES = (SPEC + "lti-ags/scope/lineitem.readonly", SPEC + "lti-ags/scop
 MEMBERS_SCOPE = SPEC + "lti-nrps/scope/contextmembership.readonly"
 TAG_PREFIX = "marksheet:"  # A column's tag is this and the assignment's name.
 _MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
+ASSISTANT = f"{_MEMBERSHIP}/Instructor#TeachingAssistant"
 
 
 class Member(Struct):
@@ -32,8 +33,7 @@ class Member(Struct):
         if self.status not in (None, "Active"):
             return None
         roles = {role.removeprefix(_MEMBERSHIP + "#") for role in self.roles}
-        sub_roles = (f"{_MEMBERSHIP}/Instructor#TeachingAssistant", f"{_MEMBERSHIP}/Instructor#Grader")
-        assists = any(role.startswith(sub_roles) for role in roles)
+        assists = any(role.startswith((ASSISTANT, f"{_MEMBERSHIP}/Instructor#Grader")) for role in roles)
         if "Instructor" in roles:  # Canvas calls an assistant an instructor too.
             return "marker" if assists else "instructor"
         if "Learner" in roles:  # Open edX calls a student who moderates a forum an assistant too.

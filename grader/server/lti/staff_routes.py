@@ -128,7 +128,7 @@ def remove_column() -> Response:
     _require_course()
     with tool().file.changing_course() as course:
         course.columns.pop(request.form.get("column", ""), None)
-    return _back("The column is forgotten. If it is still in the LMS, it will be found and filled again.")
+    return _back("The column is forgotten. If it is still in the LMS, following its link fills it again.")
 
 
 @routes.get("/marks/<name>")
@@ -140,7 +140,9 @@ def marks(name: str) -> str:
         for url, column in course.columns_of(name).items():
             lines = _lines(course, column, due)
             columns.append((url, column, lines, Counter(line.status for line in lines)))
-    return render_template("lti_marks.html", offering=offering, columns=columns, exchange=exchange())
+    return render_template(
+        "lti_marks.html", offering=offering, columns=columns, exchange=exchange(), tool=tool()
+    )
 
 
 def _lines(course: LmsCourse, column: Column, due: dict[str, Mark | str]) -> list[Line]:

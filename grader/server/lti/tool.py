@@ -3,6 +3,7 @@
 import threading
 
 from flask import current_app
+from msgspec.structs import replace
 
 from grader.display import one_line
 from grader.server.accounts import Account
@@ -10,7 +11,7 @@ from grader.server.limits import Refusal
 from grader.server.lti.calls import is_loopback
 from grader.server.lti.keys import new_key
 from grader.server.lti.lms import Lms
-from grader.server.lti.messages import Launch
+from grader.server.lti.messages import ASSISTANT, Launch, Member
 from grader.server.lti.roster import take_members
 from grader.server.lti.tickets import Tickets
 from grader.server.lti_state import Column, LmsCourse, LtiState, Platform
@@ -22,6 +23,7 @@ class Tool:
         self.site, self.file, self.tickets = site, site.lti, Tickets()
         self.allows_loopback = is_loopback(site.address)
         self.wants_lists = threading.Event()  # The roster and the columns are to be fetched soon.
+        self.doubted_columns: set[str] = set()  # These get no marks until a launch names their assignment.
         self.registering = threading.Lock()
         self._clients: dict[Platform, Lms] = {}
         if not self.state.private_keys:
@@ -76,12 +78,34 @@ class Tool:
     def admit(self, launch: Launch) -> Account:
         """Return the account for a launch from the connected course, in the role that it gives."""
         member, account = launch.member, self._account_of(launch.sub)
-        if (account.role if account else None) != member.role:
+        role_here = account.role if account else None
+        # When an assignment is chosen, Moodle gives the role as its roster does.
+        is_in_doubt = self._has_moodle_roster and not launch.deep_linking and member.role == "instructor"
+        if is_in_doubt and role_here in ("student", "marker"):
+            member = replace(member, roles=[ASSISTANT])
+        if role_here != member.role:
             take_members(self.site, [member])
+            if is_in_doubt:  # The roster will say whether they are a full teacher.
+                self.wants_lists.set()
         if not (account := self._account_of(launch.sub)):
             raise Refusal("The LMS does not list you as a student, an assistant or an instructor here.", 403)
         self._note_services(launch)
         return account
+
+    def as_listed(self, member: Member) -> Member:
+        """Correct an entry of the LMS's roster by what launches have shown."""
+        account = self._account_of(member.subject)
+        if self._has_moodle_roster and member.role == "student" and account and account.role == "marker":
+            return replace(member, roles=[ASSISTANT])
+        return member
+
+    @property
+    def _has_moodle_roster(self) -> bool:
+        """Moodle calls a non-editing teacher a learner in its roster, and an instructor in a launch."""
+        course = self.state.course
+        assert course
+        token_url = self.state.platforms[course.platform].token_url
+        return bool(course.members_url) and token_url.endswith("/mod/lti/token.php")
 
     def _account_of(self, subject: str) -> Account | None:
         assert self.state.course
@@ -105,6 +129,7 @@ class Tool:
             if not column or column.assignment != launch.assignment:
                 with self.file.changing_course() as course:
                     course.columns[url] = Column(launch.assignment, one_line(launch.link.title or "", 200))
+            self.doubted_columns.discard(url)
 
 
 def _require_same_course(course: LmsCourse | None, platform_key: str, launch: Launch) -> None:
