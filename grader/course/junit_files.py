@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from tree_sitter import Node
 
 from grader.course.check_files import Test, selects
-from grader.course.junit_sources import words_in
+from grader.course.java_text import words_in
 from grader.course.keys import VISIBILITIES
 from grader.course.typed_signature import field_text, parse_java, text_of
 

@@ -3,18 +3,14 @@
 import posixpath
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from grader.course.check_files import file_of, is_junit
 from grader.course.folder import CODE_SUFFIX, CourseFolder
+from grader.course.java_text import masked, types_in, words_in
 from grader.course.model import Spec
 from grader.names import is_jar
 from grader.text import decode_text
-
-_TOP_TYPE = re.compile(r"^(?:[a-z-]+ +)*(?:class|@?interface|enum|record) +(\w+)", re.MULTILINE)
-
-
-def words_in(text: str) -> list[str]:
-    return re.findall(r"[\w$]+", text)
 
 
 def junit_files_of(spec: Spec) -> list[str]:
@@ -28,11 +24,11 @@ def sources_for(course: CourseFolder, spec: Spec, names: Iterable[str]) -> dict[
     for problem in spec.problems.values():
         not_tests.update(problem.passes_on, *(keys.fails_on for keys, _ in problem.with_criteria()))
     texts = java_under(course, "specs")
-    answers = {name for text in java_under(course, "reference").values() for name in _TOP_TYPE.findall(text)}
+    answers = {name for text in java_under(course, "reference").values() for name in _top_types(text)}
     helpers = {
         name: text
         for name, text in texts.items()
-        if name not in not_tests and answers.isdisjoint(_TOP_TYPE.findall(text))
+        if name not in not_tests and answers.isdisjoint(_top_types(text))
     }
     return with_mentioned({name: texts[name] for name in names if name in texts}, helpers)
 
@@ -40,16 +36,21 @@ def sources_for(course: CourseFolder, spec: Spec, names: Iterable[str]) -> dict[
 def with_mentioned(sources: dict[str, str], helpers: dict[str, str]) -> dict[str, str]:
     """Add the helpers whose classes the sources mention. Of two with one class, the nearer is taken."""
     found, waiting = dict(sources), list(sources)
-    declared = {name for text in sources.values() for name in _TOP_TYPE.findall(text)}
+    declared = {name for text in sources.values() for name in _top_types(text)}
     for user in waiting:
         words = set(words_in(found[user]))
         for name in sorted(helpers, key=lambda name: -len(posixpath.commonpath([name, user]))):
-            types = set(_TOP_TYPE.findall(helpers[name]))
+            types = _top_types(helpers[name])
             if types & words and not types & declared:
                 found[name] = helpers[name]
                 waiting.append(name)
                 declared |= types
     return found
+
+
+@cache
+def _top_types(source: str) -> frozenset[str]:
+    return frozenset(types_in(masked(source))[1])
 
 
 def data_for(course: CourseFolder, sources: dict[str, str]) -> dict[str, str]:

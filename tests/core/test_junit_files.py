@@ -63,3 +63,15 @@ def test_a_hidden_test_goes_with_all_that_only_it_uses():
     assert all(word in text for word in ("void shown", "void both", "setUp", "COMMON = ", "void shared"))
     assert held["ATest.java"].count("\n") == TESTS.count("\n")
     assert JUnitFiles(FILES).without([], []) == FILES
+
+
+def test_a_helper_is_found_by_its_classes_however_it_is_laid_out():
+    tests = {"ATest.java": "class ATest { @Graded Indented a; Packed b; Outer c; Old d;\nclass Node { }\n}"}
+    needed = {
+        "Graded.java": "@Retention(RUNTIME) public @interface Graded { }",
+        "Indented.java": "  public class Indented { }",
+        "Packed.java": "package a; class Packed { }",
+        "Outer.java": "class Outer {\nstatic class Node { }\n}",
+    }
+    unneeded = {"Notes.java": "/*\nclass Old { }\n*/\nclass Notes { }"}
+    assert with_mentioned(tests, needed | unneeded) == tests | needed

@@ -5,6 +5,7 @@ import posixpath
 import re
 from pathlib import Path
 
+from grader.course.java_text import masked
 from grader.course.typed_signature import TypedName, TypedSignature
 from grader.course.yaml_text import flow
 from grader.display import indented
@@ -12,7 +13,7 @@ from grader.languages.java.errors import SPEC_NAMES
 from grader.languages.java.libraries import jars_used
 from grader.languages.java.members import Class, Member, classes_in, unreadable_line
 from grader.languages.java.project import Project, is_given, public_methods, type_variables
-from grader.languages.java.scan import masked, scan
+from grader.languages.java.scan import scan
 from grader.languages.java.type_names import base_of, members_of
 from grader.languages.language import DRAFT_MARKS, Draft, Solution
 from grader.submission.work import Work

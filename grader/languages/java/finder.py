@@ -7,14 +7,15 @@ import re
 from msgspec.structs import replace
 
 from grader.course.course import Course
-from grader.course.junit_sources import junit_files_of, sources_for, words_in
+from grader.course.java_text import masked, words_in
+from grader.course.junit_sources import junit_files_of, sources_for
 from grader.errors import InputError
 from grader.languages.contents import listed_briefly
 from grader.languages.java.declare import MAIN, handout_for
 from grader.languages.java.files import MOST_MAINS, holder_name, is_java
 from grader.languages.java.libraries import copies_among, joined_jar
 from grader.languages.java.resources import looks_up_resources, resources_among
-from grader.languages.java.scan import Scan, masked, scan
+from grader.languages.java.scan import Scan, scan
 from grader.languages.java.templates import own_code, untouched_forms
 from grader.languages.java.type_names import BOXES
 from grader.names import UNWRITTEN

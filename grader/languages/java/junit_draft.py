@@ -10,8 +10,8 @@ from pathlib import Path
 
 from grader.course.check_files import CHECK, Test
 from grader.course.jars import add_linked_jars
+from grader.course.java_text import words_in
 from grader.course.junit_files import JUnitFiles
-from grader.course.junit_sources import words_in
 from grader.course.yaml_text import flow
 from grader.display import indented, listed, plural
 from grader.languages.java.drafter import spec_name

@@ -2,9 +2,9 @@
 
 import re
 
+from grader.course.java_text import masked
 from grader.course.typed_signature import TypedName, TypedSignature
 from grader.languages.java.members import Class, Member, classes_in
-from grader.languages.java.scan import masked
 from grader.languages.java.type_names import base_of, members_of
 
 

@@ -8,18 +8,11 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from grader.course.java_text import masked, types_in, words_in
 from grader.submission.naming import letters
 
-_NOT_CODE = re.compile(
-    r'''//[^\n]*|/\*.*?\*/|"""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.[^\'\n]{0,5}|[^\'\\\n])\'''',
-    re.DOTALL,
-)
-_TYPE = re.compile(
-    r"(?<![\w.])(?:class|interface|enum|record)\s+(\w+)\s*(?=[{(<]|extends|implements|permits)"
-)
 _MEMBER = re.compile(r"((?<![\w$])[\w$]+|[>\]])\s+([\w$]+)\s*([(=;,\[])")
 _NO_TYPE = ("new", "return", "else", "throw", "case", "yield", "assert", "import", "package", "instanceof")
-_MAX_UNCLOSED = 50
 _TEST_IMPORT = re.compile(r"\bimport\s+(static\s+)?(org\.junit|junit\.|org\.testng)")
 _TEST_HEADER = re.compile(r"@[\w.]*Test\b[^;]{0,500}?\bvoid\s+\w+")
 
@@ -40,24 +33,11 @@ class Scan(NamedTuple):
         return [f"{self.package}.{name}".lstrip(".").replace(".", "/") + ".class" for name in self.top_types]
 
 
-def masked(source: str) -> str:
-    """Blank the comments and literals, and leave all else where it was."""
-    if source.count("/*", source.rfind("*/") + 1) > _MAX_UNCLOSED:  # Each would be searched to the end.
-        source = source[: source.index("/*", source.rfind("*/") + 1)]
-    return _NOT_CODE.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), source)
-
-
 @lru_cache(maxsize=256)
 def scan(source: str) -> Scan:
     code = masked(source)
     package = re.search(r"^[ \t]*package\s+([\w.]+)", code, re.MULTILINE)
-    types, top_types, depth, done = [], [], 0, 0
-    for found in _TYPE.finditer(code):
-        depth += code.count("{", done, found.start()) - code.count("}", done, found.start())
-        done = found.start()
-        types.append(found[1])
-        if depth <= 0:
-            top_types.append(found[1])
+    types, top_types = types_in(code)
     # An IDE names each test after the method that it tests.
     spaced = re.sub(r"([>\]])(?=\w)", r"\1 ", _TEST_HEADER.sub("", code))
     members = [found for found in _MEMBER.findall(spaced) if found[0] not in _NO_TYPE]
@@ -67,7 +47,7 @@ def scan(source: str) -> Scan:
         top_types,
         {letters(name) for _, name, after in members if after == "("},
         {letters(name) for _, name, after in members if after != "("},
-        set(re.findall(r"[\w$]+", code)),
+        set(words_in(code)),
         set(re.findall(r"(?:\.|::)\s*([\w$]+)", code)),
         code.count(";") - len(re.findall(r"\b(import|package)\b", code)),
         bool(_TEST_IMPORT.search(code)),

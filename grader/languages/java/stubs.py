@@ -4,10 +4,10 @@ import re
 
 from tree_sitter import Node
 
-from grader.course.junit_sources import words_in
+from grader.course.java_text import masked, words_in
 from grader.course.typed_signature import field_text, parse_java, text_of
 from grader.display import indented
-from grader.languages.java.scan import masked, scan
+from grader.languages.java.scan import scan
 from grader.names import UNWRITTEN
 
 _CLASSES = ("class_declaration", "record_declaration", "interface_declaration", "enum_declaration")

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from grader.course.java_text import masked
 from grader.course.keys import Example
 from grader.course.kinds import WholeProgram
 from grader.course.model import Problem, Spec
@@ -22,7 +23,7 @@ from grader.languages.java.examples import (
 )
 from grader.languages.java.files import SUFFIX
 from grader.languages.java.rewording import restated, reworded
-from grader.languages.java.scan import masked, scan
+from grader.languages.java.scan import scan
 from grader.languages.java.type_names import base_of
 from grader.names import UNWRITTEN
 from grader.protocol.declarations import Declaration, Handout

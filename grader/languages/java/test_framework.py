@@ -5,10 +5,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from grader.course.java_text import masked
 from grader.errors import GraderError
 from grader.languages.java.files import HOW_TO_GET_JUNIT, SUFFIX
 from grader.languages.java.libraries import files_in
-from grader.languages.java.scan import masked, scan
+from grader.languages.java.scan import scan
 from grader.languages.language import CourseDraft
 from grader.protocol.requests import Program, TestSuite
 
