@@ -33,3 +33,12 @@ def types_in(code: str) -> tuple[list[str], list[str]]:
 
 def words_in(text: str) -> list[str]:
     return re.findall(r"[\w$]+", text)
+
+
+def full_name(package: str, name: str) -> str:
+    return f"{package}.{name}".removeprefix(".")
+
+
+def path_of_class(package: str, name: str) -> str:
+    """Return where a class lies in a jar or among sources, without the file's suffix."""
+    return full_name(package, name).replace(".", "/")

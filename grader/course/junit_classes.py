@@ -9,11 +9,12 @@ from tree_sitter import Node
 
 from grader.course.check_files import file_of, is_junit
 from grader.course.folder import CourseFolder
+from grader.course.java_text import path_of_class
 from grader.course.junit_files import JUnitFiles
 from grader.course.junit_sources import java_under, junit_files_of, sources_for, with_mentioned
 from grader.course.kinds import CheckCriterion
 from grader.course.model import Spec
-from grader.course.typed_signature import field_text, parse_java, text_of
+from grader.course.typed_signature import field_text, package_of, parse_java, text_of
 from grader.names import UNWRITTEN
 from grader.results import is_shown
 
@@ -33,7 +34,7 @@ class _Class(NamedTuple):
 
     @property
     def path(self) -> str:
-        return f"{self.package}.{self.name}".lstrip(".").replace(".", "/") + ".java"
+        return path_of_class(self.package, self.name) + ".java"
 
     @property
     def empty_source(self) -> str:
@@ -101,13 +102,10 @@ def _visible_tests(course: CourseFolder, spec: Spec) -> list[str]:
 
 
 def _classes_in(sources: Iterable[str]) -> Iterator[_Class]:
-    for source in sources:
-        package = ""
-        for node in parse_java(source).named_children:
-            if node.type == "package_declaration":
-                package = text_of(node.named_children[-1])
-            elif node.type in _EMPTY:
-                yield _Class(package, field_text(node, "name"), node.type)
+    for root in map(parse_java, sources):
+        for node in root.named_children:
+            if node.type in _EMPTY:
+                yield _Class(package_of(root), field_text(node, "name"), node.type)
 
 
 def _names_in(sources: Iterable[str]) -> set[str]:

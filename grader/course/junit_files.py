@@ -13,12 +13,11 @@ from typing import Any, NamedTuple
 from tree_sitter import Node
 
 from grader.course.check_files import Test, selects
-from grader.course.java_text import words_in
+from grader.course.java_text import full_name, words_in
 from grader.course.keys import VISIBILITIES
-from grader.course.typed_signature import field_text, parse_java, text_of
+from grader.course.typed_signature import CLASSES, field_text, modifiers_of, package_of, parse_java, text_of
 
 _WEIGHT_KEYS = ("points", "max_score", "maxScore", "marks", "score", "weight")  # Each library has its own.
-_CLASSES = ("class_declaration", "interface_declaration", "record_declaration", "enum_declaration")
 _COMMENTS = ("line_comment", "block_comment")
 _TEST = re.compile(r"(?!GradedTest)\w*Test|TestFactory|TestTemplate|Theory")
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -57,7 +56,10 @@ class JUnitFiles:
 
     def top_classes(self, files: Iterable[str]) -> dict[str, str]:
         """Return the check that names each top-level class of these files, by the class's full name."""
-        return {self._package(top.file) + _name(top.node): check for check, top in self._tops(files)}
+        return {
+            full_name(package_of(self._roots[top.file]), _name(top.node)): check
+            for check, top in self._tops(files)
+        }
 
     def tests(self, files: Iterable[str]) -> dict[str, Test]:
         """Return the tests of these files by their checks. Raise ValueError if a weight cannot be read."""
@@ -99,9 +101,9 @@ class JUnitFiles:
             if not cut.issuperset(inside) or any(_holds(other, member) for other in cut):
                 continue
             # JUnit calls an annotated member, and the JDK may call an instance method, without naming it.
-            is_named_to_be_used = node.type in _CLASSES or (
+            is_named_to_be_used = node.type in CLASSES or (
                 not _annotations(node).keys() - {"SuppressWarnings", "DataPoints"}
-                and (node.parent in owners or bool(_modifiers(node) & {"static", "private"}))
+                and (node.parent in owners or bool(modifiers_of(node) & {"static", "private"}))
             )
             names, own = _names(node), Counter(words_in(self._blanked(member.file, cut, node)))
             if is_named_to_be_used and (inside or gone & names) and all(left[n] == own[n] for n in names):
@@ -121,14 +123,10 @@ class JUnitFiles:
             data[span] = re.sub(rb"[^\n]", b"\0", data[span])
         return (data[part.start_byte : part.end_byte] if part else data).replace(b"\0", b"").decode()
 
-    def _package(self, file: str) -> str:
-        lines = (node for node in self._roots[file].named_children if node.type == "package_declaration")
-        return "".join(f"{text_of(line.named_children[-1])}." for line in lines)
-
     def _tops(self, files: Iterable[str]) -> Iterator[tuple[str, _Member]]:
         for file in filter(self._roots.__contains__, files):
             for node in self._roots[file].named_children:
-                if node.type in _CLASSES:
+                if node.type in CLASSES:
                     is_main = f"{_name(node)}.java" == posixpath.basename(file)
                     yield file if is_main else f"{file}::{_name(node)}", _Member(file, node)
 
@@ -140,7 +138,7 @@ class JUnitFiles:
     def _methods_of(
         self, check: str, owner: _Member, outer: tuple[_Member, ...], is_skipped: bool
     ) -> Iterator[tuple[str, _Member, bool, bool]]:
-        if owner in outer or owner.node.type != "class_declaration" or "abstract" in _modifiers(owner.node):
+        if owner in outer or owner.node.type != "class_declaration" or "abstract" in modifiers_of(owner.node):
             return
         lineage, seen = self._lineage(owner), set()
         is_test_case = any("TestCase" in field_text(base.node, "superclass") for base in lineage)
@@ -166,7 +164,7 @@ class JUnitFiles:
             found += [
                 member
                 for member in self._members
-                if member.node.type in _CLASSES and _name(member.node) in bases and member not in found
+                if member.node.type in CLASSES and _name(member.node) in bases and member not in found
             ]
         return found
 
@@ -200,14 +198,14 @@ class JUnitFiles:
 
 def _members_of(owner: Node) -> list[Node]:
     body = owner.child_by_field_name("body") or owner
-    kinds = (*_CLASSES, "method_declaration", "field_declaration", "constant_declaration")
+    kinds = (*CLASSES, "method_declaration", "field_declaration", "constant_declaration")
     return [node for node in body.named_children if node.type in kinds]
 
 
 def _members_within(owner: Node) -> Iterator[Node]:
     for node in _members_of(owner):
         yield node
-        if node.type in _CLASSES:
+        if node.type in CLASSES:
             yield from _members_within(node)
 
 
@@ -221,10 +219,6 @@ def _name(node: Node) -> str:
 
 def _names(member: Node) -> set[str]:
     return set(map(_name, member.children_by_field_name("declarator") or [member]))
-
-
-def _modifiers(member: Node) -> set[str]:
-    return {word.type for part in member.children if part.type == "modifiers" for word in part.children}
 
 
 def _annotations(member: Node) -> dict[str, dict[str, Node]]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+CLASSES = ("class_declaration", "interface_declaration", "record_declaration", "enum_declaration")
 _CALLABLES = ("method_declaration", "constructor_declaration", "record_declaration")
 _FIELDS = ("field_declaration", "constant_declaration")
 _HOME = re.compile(r"(?<=\s)(\w+)\.(?=\w+\s*\()")
@@ -77,6 +78,15 @@ def _typed_name(kind: str, declarator: "Node") -> TypedName:
     """Move the brackets of `int scores[]` to the type, and tidy its spaces."""
     kind = " ".join((kind + field_text(declarator, "dimensions")).split())
     return TypedName(re.sub(r" (?=[\[\]])", "", kind), field_text(declarator, "name"))
+
+
+def package_of(root: "Node") -> str:
+    lines = (node for node in root.named_children if node.type == "package_declaration")
+    return next((text_of(line.named_children[-1]) for line in lines), "")
+
+
+def modifiers_of(member: "Node") -> set[str]:
+    return {word.type for part in member.children if part.type == "modifiers" for word in part.children}
 
 
 def field_text(node: "Node", field: str) -> str:

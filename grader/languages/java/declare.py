@@ -11,7 +11,6 @@ from grader.course.model import Problem, Spec
 from grader.course.signature import Signature
 from grader.course.typed_signature import home_in, parse_typed
 from grader.languages.java.errors import ERRORS
-from grader.languages.java.files import holder_name
 from grader.languages.java.type_names import LARGEST, UNKNOWN, java_type, members_of
 from grader.names import spellings
 from grader.protocol.declarations import Declaration, Handout, Role, Slot
@@ -37,7 +36,14 @@ def handout_for(spec_id: str, spec: Spec) -> Handout:
     found: dict[str, Declaration] = {}
     for declared in _Declarer(spec).declarations():
         found.setdefault(declared.key, _as_stated(declared, spec.java.declare.get(declared.key)))
-    return Handout(holder_name(spec_id, spec), tuple(found.values()), ERRORS, spec.java.replace)
+    return Handout(spec.java.holder_for(spec_id), tuple(found.values()), ERRORS, spec.java.replace)
+
+
+def asked_classes(handout: Handout) -> list[str]:
+    """Return the name of each class to write, other than the holder."""
+    asked = (declared for declared in handout.declarations if declared.is_asked)
+    names = (declared.name if declared.role == "class" else declared.home for declared in asked)
+    return [name for name in dict.fromkeys(names) if name not in ("", handout.holder)]
 
 
 def java_name(name: str) -> str:

@@ -85,12 +85,11 @@ def read_solution(spec_id: str, sources: dict[str, bytes]) -> Solution:
     # Since Java 25, a program needs no class of its own.
     implicit = Class(next(iter(sources)).removesuffix(".java"), "class", "", [], [])
     holder = implicit if has_main and not classes else _holder(sources)
-    mains = [member for owner in classes for member in owner.members if member.signature.head.name == "main"]
+    mains = [member for owner in classes for member in owner.members if member.is_main]
     methods = [*public_methods(holder, static=True), *public_methods(holder, static=False)]
-    others = [method for method in methods if method.signature.head.name != "main"]
-    header = ["format: 1", f"title: {flow(holder.name)}", *_text(holder.comment), "languages: [java]"]
+    others = [method for method in methods if not method.is_main]
     return Solution(
-        header=[*header, "java:", f"  class: {holder.name}"],
+        header=[*_first_lines(holder), "java:", f"  class: {holder.name}"],
         is_runnable=has_main,
         has_functions=bool(others),
         returns_values=any(method.signature.head.type != "void" for method in others),
@@ -127,6 +126,10 @@ def _holder(sources: dict[str, bytes]) -> Class:
     if not (classes := classes_in(decode_text(data))):
         raise ValueError("it declares no class")
     return next((owner for owner in classes if owner.name == name.removesuffix(".java")), classes[0])
+
+
+def _first_lines(holder: Class) -> list[str]:
+    return ["format: 1", f"title: {flow(holder.name)}", *_text(holder.comment), "languages: [java]"]
 
 
 class _Drafter:
@@ -171,9 +174,9 @@ class _Drafter:
                 head, parameters = member.signature
                 is_callable = parameters is not None and (head.type or owner.name in self._asked)
                 is_left = is_callable and "private" not in member.modifiers and member not in self._marked
-                if is_left and head.name != "main":
+                if is_left and not member.is_main:
                     self._leave_out(owner, member, "may give any number" if head.name == "hashCode" else "")
-        lines = ["format: 1", f"title: {flow(holder.name)}", *_text(holder.comment), "languages: [java]"]
+        lines = _first_lines(holder)
         if self._records:
             lines += ["records:", *(f"  - {flow(record)}" for record in self._records.values())]
         lines += ["problems:", *(f"  {name}:\n{indented(keys, 4)}" for name, keys in problems.items())]
@@ -286,7 +289,7 @@ class _Drafter:
             member
             for base in lineage
             for member in base.members
-            if member not in functions and not _is_main(member)
+            if member not in functions and not member.is_main
         ]
         keys += _text("\n\n".join([introduction, "\n".join(about)])) + _raises(members)
         code = masked("\n".join([owner.base, *(member.source for member in members)]))
@@ -397,10 +400,6 @@ def _documented_constants(owner: Class) -> list[str]:
     return list(dict.fromkeys(reversed(found)))
 
 
-def _is_main(member: Member) -> bool:
-    return member.signature.head.name == "main"
-
-
 def _calls(code: str, name: str) -> bool:
     return bool(re.search(rf"(?<![\w.]){re.escape(name)}\s*\(", code))
 
@@ -418,9 +417,8 @@ def _declaration(member: Member, home: str = "") -> str:
 
 
 def _longest_constructor(owner: Class) -> TypedSignature:
-    found = [member.signature for member in owner.members if not member.signature.head.type]
     return max(
-        found,
+        (member.signature for member in owner.constructors),
         key=lambda signature: len(signature.parameters or ()),
         default=TypedSignature(TypedName("", owner.name), []),
     )

@@ -1,7 +1,5 @@
 """Recognise and name Java's files."""
 
-from grader.course.model import Spec
-
 SUFFIX = ".java"
 MAX_SOURCE_BYTES = 1 << 20
 MOST_MAINS = 10  # Each is tried in turn. Among more, a person must choose.
@@ -17,15 +15,6 @@ HOW_TO_GET_JUNIT = (
 
 def is_java(path: str) -> bool:
     return path.lower().endswith((SUFFIX, ".java.txt"))
-
-
-def holder_name(spec_id: str, spec: Spec) -> str:
-    """Name the class that holds a spec's methods."""
-    return spec.java.holder_for(spec_id)
-
-
-def file_name(spec_id: str, spec: Spec) -> str:
-    return holder_name(spec_id, spec) + SUFFIX
 
 
 def size_limit(path: str) -> int:

@@ -11,8 +11,8 @@ from grader.course.java_text import masked, words_in
 from grader.course.junit_sources import junit_files_of, sources_for
 from grader.errors import InputError
 from grader.languages.contents import listed_briefly
-from grader.languages.java.declare import MAIN, handout_for
-from grader.languages.java.files import MOST_MAINS, holder_name, is_java
+from grader.languages.java.declare import MAIN, asked_classes, handout_for
+from grader.languages.java.files import MOST_MAINS, is_java
 from grader.languages.java.libraries import copies_among, joined_jar
 from grader.languages.java.resources import looks_up_resources, resources_among
 from grader.languages.java.scan import Scan, scan
@@ -107,7 +107,7 @@ def _tested_names(bundle: Bundle, course: Course, spec_id: str) -> frozenset[str
     if any(problem.has_student_tests() for problem in spec.problems.values()):
         scans = _Files(bundle.files, bundle.only).scans.values()
         tests = (name for found in scans if found.has_tests for name in found.top_types)
-        return frozenset([holder_name(spec_id, spec), *tests])
+        return frozenset([spec.java.holder_for(spec_id), *tests])
     if not (names := junit_files_of(spec)):
         return frozenset()
     sources = sources_for(course, spec, names).values()
@@ -117,7 +117,7 @@ def _tested_names(bundle: Bundle, course: Course, spec_id: str) -> frozenset[str
     if reference := course.files_under("reference"):
         scans = _Files(reference, None).scans.values()
         words &= {name for found in scans for name in found.top_types}
-    return frozenset([holder_name(spec_id, spec), *words])
+    return frozenset([spec.java.holder_for(spec_id), *words])
 
 
 def _without_library_sources(bundle: Bundle, handout: Handout, jar: str) -> Bundle:
@@ -132,21 +132,14 @@ def _without_library_sources(bundle: Bundle, handout: Handout, jar: str) -> Bund
 def _add_unwritten_classes(work: Work, untouched: dict[str, bytes], handout: Handout) -> None:
     """The classes that are written may need those beside them that are still as the template has them."""
     declared = {letters(name) for source in work.sources.values() for name in scan(source).types}
-    wanted = {letters(handout.holder), *_asked_classes(handout)} - declared
+    wanted = {letters(handout.holder), *map(letters, asked_classes(handout))} - declared
     used = [word for source in work.sources.values() for word in scan(source).words if handout.tested]
     for path, data in sorted(untouched.items()):
-        is_wanted = _asked_classes(handout) and posixpath.dirname(path) == work.home and _stem(path) in wanted
+        is_wanted = asked_classes(handout) and posixpath.dirname(path) == work.home and _stem(path) in wanted
         found = scan(source := decode_text(data))
         is_tested = not handout.tested.union(used).isdisjoint(found.top_types)
         if (is_wanted or is_tested) and declared.isdisjoint(map(letters, found.types)):
             work.sources.setdefault(posixpath.basename(path), source)
-
-
-def _asked_classes(handout: Handout) -> list[str]:
-    """Return the letters of the name of each class to write, other than the holder."""
-    asked = (declared for declared in handout.declarations if declared.is_asked)
-    names = (declared.name if declared.role == "class" else declared.home for declared in asked)
-    return [letters(name) for name in dict.fromkeys(names) if name not in ("", handout.holder)]
 
 
 def _locate(bundle: Bundle, handouts: dict[str, Handout], spec_id: str, is_sole: bool) -> Work:
@@ -258,7 +251,7 @@ class _Files:
         `rivals` are other sections' classes.
         """
         has_names = any(declared.is_asked and declared.key != MAIN for declared in handout.declarations)
-        found, classes = [], _asked_classes(handout)
+        found, classes = [], set(map(letters, asked_classes(handout)))
         for path, file_scan in self.scans.items():
             share, is_meant = (
                 _share(file_scan, handout),
@@ -329,7 +322,7 @@ class _Files:
             return is_foreign, not is_beside, *self._tidiness(path), -shared
 
         waiting = sorted(self.scans.keys() - {main}, key=lambda path: (nearness(path), path))
-        for name in _asked_classes(handout):  # Nothing else need mention such a class.
+        for name in map(letters, asked_classes(handout)):  # Nothing else need mention such a class.
             if not any(name in map(letters, self.scans[path].types) for path in chosen):
                 homes = [path for path in waiting if name in map(letters, self.scans[path].top_types)]
                 chosen += homes[:1]

@@ -31,7 +31,7 @@ class Java:
         self._handout = handout or Handout()
 
     def file_name(self, spec_id: str, spec: Spec) -> str:
-        return files.file_name(spec_id, spec)
+        return spec.java.holder_for(spec_id) + files.SUFFIX
 
     def for_spec(self, spec_id: str, spec: Spec) -> "Java":
         from grader.languages.java.declare import handout_for

@@ -9,10 +9,17 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from grader.course.typed_signature import TypedSignature, field_text, parse_java, signatures_in, text_of
+from grader.course.typed_signature import (
+    CLASSES,
+    TypedSignature,
+    field_text,
+    modifiers_of,
+    parse_java,
+    signatures_in,
+    text_of,
+)
 from grader.submission.naming import letters
 
-_CLASSES = ("class_declaration", "record_declaration", "interface_declaration", "enum_declaration")
 _INTERFACE_LISTS = ("super_interfaces", "extends_interfaces")
 _NAMES = ("identifier", "type_identifier")
 _NUMBERS = ("decimal_integer_literal", "octal_integer_literal", "decimal_floating_point_literal")
@@ -24,6 +31,10 @@ class Member(NamedTuple):
     modifiers: set[str]
     comment: str  # This is its Javadoc, without the stars.
     node: Node | None  # A record's own constructor is not written out, and has none.
+
+    @property
+    def is_main(self) -> bool:
+        return self.signature.head.name == "main"
 
     @property
     def source(self) -> str:
@@ -48,7 +59,7 @@ class Class(NamedTuple):
 
     @property
     def modifiers(self) -> set[str]:
-        return _modifiers(self.node) if self.node else set()
+        return modifiers_of(self.node) if self.node else set()
 
     @property
     def is_nested(self) -> bool:
@@ -86,7 +97,7 @@ def split_classes(members: str) -> tuple[dict[str, str], str]:
         if node.is_extra:
             comments += text_of(node) + "\n"
             continue
-        if node.type in _CLASSES:
+        if node.type in CLASSES:
             head, brace, tail = text_of(node).partition("{")
             head = re.sub(r"\b(static|private|protected)\s+", "", head)
             classes[field_text(node, "name")] = comments + head + brace + tail
@@ -110,7 +121,7 @@ def unreadable_line(source: str) -> int:
 
 def _classes_among(declarations: list[Node]) -> Iterator[Class]:
     for declaration in declarations:
-        if declaration.type not in _CLASSES:
+        if declaration.type not in CLASSES:
             continue
         body = declaration.children_by_field_name("body")[0].named_children
         if body and body[-1].type == "enum_body_declarations":
@@ -118,19 +129,15 @@ def _classes_among(declarations: list[Node]) -> Iterator[Class]:
         comment = _javadoc(declaration)
         members = [Member(signature, {"public"}, comment, None) for signature in signatures_in(declaration)]
         members += [
-            Member(signature, _modifiers(node), _javadoc(node), node)
+            Member(signature, modifiers_of(node), _javadoc(node), node)
             for node in body
-            if node.type not in _CLASSES
+            if node.type not in CLASSES
             for signature in signatures_in(node)
         ]
         names = [field_text(node, "name") for node in body if node.type == "enum_constant"]
         kind = declaration.type.removesuffix("_declaration")
         yield Class(field_text(declaration, "name"), kind, comment, members, names, declaration)
         yield from _classes_among(body)
-
-
-def _modifiers(member: Node) -> set[str]:
-    return {word.type for part in member.children if part.type == "modifiers" for word in part.children}
 
 
 def _javadoc(declaration: Node) -> str:

@@ -19,7 +19,7 @@ class Project:
         """Return the class that the course is named after. It has functions, or else reaches the most."""
 
         def rank(owner: Class) -> tuple[bool, bool, bool, int]:
-            has_functions = any(_is_function(member) for member in public_methods(owner, static=True))
+            has_functions = any(not member.is_main for member in public_methods(owner, static=True))
             has_methods = bool(self.methods_of(owner))
             reach = len(self.reached_from(owner.source))
             return not is_given(owner), has_functions or has_methods, has_functions and not has_methods, reach
@@ -63,7 +63,7 @@ class Project:
     def prints(self, code: str) -> bool:
         """Tell whether code prints, or calls a method by the name of one that does."""
         methods = [
-            member for owner in self.classes.values() for member in owner.members if _is_function(member)
+            member for owner in self.classes.values() for member in owner.members if not member.is_main
         ]
         reached = [code]
         for text in reached:
@@ -134,17 +134,13 @@ def public_methods(owner: Class, static: bool) -> list[Member]:
         if ("static" in member.modifiers) == static and "private" not in member.modifiers
     ]
     public = [method for method in methods if "public" in method.modifiers]
-    return public if any(map(_is_function, public)) else methods
+    return public if any(not method.is_main for method in public) else methods
 
 
 def type_variables(parameters: str) -> dict[str, str]:
     """Map each variable of `<K extends Shape, V>` to its bound, or to ""."""
     parts = (text.partition(" extends ") for text in members_of(parameters))
     return {name.strip(): bound.partition("&")[0].strip() for name, _, bound in parts}
-
-
-def _is_function(member: Member) -> bool:
-    return member.signature.head.name != "main"
 
 
 def _is_exception(owner: Class) -> bool:

@@ -8,7 +8,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from grader.course.java_text import masked, types_in, words_in
+from grader.course.java_text import masked, path_of_class, types_in, words_in
 from grader.submission.naming import letters
 
 _MEMBER = re.compile(r"((?<![\w$])[\w$]+|[>\]])\s+([\w$]+)\s*([(=;,\[])")
@@ -30,7 +30,7 @@ class Scan(NamedTuple):
 
     def class_files(self) -> list[str]:
         """Return the paths that its top-level classes would have in a jar."""
-        return [f"{self.package}.{name}".lstrip(".").replace(".", "/") + ".class" for name in self.top_types]
+        return [path_of_class(self.package, name) + ".class" for name in self.top_types]
 
 
 @lru_cache(maxsize=256)

@@ -5,12 +5,11 @@ import re
 from tree_sitter import Node
 
 from grader.course.java_text import masked, words_in
-from grader.course.typed_signature import field_text, parse_java, text_of
+from grader.course.typed_signature import CLASSES, field_text, parse_java, text_of
 from grader.display import indented
 from grader.languages.java.scan import scan
 from grader.names import UNWRITTEN
 
-_CLASSES = ("class_declaration", "record_declaration", "interface_declaration", "enum_declaration")
 _THROW = f'throw new UnsupportedOperationException("{UNWRITTEN}");'
 
 
@@ -28,7 +27,7 @@ def stubs_of(sources: dict[str, str], tested: set[str]) -> dict[str, str]:
 
 def _file_stub(source: str, names: set[str]) -> str:
     parts = parse_java(source).named_children
-    code = "\n\n".join(filter(None, (_stub(node, names) for node in parts if node.type in _CLASSES)))
+    code = "\n\n".join(filter(None, (_stub(node, names) for node in parts if node.type in CLASSES)))
     used = {*words_in(masked(code)), "*"}
     package = [text_of(node) for node in parts if node.type == "package_declaration"]
     imports = [text_of(node) for node in parts if node.type == "import_declaration"]
@@ -43,7 +42,7 @@ def _stub(node: Node, names: set[str], in_interface: bool = False) -> str:
     head, name = re.sub(r"\n\s*", "\n", head), field_text(node, "name")
     if "private" in words_in(masked(head.partition("=")[0])):
         return ""
-    if node.type in _CLASSES and body and name in names:
+    if node.type in CLASSES and body and name in names:
         code = f"{head} {{\n{indented(_members(node, body, names), 4)}\n}}"
     elif node.type == "constructor_declaration" and body:
         calls = (

@@ -11,7 +11,7 @@ from grader.course.signature import Signature
 from grader.course.typed_signature import TypedName
 from grader.course.wording import marks_text, rules_of, wrapped
 from grader.display import indented
-from grader.languages.java.declare import MAIN, constructor_counts, header
+from grader.languages.java.declare import MAIN, asked_classes, constructor_counts, header
 from grader.languages.java.errors import JAVA_NAMES
 from grader.languages.java.examples import (
     example_lines,
@@ -110,13 +110,8 @@ class GivenClasses(NamedTuple):
 
 def given_classes(handout: Handout, spec: Spec) -> GivenClasses | None:
     """Return None if the template is one file."""
-    asked = {
-        declared.name if declared.role == "class" else declared.home
-        for declared in handout.declarations
-        if declared.is_asked
-    }
     bases = {name for problem in spec.problems.values() for name in (problem.base(), *problem.interfaces())}
-    if not (asked - {"", handout.holder} or bases.intersection(scan(spec.java.given).types)):
+    if not (asked_classes(handout) or bases.intersection(scan(spec.java.given).types)):
         return None
     from grader.languages.java.members import split_classes  # It is slow to import.
 

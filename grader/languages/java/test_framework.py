@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.course.java_text import masked
+from grader.course.java_text import full_name, masked, path_of_class
 from grader.errors import GraderError
 from grader.languages.java.files import HOW_TO_GET_JUNIT, SUFFIX
 from grader.languages.java.libraries import files_in
@@ -16,7 +16,7 @@ from grader.protocol.requests import Program, TestSuite
 
 def classes_of(sources: dict[str, str]) -> list[str]:
     scans = map(scan, sources.values())
-    return sorted({_full_name(found.package, name) for found in scans for name in found.top_types})
+    return sorted({full_name(found.package, name) for found in scans for name in found.top_types})
 
 
 def tests_among(sources: dict[str, str], classes: list[str]) -> dict[str, str]:
@@ -66,10 +66,6 @@ def draft_course(given: list[Path]) -> CourseDraft | None:
     return junit_draft.draft_course(given)
 
 
-def _full_name(package: str, name: str) -> str:
-    return f"{package}.{name}".removeprefix(".")
-
-
 def _in_package_of(classes: list[str], sources: dict[str, str]) -> dict[str, str]:
     """Move the student's files into the reference's package, if each of the two uses only one."""
     wanted = {name.rpartition(".")[0] for name in classes}
@@ -83,7 +79,7 @@ def _in_package_of(classes: list[str], sources: dict[str, str]) -> dict[str, str
         if stray:
             text = _replaced(text, rf"\bpackage +{re.escape(stray)} *;", line)
             text = _replaced(text, rf"\bimport +{re.escape(stray)}\.(\*|[A-Z]\w*) *;", "")
-            text = _replaced(text, rf"(?<![\w.]){re.escape(stray)}\.(?=[A-Z])", _full_name(package, ""))
+            text = _replaced(text, rf"(?<![\w.]){re.escape(stray)}\.(?=[A-Z])", full_name(package, ""))
         moved[file] = text if stray or scan(text).package else line + text
     return moved
 
@@ -94,14 +90,13 @@ def _without_clashes(sources: dict[str, str], suite: TestSuite, libraries: str) 
         (found.package, name)
         for found in map(scan, sources.values())
         for name in found.top_types
-        if _full_name(found.package, name) not in suite.classes
+        if full_name(found.package, name) not in suite.classes
     }
     for package, name in sorted(extras):
         is_in_tests = name not in (suite.names or ()) and any(
             name in found.words and found.package == package for found in map(scan, suite.sources.values())
         )
-        path = _full_name(package, name).replace(".", "/") + ".class"
-        if is_in_tests or path in files_in(libraries):
+        if is_in_tests or path_of_class(package, name) + ".class" in files_in(libraries):
             own = rf"(?<![\w.$]){re.escape(name)}(?![\w$])"
             sources = {file: _replaced(text, own, f"{name}_") for file, text in sources.items()}
     return sources
