@@ -50,6 +50,8 @@ def root(tmp_path_factory):
     files |= {"src/test/java/bank/AccountTest.java": TESTS, "src/test/java/bank/GradedTest.java": GRADED}
     files["target/generated/bank/Coin.java"] = "package bank; class Coin { }"
     link_jars(folder / "jars")
+    with zipfile.ZipFile(folder / "jars/old-build.jar", "w") as jar:  # It was built before Coin was written.
+        jar.writestr("bank/Account.class", "")
     made = grade(
         "init", folder / "course", "--from", write(folder / "bank", files), "--from", folder / "jars"
     )
@@ -68,6 +70,7 @@ def forgetful(folder):
 def test_the_draft_verifies_and_its_template_gives_nothing_away(root):
     verified = grade("verify", cwd=root)
     assert verified.code == 0 and "mutant" in verified.out, verified.out
+    assert not (root / "specs/lib/old-build.jar").exists()
     template = (root / "student_template/bank/Account.java").read_text()
     assert "public void pay(Coin coin) {" in template and "whole pence" in template
     assert "plus" not in template and "ArrayList" not in template

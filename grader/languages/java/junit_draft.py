@@ -3,19 +3,18 @@
 import os
 import posixpath
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 from grader.course.check_files import CHECK, Test
-from grader.course.jars import add_linked_jars
-from grader.course.java_text import words_in
+from grader.course.java_text import path_of_class, words_in
 from grader.course.junit_files import JUnitFiles
 from grader.course.yaml_text import flow
 from grader.display import indented, listed, plural
 from grader.languages.java.drafter import spec_name
 from grader.languages.java.files import HOW_TO_GET_JUNIT, SUFFIX
+from grader.languages.java.libraries import libraries_among, with_linked_jars
 from grader.languages.java.scan import scan
 from grader.languages.java.stubs import stubs_of
 from grader.languages.language import CourseDraft, Draft
@@ -40,10 +39,10 @@ def draft_course(given: list[Path]) -> CourseDraft | None:
     if odd := [file for file in found if not CHECK.fullmatch(file)]:
         raise ValueError(f"the name of {odd[0]} has more than letters, digits, _ and -")
     words = Counter(word for text in tests.values() for word in words_in(text))
-    classes = [name for text in solution.values() for name in scan(text).top_types]
-    holder = max(classes, key=lambda name: (any(name in file for file in found), words[name]))
+    packages = {name: own.package for own in map(scan, solution.values()) for name in own.top_types}
+    holder = max(packages, key=lambda name: (any(name in file for file in found), words[name]))
     resources, test_data = _data(paths, solution, "main"), _data(paths, tests, "test")
-    jars = _jars(paths, solution)
+    jars = _jars(paths, path_of_class(packages[holder], holder) + ".class")
     template = stubs_of(solution, {holder, *words})
     lines = ["format: 1", f"title: {holder}", "languages: [java]", f"time_limit: {_TIME_LIMIT}"]
     lines += [f"files: {flow(list(resources))}"] if resources else []
@@ -99,18 +98,9 @@ def _data(paths: dict[Path, str], sources: dict[str, str], part: str) -> dict[st
     return found
 
 
-def _jars(paths: dict[Path, str], solution: dict[str, str]) -> dict[str, bytes]:
-    """Return the jars and those that their manifests name. One that holds the solution would give it away."""
-    jars: dict[str, bytes] = {}
-    classes = {name for text in solution.values() for name in scan(text).class_files()}
-    for path in filter(lambda path: is_jar(path.name) and zipfile.is_zipfile(path), paths):
-        with zipfile.ZipFile(path) as jar:
-            if classes.issubset(jar.namelist()):
-                continue
-        own = {path.name: path.read_bytes()}
-        add_linked_jars(own, str(path.parent), lambda linked: Path(linked).read_bytes())
-        jars |= {f"lib/{name}": data for name, data in own.items()}
-    return jars
+def _jars(paths: dict[Path, str], main_class_file: str) -> dict[str, bytes]:
+    libraries = libraries_among((path for path in paths if is_jar(path.name)), main_class_file)
+    return {f"lib/{name}": data for path, _ in libraries for name, data in with_linked_jars(path).items()}
 
 
 def _problems(found: dict[str, dict[str, Test]]) -> Iterator[str]:

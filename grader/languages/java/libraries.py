@@ -9,6 +9,7 @@ import shutil
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Iterable, Iterator
 from functools import cache as once
 from pathlib import Path
 
@@ -72,27 +73,35 @@ def copies_among(scans: dict[str, Scan], jar: str) -> set[str]:
 
 
 def jars_used(solution: Path, sources: list[str]) -> dict[str, bytes]:
-    """Return the jars beside a solution, or in its project's library folder, whose classes it names.
-
-    A jar that holds the solution itself is left out, since students would be given it.
-    """
+    """Return the jars beside a solution, or in its project's library folder, whose classes it names."""
     scans = list(map(scan, sources))
     words = {word for found in scans for word in found.words}
-    own = next(iter(scans[0].class_files()), "")
     home = solution.resolve() if solution.is_dir() else solution.resolve().parent
     tops = [home, *(folder.parent for folder in (home, *home.parents) if folder.name == "src")][:2]
     paths = (path for top in tops for pattern in _NEAR_A_SOLUTION for path in sorted(top.glob(pattern)))
     jars: dict[str, bytes] = {}
     supplied: set[str] = set()
+    for path, classes in libraries_among(paths, next(iter(scans[0].class_files()), "")):
+        named = {name for name in classes if words.issuperset(name.removesuffix(".class").split("/"))}
+        if named - supplied:
+            supplied |= named
+            jars = with_linked_jars(path) | jars
+    return jars
+
+
+def libraries_among(paths: Iterable[Path], main_class_file: str) -> Iterator[tuple[Path, set[str]]]:
+    """Yield each jar with its class files. One that holds the solution's main class would give it away."""
     for path in filter(zipfile.is_zipfile, paths):
         with zipfile.ZipFile(path) as archive:
             classes = {name for name in archive.namelist() if name.endswith(".class")}
-        named = {name for name in classes if words.issuperset(name.removesuffix(".class").split("/"))}
-        if named - supplied and own not in classes:
-            supplied |= named
-            linked = {path.name: path.read_bytes()}
-            add_linked_jars(linked, str(path.parent), lambda link: Path(link).read_bytes())
-            jars = linked | jars
+        if main_class_file not in classes:
+            yield path, classes
+
+
+def with_linked_jars(path: Path) -> dict[str, bytes]:
+    """Read a jar, and those that its manifest names."""
+    jars = {path.name: path.read_bytes()}
+    add_linked_jars(jars, str(path.parent), lambda link: Path(link).read_bytes())
     return jars
 
 
