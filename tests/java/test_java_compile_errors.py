@@ -2,7 +2,7 @@
 
 import pytest
 
-from java_support import LIFE, NODE_LIST, TREE, mark_life
+from java_support import LIFE, NODE_LIST, TREE, mark_java, mark_life
 from support import edited, mark, write
 
 pytestmark = [pytest.mark.java, pytest.mark.slow, pytest.mark.newest]
@@ -44,6 +44,28 @@ def test_missing_helper_costs_only_itself(tmp_path):
         "get_state_str"
     )
     assert "Rename it to getStateStr" in result.feedback("get_state_str")
+
+
+def test_a_missing_helper_may_take_a_class_that_is_named_as_one_of_the_jdks(course):
+    spec = """format: 1
+languages: [python, java]
+records: ["LinkedList(value: int)"]
+problems:
+  first: {marks: 1, signature: "first(items: LinkedList) -> int", cases: 3}
+  doubled: {marks: 1, signature: "doubled(items: LinkedList) -> int", uses: [first], cases: 3}
+"""
+    reference = """
+class LinkedList:
+    def __init__(self, value): self.value = value
+def first(items): return items.value
+def doubled(items): return 2 * first(items)
+"""
+    course.make(spec, reference)
+    members = """
+    static class LinkedList { int value; LinkedList(int value) { this.value = value; } }
+    static int doubled(LinkedList items) { return 2 * first(items); }
+    """
+    assert mark_java(course, members).lost == ["first"]
 
 
 def test_error_outside_any_problem_is_named_and_free(tmp_path):

@@ -3,6 +3,7 @@ package marksheet_java.common;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** A Declaration describes one name of the handout, as in protocol/declarations.py. */
 public final class Declaration {
@@ -79,6 +80,16 @@ public final class Declaration {
     /** Returns how many arguments a call must give. */
     public int fewest() {
         return parameters.size() - defaults.size();
+    }
+
+    /** Returns the first parameters as a method's header declares them, with their brackets. */
+    public String parameterList(int count) {
+        return parameters.stream().limit(count).map(slot -> slot.type() + " " + slot.name())
+                .collect(Collectors.joining(", ", "(", ")"));
+    }
+
+    public String parameterList() {
+        return parameterList(parameters.size());
     }
 
     /** Returns the erased types that the handout gives the parameters. */

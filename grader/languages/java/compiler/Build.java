@@ -89,7 +89,7 @@ final class Build {
 
     private boolean compileWatched() throws IOException {
         Javac javac = new Javac(repairs.sources);
-        if (!javac.errors().isEmpty() || !javac.analysed().errors().isEmpty()) {
+        if (!javac.compiles()) {
             return false;
         }
         reply.put("mutations", Mutator.mutations(javac));
@@ -142,7 +142,7 @@ final class Build {
         javac.units.forEach((file, unit) -> sources.put(file,
                 watch.equals("calls") ? CallWatcher.watched(unit, javac) : ReflectionWatcher.watched(unit, javac)));
         Javac watched = new Javac(sources);
-        boolean hasErrors = !watched.errors().isEmpty() || !watched.analysed().errors().isEmpty();
+        boolean hasErrors = !watched.compiles();
         reply.put("is_unwatched", hasErrors);
         return hasErrors ? javac : watched;
     }
@@ -193,10 +193,8 @@ final class Build {
         code.append("class ").append(Handout.REPLACEMENTS).append(" {\n");
         handout.replacements.forEach((key, expression) -> {
             Declaration declared = handout.find(key);
-            List<String> parameters = declared.parameters.stream()
-                    .map(parameter -> parameter.type() + " " + parameter.name()).toList();
-            code.append("static ").append(declared.type).append(' ').append(declared.name).append('(')
-                    .append(String.join(", ", parameters)).append(") {")
+            code.append("static ").append(declared.type).append(' ').append(declared.name)
+                    .append(declared.parameterList()).append(" {")
                     .append(declared.type.equals("void") ? "" : "return ").append(expression).append(";}\n");
         });
         return code.append('}').toString();

@@ -101,11 +101,10 @@ final class ClassStubs {
     /** Until a stand-in does its job, a method of Object does what it did before. */
     private static String stub(Declaration method) {
         List<String> names = method.parameters.stream().map(Declaration.Slot::name).toList();
-        List<String> parameters = method.parameters.stream().map(slot -> slot.type() + " " + slot.name()).toList();
         String body = List.of("toString", "equals").contains(method.name)
                 ? "return super." + method.name + "(" + String.join(", ", names) + ");"
                 : "throw " + Edits.HOOK + ".absent(" + method.number + ");";
-        return " " + MARK + method.ownerKey() + "\") public " + method.type + " " + method.name + "("
-                + String.join(", ", parameters) + ") {" + body + "}";
+        return " " + MARK + method.ownerKey() + "\") public " + method.type + " " + method.name
+                + method.parameterList() + " {" + body + "}";
     }
 }

@@ -87,7 +87,7 @@ final class ConstructorMender {
             return false;
         }
         boolean takesHandouts = declared != null && (hasNone || binder.overloads(declared).isEmpty());
-        String header = takesHandouts ? Stubs.header(declared, owner.name(), declared.parameters.size())
+        String header = takesHandouts ? Stubs.header(declared, owner.name(), declared.parameters.size(), binder, owner)
                 : " public " + owner.name() + "(java.lang.Object... any)";
         insert(unit, unit.end(owner.tree) - 1,
                 header + " {" + Repairs.thrower(cut == null ? repairs.note(error) : cut) + "}");

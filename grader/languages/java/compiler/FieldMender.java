@@ -90,7 +90,9 @@ final class FieldMender {
                 && !(use.path().getLeaf() instanceof MemberSelectTree));
         String best = null;
         int fewest = errors.size();
-        for (String field : given != null ? List.of(Stubs.qualified(given.type) + " " + name) : guesses(name, uses)) {
+        List<String> fields = given == null ? guesses(name, uses)
+                : List.of(new Binder(handout, javac.units.values(), 0).qualified(given.type, home) + " " + name);
+        for (String field : fields) {
             String declaration = (isStatic ? " public static " : " public ") + field + ";";
             int left = trials++ < MOST_TRIALS
                     ? new Javac(with(home, declaration, new LinkedHashMap<>())).analysed().errors().size() : fewest;

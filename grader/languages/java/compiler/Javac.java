@@ -87,6 +87,11 @@ final class Javac {
         return this;
     }
 
+    /** Analyses the sources if they parse, and returns whether they have no error. */
+    boolean compiles() throws IOException {
+        return errors().isEmpty() && analysed().errors().isEmpty();
+    }
+
     void generate() throws IOException {
         task.generate();
     }

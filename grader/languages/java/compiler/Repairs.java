@@ -43,9 +43,9 @@ final class Repairs {
 
     /** Records an error and returns its number. One that an earlier cut caused gets the earlier number. */
     int note(CompileError error) {
-        Matcher symbol = Pattern.compile("symbol: \\w+ (\\w+)").matcher(error.message());
-        if (symbol.find() && removed.containsKey(symbol.group(1))) {
-            return removed.get(symbol.group(1));
+        String name = error.unknownName();
+        if (!name.isEmpty() && removed.containsKey(name)) {
+            return removed.get(name);
         }
         errors.add(judged(error));
         return errors.size() - 1;

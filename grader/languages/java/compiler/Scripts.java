@@ -161,9 +161,7 @@ final class Scripts {
         String body = script.body.replaceAll("(?m)^\\s*//.*", "");
         int last = endOfStatements(Edits.masked(body));
         String result = body.substring(last).isBlank() ? "null" : body.substring(last);
-        List<String> parameters = script.parameters.stream()
-                .map(parameter -> parameter.type() + " " + parameter.name()).toList();
-        return (" static Object " + script.name + "(" + String.join(", ", parameters) + ") throws Exception {"
+        return (" static Object " + script.name + script.parameterList() + " throws Exception {"
                 + body.substring(0, last) + " return " + result + ";}").replace('\n', ' ');
     }
 

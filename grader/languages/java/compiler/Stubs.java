@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import marksheet_java.common.Declaration;
 import marksheet_java.common.Handout;
 import marksheet_java.common.Names;
@@ -22,8 +21,6 @@ import marksheet_java.common.Names;
  * body, so that it alone loses marks, and its callers can be marked with a stand-in.
  */
 final class Stubs {
-    private static final Pattern LIBRARY_TYPE = Pattern.compile("\\b(?=(Array|Linked|Hash|Tree)?(List|Map|Set)\\b)");
-
     private final Repairs repairs;
     private final Handout handout;
     private final Set<String> tried = new HashSet<>();
@@ -112,7 +109,7 @@ final class Stubs {
         String body = isAbsent
                 ? "throw " + Edits.HOOK + ".absent(" + declared.number + ");" : Repairs.thrower(repairs.errors.size());
         edits.insert(home.unit.end(home.tree) - 1,
-                header(declared, suspect.name(), suspect.count()) + " {" + body + "}");
+                header(declared, suspect.name(), suspect.count(), binder, home) + " {" + body + "}");
         Map<String, String> trial = new LinkedHashMap<>(repairs.sources);
         trial.put(home.unit.file, edits.applied());
         if (new Javac(trial).analysed().errors().size() >= errorCount) {
@@ -134,17 +131,8 @@ final class Stubs {
         return binder.owners.stream().filter(owner -> owner.unit.file.equals(error.file())).findFirst().orElse(null);
     }
 
-    static String header(Declaration declared, String name, int count) {
-        List<String> parameters = new ArrayList<>();
-        for (Declaration.Slot parameter : declared.parameters.subList(0, count)) {
-            parameters.add(parameter.type() + " " + parameter.name());
-        }
-        String lead = declared.is("class") ? "" : "static " + declared.type + " ";
-        return qualified(" public " + lead + name + "(" + String.join(", ", parameters) + ")");
-    }
-
-    /** Spells out the JDK's types in the handout's code, as the file may not import them. */
-    static String qualified(String code) {
-        return LIBRARY_TYPE.matcher(code).replaceAll("java.util.");
+    static String header(Declaration declared, String name, int count, Binder binder, Owner home) {
+        String lead = declared.is("class") ? "" : "static " + binder.qualified(declared.type, home) + " ";
+        return " public " + lead + name + binder.qualified(declared.parameterList(count), home);
     }
 }

@@ -56,7 +56,7 @@ final class SuiteBuild {
     private Map<String, Object> compile() throws IOException {
         int ownErrors = repairs.errors.size();
         Javac javac = new Javac(repairs.sources);
-        if (!javac.errors().isEmpty() || !javac.analysed().errors().isEmpty()) {
+        if (!javac.compiles()) {
             Handout none = new Handout(Json.of("holder", ""));
             SyntaxMender.mend(repairs, none);
             TypeMender.mend(repairs, none);
