@@ -86,3 +86,18 @@ def test_checks_still_reach_a_class_whose_constructor_is_lost(tmp_path):
     hero = edited(hero, "chosen;", 'chosen; private String first = "addHealth";')
     files["Hero.java"] = edited(hero, "switch (name)", "switch (name + first.substring(9))")
     assert mark(write(tmp_path, files), "--spec", "moba").lost == ["attributes"]
+
+
+def test_a_check_calls_a_special_method_by_the_handouts_name(course):
+    spec = f"""format: 1
+{BOTH}
+problems:
+  row: {{marks: 1, signature: "Row()", methods: ["__len__() -> int"], checks: checks.py}}
+java:
+  declare: {{Row.__len__: "int length()"}}
+"""
+    checks = "def test_length(submission):\n    assert len(submission.Row()) == 2\n"
+    course.make(spec, "class Row:\n    def __len__(self): return 2\n", checks=checks)
+    assert mark_java(course, "static class Row { int length() { return 2; } }").lost == []
+    wrong = "static class Row { int length() { return 0; } int size() { return 2; } }"
+    assert mark_java(course, wrong).lost == ["row"]

@@ -210,12 +210,13 @@ final class Operations {
     }
 
     private Bound method(Class<?> type, Object target, String name) {
-        List<Executable> overloads = name.startsWith("__") ? Overrides.special(type, name)
+        Declaration declared = declaredMethod(type, name);
+        List<Executable> overloads = name.startsWith("__") ? Overrides.special(type, name, declared)
                 : Overrides.methodsOf(type, name);
         if (overloads.isEmpty()) {
             throw Abort.missing(name);
         }
-        return new Bound(overloads.get(0).getName(), overloads, target, declaredMethod(type, name));
+        return new Bound(overloads.get(0).getName(), overloads, target, declared);
     }
 
     /** Returns null unless the handout lists a method of this name for the class, or for one that it extends. */

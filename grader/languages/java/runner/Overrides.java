@@ -35,12 +35,16 @@ final class Overrides {
         return found;
     }
 
-    /** Returns the methods that a check reaches by one of Python's special names, as in `a == b` or a loop. */
-    static List<Executable> special(Class<?> type, String name) {
-        if (!SPECIAL.containsKey(name) || name.equals("__iter__") && !Iterable.class.isAssignableFrom(type)) {
+    /**
+     * Returns the methods that a check reaches by one of Python's special names, as in `a == b` or a loop. `declared`
+     * is null unless the handout lists the method, and so gives its name in Java.
+     */
+    static List<Executable> special(Class<?> type, String name, Declaration declared) {
+        String javaName = declared == null ? SPECIAL.get(name) : declared.name;
+        if (javaName == null || name.equals("__iter__") && !Iterable.class.isAssignableFrom(type)) {
             return List.of();
         }
-        List<Executable> found = methodsOf(type, SPECIAL.get(name));
+        List<Executable> found = methodsOf(type, javaName);
         found.removeIf(Overrides::isOverloadedEquals);
         return found;
     }
