@@ -153,13 +153,22 @@ class Visitor:
     def save(self, student, *key, **fields):
         return self.at_desk("save", form={"student": handle_of(student), "key": key, "fields": fields})
 
+    def desk_page(self, student):
+        return self.get(f"/staff/assignments/lab/desk/students/{handle_of(student)}").text
+
     def desk_total(self, student):
-        page = self.get(f"/staff/assignments/lab/desk/students/{handle_of(student)}").text
-        return re.search(r'id="total">(\S+)', page)[1]
+        return re.search(r'id="total">(\S+)', self.desk_page(student))[1]
+
+    def check_the_edit(self):
+        self.post("/staff/course/check")
+        return self._checked_page()
+
+    def _checked_page(self):
+        return eventually(
+            lambda: 'id="running"' not in (page := self.get("/staff/course/").text) and page, 120
+        )
 
     def accept_the_edit(self):
-        page = eventually(
-            lambda: 'id="running"' not in (text := self.get("/staff/course/").text) and text, 120
-        )
+        page = self._checked_page()
         version = re.search(r'name="version" value="(\w+)"', page)[1]
         assert self.post("/staff/course/accept", version=version).status == 303

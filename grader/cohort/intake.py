@@ -15,7 +15,7 @@ from grader.cohort.people.handins import Download, HandIn
 from grader.cohort.people.identifiers import identifiers
 from grader.cohort.people.listing import list_download
 from grader.cohort.people.logins import name_by_logins
-from grader.cohort.people.person import Person
+from grader.cohort.people.person import Person, group_notes
 from grader.cohort.people.roster import Student, lasting_ids
 from grader.cohort.receipts import Receipts
 from grader.cohort.recount import hand_ins_of
@@ -60,7 +60,8 @@ class Intake:
         self.has_times = bool(self.late_rule) and (
             any(person.time for person in self.people.values()) or any(row.submitted for row in stated)
         )
-        self._hold_uncertain_totals()
+        if not settings.is_served:  # A receipt leaves no doubt, whatever the roster says.
+            self._hold_uncertain_totals()
 
     def _downloaded(self, out: Path, settings: Settings, stack: contextlib.ExitStack) -> Download:
         course, source, sheet = self.course, self.source, settings.roster
@@ -97,7 +98,7 @@ class Intake:
         """Return a student's attempts, the earliest first. Those on the server are looked up anew."""
         if self.settings.is_served:
             with opened(self.source.parent) as store:
-                return list(hand_ins_of(Receipts(store).of(student_id), self.source, student_id))
+                return hand_ins_of(Receipts(store).of(student_id), self.source, student_id)
         return next((attempts_of(student) for student in self.students if student.id == student_id), [])
 
     @property
@@ -137,7 +138,7 @@ class Intake:
         )
         person.lasting_ids = lasting_ids(student, roster, self.download.layout)
         person.identifiers = self._identifiers[student.id]
-        person.notes = [f"This is the work of your group, {student.group}."] if student.group else []
+        person.notes = group_notes(student.group)
         person.is_excused = student.is_excused(self.mark_column)
         person.remarks = [*student.remarks, *(hand_in.remarks if hand_in else ())]
         if hand_in and rule:

@@ -175,21 +175,17 @@ class ClassRun:
 
         Without workers, an attempt that has not been marked is not chosen as the best.
         """
-        intake, policy = self._intake, self._intake.settings.in_force().attempt
+        intake, policy = self._intake, self._intake.policy
         if intake.settings.is_served:
             for student in intake.students:
-                person = intake.people[student.id]
-                extension = self._publisher.adjustments(person).extension
-                student.hand_in = recount(
-                    self._store, person, intake.source, policy, intake.late_rule, extension
-                )
+                student.hand_in = recount(self._store, intake.people[student.id], intake.source, policy)
             return
         with_several = [
             student
             for student in intake.students
             if student.hand_in and student.hand_in.earlier and student.id not in self._with_several
         ]
-        if policy == "best" and workers:
+        if policy.attempt_rule == "best" and workers:
             jobs = (
                 self._job(student.id, attempt.read())
                 for student in with_several
@@ -207,9 +203,9 @@ class ClassRun:
                 self._store.save_attempt(job.fingerprint, report)
         for student in with_several:
             person, attempts, rule = intake.people[student.id], attempts_of(student), intake.late_rule
-            extension = self._publisher.adjustments(person).extension
-            student.hand_in = counted_attempt(attempts, policy, rule, extension, self._report_of)
-            hold = attempt_hold(attempts, student.hand_in, policy, rule, extension, self._report_of)
+            how, extension = policy.attempt_rule, policy.extension_of(person, self._store.journal)
+            student.hand_in = counted_attempt(attempts, how, rule, extension, self._report_of)
+            hold = attempt_hold(attempts, student.hand_in, how, rule, extension, self._report_of)
             person.hold = hold or person.hold
             note_choice(person, attempts, student.hand_in, rule)
             self._with_several.add(student.id)

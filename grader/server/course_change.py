@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader import child_process
 from grader.authoring.proofs import Proofs
@@ -20,8 +21,8 @@ from grader.cohort.journal import CLASS
 from grader.cohort.model.higher_marks import no_lower_than
 from grader.cohort.people.person import Person
 from grader.cohort.receipts import FOLDER_NAME, Attempt, Receipts, Result
-from grader.cohort.recount import counted, hand_ins_of
-from grader.cohort.store import Rubric, Store
+from grader.cohort.recount import counted, hand_ins_of, take_receipt
+from grader.cohort.store import Store
 from grader.course.course import Course
 from grader.course.selection import select
 from grader.errors import GraderError, InputError
@@ -132,26 +133,21 @@ def _moves(name: str, course: Course, out: Path, seed: int, is_changed: bool) ->
     """The reports made here are stored, so that nothing is marked twice if the change is accepted."""
     folder = out / name / FOLDER_NAME
     with results_folder.opened(out / name) as store, contextlib.ExitStack() as stack:
-        settings, rubric, people = store.settings(), store.fact("rubric", Rubric), store.people()
-        assert rubric
-        old, intake = (
-            MarkPolicy(settings, rubric, people),
-            Intake(course, folder, out / name, settings, stack),
-        )
-        how, receipts, course_hash = (
-            intake.settings.in_force().attempt,
-            Receipts(store),
-            marking_hash(course, name),
-        )
-        shared, everyones = store.journal.entries(CLASS), receipts.everyones()
+        rubric, people = results_folder.recorded_class(store, out / name)
+        old = MarkPolicy(store.settings(), rubric, people)
+        intake = Intake(course, folder, out / name, store.settings(), stack)
+        policy, receipts, course_hash = intake.policy, Receipts(store), marking_hash(course, name)
         plans: dict[str, list[tuple[Attempt, Attempt]]] = {}
         for person in (person for person in people if person.has_work):
-            extension = intake.policy.adjustments(person, store.journal.entries(person.id), shared).extension
-            attempts = hand_ins_of(everyones[person.id], folder, person.id)
-            chosen = attempts[counted(store, attempts, how, intake.late_rule, extension)]
+            attempts = receipts.of(person.id)
+            if policy.attempt_rule != "best":
+                hand_ins = hand_ins_of(attempts, folder, person.id)
+                attempts = [
+                    attempts[counted(store, hand_ins, policy, policy.extension_of(person, store.journal))]
+                ]
             plans[person.id] = [
                 (attempt, _anew(attempt, course_hash, receipts) if is_changed else attempt)
-                for attempt in (attempts.values() if how == "best" else [chosen])
+                for attempt in attempts
             ]
         wanted = {anew.result.fingerprint: anew.receipt for pairs in plans.values() for _, anew in pairs}
         jobs = (
@@ -167,7 +163,7 @@ def _moves(name: str, course: Course, out: Path, seed: int, is_changed: bool) ->
             if now := store.report(person.id):
                 before = _total(store, old, person, now)
                 after, if_kept = (
-                    _best(store, intake.policy, person, plans[person.id], keeps) for keeps in (False, True)
+                    _best(store, policy, person, plans[person.id], keeps) for keeps in (False, True)
                 )
                 if after != before or if_kept != before:
                     yield Move(name, person.id, before, after, if_kept)
@@ -187,9 +183,8 @@ def _best(
         if report and before and keeps:
             report = no_lower_than(before, report)
         if report:
-            finals.append(
-                _total(store, policy, Person(person.id, has_work=True, time=attempt.receipt.time), report)
-            )
+            take_receipt(with_attempt := replace(person), attempt.receipt)
+            finals.append(_total(store, policy, with_attempt, report))
     return max(finals, key=lambda text: float(text.split()[0]), default="pending")
 
 

@@ -15,7 +15,6 @@ from grader.cohort.model.higher_marks import no_lower_than
 from grader.cohort.model.summary import mistake_handle
 from grader.cohort.receipts import FOLDER_NAME, Receipt, Receipts, Result
 from grader.cohort.recount import COURSE_HASH, recount
-from grader.cohort.store import Rubric
 from grader.course.course import Course
 from grader.course.selection import select
 from grader.errors import GraderError, InputError
@@ -40,15 +39,10 @@ class FolderKeeper:
         self.name, self._course, self._state, self._folder = name, course, state, out / name
         self._store = store = stack.enter_context(results_folder.opened(self._folder))
         self.receipts, self._selection = Receipts(store), select(course, name)
-        self._hash, settings, rubric = (
-            marking_hash(course, name),
-            store.settings(),
-            store.fact("rubric", Rubric),
-        )
-        assert rubric
+        self._hash = marking_hash(course, name)
         if store.fact(COURSE_HASH, str) != self._hash:  # Each new result would be found stale, without end.
             raise GraderError("a change to the course was cut short; restart the server")
-        self._how, self._policy = settings.in_force().attempt, MarkPolicy(settings, rubric, store.people())
+        self._policy = MarkPolicy(store.settings(), *results_folder.recorded_class(store, self._folder))
         self.keys: bytes | None = None  # These are ready once the pool has completed them.
         self._journal_length = store.journal.length()
         self._to_recount = self.receipts.students()  # An earlier process may have been killed.
@@ -128,12 +122,9 @@ class FolderKeeper:
         return bool(unsaved)
 
     def _recount_the_latest(self) -> None:
-        journal, policy = self._store.journal, self._policy
-        shared = journal.entries(CLASS)
         for _ in range(min(len(self._to_recount), _RECOUNTED_AT_ONCE)):
             if before := self._store.person(self._to_recount.pop()):
                 person = replace(before)
-                extension = policy.adjustments(person, journal.entries(person.id), shared).extension
-                recount(self._store, person, self._folder / FOLDER_NAME, self._how, policy.rule, extension)
+                recount(self._store, person, self._folder / FOLDER_NAME, self._policy)
                 if person != before:
                     self._store.save_person(person)

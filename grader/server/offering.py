@@ -3,6 +3,7 @@
 import contextlib
 import threading
 from collections.abc import Iterator
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,9 @@ class Offering:
                 store.save_settings(intake.settings)
                 ClassRun(intake, store, publisher).record_class()
             self.roster, self._students = intake.roster, students
+
+    def has_opened(self, now: datetime) -> bool:
+        return not self.opens or now >= self.opens
 
     def opened(self) -> contextlib.AbstractContextManager[Store]:
         return results_folder.opened(self.folder)

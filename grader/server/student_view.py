@@ -63,16 +63,11 @@ class StudentView:
     @cached_property
     def counting(self) -> int:
         """Return the number of the attempt that counts, or 0 if none does or that would give a mark away."""
-        offering, how = self.offering, self.offering.schedule.attempt
-        if not self.terms.attempts or (how == "best" and offering.has_hidden_tests):
+        offering, attempts = self.offering, self.terms.attempts
+        if not attempts or (offering.policy.attempt_rule == "best" and offering.has_hidden_tests):
             return 0
-        attempts = hand_ins_of(self.terms.attempts, offering.hand_ins, self.student)
-        return (
-            list(attempts).index(
-                counted(self._store, attempts, how, offering.policy.rule, self.terms.extension)
-            )
-            + 1
-        )
+        hand_ins = hand_ins_of(attempts, offering.hand_ins, self.student)
+        return counted(self._store, hand_ins, offering.policy, self.terms.extension) + 1
 
     @cached_property
     def release(self) -> Release | None:

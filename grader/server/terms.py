@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import NamedTuple
 
 from grader.cohort.adjustments.late import Extension
-from grader.cohort.journal import CLASS
 from grader.cohort.people.person import Person
 from grader.cohort.receipts import Attempt, Receipts
 from grader.cohort.store import Store
@@ -35,9 +34,6 @@ class Terms(NamedTuple):
         used = sum(not attempt.receipt.is_free and attempt.state != "failed" for attempt in self.attempts)
         return None if self.allowed is None else max(self.allowed - used, 0)
 
-    def has_opened(self, now: datetime) -> bool:
-        return not self.offering.opens or now >= self.offering.opens
-
     def has_closed(self, now: datetime) -> bool:
         rule = self.offering.policy.rule
         return bool(rule and rule.is_past_cut_off(now, self.extension))
@@ -45,7 +41,7 @@ class Terms(NamedTuple):
     def obstacle(self, now: datetime, is_repeat: bool = False) -> str:
         """Say why nothing can be handed in now, or return ""."""
         rule = self.offering.policy.rule
-        if not self.has_opened(now):
+        if not self.offering.has_opened(now):
             return f"This assignment opens at {self.offering.schedule.opens}."
         if rule and self.closes and self.has_closed(now):
             return f"This assignment closed at {rule.shown(self.closes)}."
@@ -83,7 +79,6 @@ class Terms(NamedTuple):
 def terms_of(offering: Offering, store: Store, student: str, team: list[str]) -> Terms:
     """Extra attempts that one member of a team was given are the whole team's."""
     person, journal = store.person(student) or Person(student), store.journal
-    own = offering.policy.adjustments(person, journal.entries(student), journal.entries(CLASS))
     allowed = offering.schedule.max_attempts
     if allowed is not None:
         grants = (journal.last(member, ("attempts",)) for member in team)
@@ -91,4 +86,6 @@ def terms_of(offering: Offering, store: Store, student: str, team: list[str]) ->
     receipts = Receipts(store)
     attempts = receipts.of(student)
     owners = receipts.owners(attempts[-1].number) if attempts else []
-    return Terms(offering, attempts, own.extension, allowed, {*team} <= {*owners})
+    return Terms(
+        offering, attempts, offering.policy.extension_of(person, journal), allowed, {*team} <= {*owners}
+    )

@@ -52,9 +52,7 @@ def test_from_a_link_to_a_published_mark_and_a_regrade(tmp_path):
         ann, mo, ida = map(server.visitor, ("ann", "mo", "ida"))
         assert marks(ann.marked(MEDIAN)) == [4, None]
         assert "<ins>" in ann.get("/assignments/lab/changes?from=1&to=2").text
-        assert eventually(
-            lambda: "4 / 4" in mo.get(f"/staff/assignments/lab/desk/students/{handle_of('ann')}").text
-        )
+        assert eventually(lambda: "4 / 4" in mo.desk_page("ann"))
         assert mo.save("ann", "mark", "stats.essay", mark="5", text="Clear").status == 200
         assert mo.at_desk("task", kind="publish").status == 403
         link = server.link("ann")
@@ -228,20 +226,14 @@ def test_hidden_tests_cannot_be_worked_out(tmp_path):
 
 
 def test_an_edited_course_is_checked_before_it_is_used(tmp_path):
-    def checked():
-        ida.post("/staff/course/check")
-        return eventually(
-            lambda: 'id="running"' not in (page := ida.get("/staff/course/").text) and page, 120
-        )
-
     with Server(make_course(tmp_path, spec=MEDIAN_SPEC)) as server:
         ann, di, ida = map(server.visitor, ("ann", "di", "ida"))
         assert [ann.marked(MEDIAN)["score"], di.marked(FLOORED_MEDIAN)["score"]] == [4, 0]
         write(tmp_path, {"course/reference/stats.py": FLOORED_MEDIAN})
-        assert "It cannot be used" in checked()
+        assert "It cannot be used" in ida.check_the_edit()
         assert ida.post("/staff/course/accept", version="x").status == 422
         write(tmp_path, {"course/specs/stats.yaml": edited(MEDIAN_SPEC, "1.5", "1")})
-        page = checked()
+        page = ida.check_the_edit()
         assert re.findall(r'<td class="number">(\d)', page) == ["4", "0", "4", "0", "4", "4"]
         assert server.visitor("bo").marked(MEDIAN)["score"] == 4
         version = re.search(r'name="version" value="(\w+)"', page)[1]
@@ -293,3 +285,14 @@ def test_it_does_not_start_without_isolation(tmp_path, monkeypatch, installed_co
     places = ["--course", make_course(tmp_path) / "course", "--roster", tmp_path / "roster.csv"]
     refused = grade("serve", *places, "--out", tmp_path / "out")
     assert refused.code == 2 and "lacks seccomp" in refused.err and not (tmp_path / "out").exists()
+
+
+def test_the_check_of_an_edit_keeps_a_corrected_submission_time(tmp_path):
+    with Server(make_course(tmp_path, f"due: {in_days(-0.5)}, late_penalty: 25", MEDIAN_SPEC)) as server:
+        ida = server.visitor("ida")
+        server.visitor("ann").marked(MEDIAN)
+        assert eventually(lambda: ida.desk_total("ann") == "3")
+        ida.save("ann", "submitted", text=in_days(-1))
+        assert ida.desk_total("ann") == "4"
+        write(tmp_path, {"course/reference/stats.py": MEDIAN + "# Edited\n"})
+        assert "No total would move" in ida.check_the_edit()

@@ -2,7 +2,6 @@
 
 import pytest
 
-from grader.desk.classroom import handle_of
 from server_support import ROSTER, Server, make_course
 from support import MEDIAN, MEDIAN_SPEC, edited, eventually, needs, scores
 
@@ -19,10 +18,6 @@ def load(ida, roster):
     return ida.upload("/staff/people/roster", {"r.csv": roster}, "roster")
 
 
-def at_desk(ida, student):
-    return ida.get(f"/staff/assignments/lab/desk/students/{handle_of(student)}").text
-
-
 def test_a_student_without_a_number_does_not_change_the_others_ids(tmp_path):
     roster = "id,email,role\ns1,ann@example.edu,\n,guest@example.edu,\nida,,instructor\n"
     with Server(make_course(tmp_path, spec=MEDIAN_SPEC, roster=roster)) as server:
@@ -31,7 +26,7 @@ def test_a_student_without_a_number_does_not_change_the_others_ids(tmp_path):
         assert ida.at_desk("task", kind="publish").status == 200
         assert scores(server.out / "lab") == {"s1": "", "guest@example.edu": "4"}
         server.visitor("s1").marked(MEDIAN)
-        assert eventually(lambda: "4 / 4" in at_desk(ida, "s1"))
+        assert eventually(lambda: "4 / 4" in ida.desk_page("s1"))
 
 
 def test_a_roster_that_gives_one_students_id_to_another_is_refused(tmp_path):
@@ -60,6 +55,20 @@ def test_one_who_left_a_team_gets_no_comment_on_its_later_work(tmp_path):
         bo.marked(MEDIAN)
         load(ida, ROSTER)
         bo.marked(MEDIAN + "# Later")
-        assert eventually(lambda: all("# Later" in at_desk(ida, member) for member in ("bo", "cy")))
+        assert eventually(lambda: all("# Later" in ida.desk_page(member) for member in ("bo", "cy")))
         assert ida.save("bo", "comment", "a", text="Much neater").status == 200
-        assert ["Much neater" in at_desk(ida, member) for member in ("bo", "cy", "di")] == [True, True, False]
+        assert ["Much neater" in ida.desk_page(member) for member in ("bo", "cy", "di")] == [
+            True,
+            True,
+            False,
+        ]
+
+
+def test_a_draft_in_moodle_does_not_hold_back_work_that_the_server_received(tmp_path):
+    roster = (
+        "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade)\n"
+        "Participant 11,Ann Ash,Draft (not submitted),,4,-\n"
+    )
+    with Server(make_course(tmp_path, spec=MEDIAN_SPEC, roster=roster)) as server:
+        server.visitor("11").marked(MEDIAN)
+    assert scores(server.out / "lab") == {"11": "4"}

@@ -9,7 +9,7 @@ from grader.cohort.adjustments.by_hand import by_hand
 from grader.cohort.adjustments.late import Extension, LateRule, late_rule
 from grader.cohort.adjustments.model import Adjustments, Override
 from grader.cohort.adjustments.sheet import EVERYONE, AdjustmentSheet
-from grader.cohort.journal import Entries
+from grader.cohort.journal import Entries, Journal
 from grader.cohort.people.person import Person
 from grader.cohort.store import Rubric, RubricProblem, Settings
 from grader.display import plural
@@ -36,7 +36,7 @@ class MarkPolicy:
 
     def __init__(self, settings: Settings, rubric: Rubric, people: list[Person]) -> None:
         self.rubric, self.rule = rubric, late_rule(settings.in_force())
-        self._is_served = settings.is_served
+        self.attempt_rule, self._is_served = settings.in_force().attempt, settings.is_served
         self.sheet = AdjustmentSheet(settings.adjust, rubric, people, self.rule) if settings.adjust else None
 
     def adjustments(self, person: Person, own: Entries, shared: Entries) -> Adjustments:
@@ -55,6 +55,9 @@ class MarkPolicy:
             if stated and problem not in desk.problems and marks.keys() >= stated.criteria.keys():
                 found.problems.pop(problem, None)
         return found
+
+    def extension_of(self, person: Person, journal: Journal) -> Extension:
+        return self.adjustments(person, journal.entries(person.id), {}).extension
 
     def time_of(self, person: Person, own: Adjustments) -> datetime | None:
         """Return when the work came in, or None if there is no deadline to compare that with."""

@@ -31,6 +31,10 @@ class Person(Struct, omit_defaults=True):
     status: str = ""
 
 
+def group_notes(group: str) -> list[str]:
+    return [f"This is the work of your group, {group}."] if group else []
+
+
 def give_seats(people: list[Person], earlier: list[Person]) -> None:
     """Number the newcomers after those who were in the class before. A team shares one number."""
     seats = {person.id: person.seat for person in (*earlier, *people) if person.seat}

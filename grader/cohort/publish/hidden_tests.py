@@ -5,8 +5,8 @@ from datetime import datetime, timezone
 
 from msgspec.structs import replace
 
-from grader.cohort.adjustments.model import Adjustments
 from grader.cohort.intake import Intake
+from grader.cohort.journal import Journal
 from grader.course.course import Course
 from grader.course.keys import Visibility
 from grader.course.model import Problem
@@ -24,15 +24,16 @@ _WHEN = {
 }
 
 
-def reveal_now(intake: Intake, adjustments: Iterable[Adjustments]) -> Reveal:
+def reveal_now(intake: Intake, journal: Journal) -> Reveal:
     """The due date has passed only once it has for everyone, as students can show each other their pages."""
     if intake.settings.reveal:
         return intake.settings.reveal
     rule, now = intake.late_rule, datetime.now(timezone.utc)
+    extensions = (intake.policy.extension_of(person, journal) for person in intake.people.values())
     if rule and intake.settings.is_served:  # Until the server closes, a test that is shown can be copied.
-        is_past = all(rule.is_past_cut_off(now, own.extension) for own in adjustments)
+        is_past = all(rule.is_past_cut_off(now, extension) for extension in extensions)
     else:
-        is_past = bool(rule and all(rule.days_late(now, own.extension) for own in adjustments))
+        is_past = bool(rule and all(rule.days_late(now, extension) for extension in extensions))
     return "after_due_date" if is_past else "none"
 
 

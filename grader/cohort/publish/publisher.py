@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.cohort.adjustments.model import Adjustments
 from grader.cohort.intake import Intake
 from grader.cohort.journal import CLASS
 from grader.cohort.lms.gradebook import Gradebook, Total
@@ -16,7 +15,6 @@ from grader.cohort.model.conflicts import Clash, OutdatedItem, clashes, outdated
 from grader.cohort.model.line import Line, line_of
 from grader.cohort.model.student import student_state
 from grader.cohort.model.summary import Summary
-from grader.cohort.people.person import Person
 from grader.cohort.people.roster import Student
 from grader.cohort.publish import blank_sheet, files
 from grader.cohort.publish.concerns import class_concerns, remarks_on
@@ -63,7 +61,7 @@ class Publisher:
         self.written: list[str] = []
         self.moved: list[Move] = []
         self.remarked: list[Remarking] = []
-        self._reveal = reveal_now(intake, map(self.adjustments, intake.people.values()))
+        self._reveal = reveal_now(intake, store.journal)
         self._pages.mkdir(exist_ok=True)
 
     def note_remarking(self, student: str, before: Report, now: Report) -> None:
@@ -78,9 +76,6 @@ class Publisher:
         self.remarked += [
             Remarking(student, key, old.get(key), new[key]) for key in new if old.get(key) != new[key]
         ]
-
-    def adjustments(self, person: Person) -> Adjustments:
-        return self._intake.policy.adjustments(person, self._store.journal.entries(person.id), self._shared)
 
     @cached_property
     def summary(self) -> Summary:
@@ -157,8 +152,7 @@ class Publisher:
             is_its_class = system.name in (intake.download.layout, intake.roster and intake.roster.kind)
             if system.advice and is_its_class and set(system.file_names) & set(self.written):
                 self.advice.append(system.advice)
-        takes_sheets = not intake.settings.is_served
-        if takes_sheets and (
+        if not intake.settings.is_served and (
             advice := blank_sheet.write_blank_sheet(out, summary, intake.policy, self._store)
         ):
             self.advice.append(advice)

@@ -34,8 +34,11 @@ def limits() -> dict[str, Any]:
 def hand_in() -> tuple[dict[str, Any], int]:
     """The form has `files`, their `paths` as a JSON list, and perhaps `assignment` and `confirm`."""
     name, is_by_staff = request.form.get("assignment"), account().role != "student"
-    offerings = [offering_named(name)] if name else list(site().offerings.values())
-    offerings = [one for one in offerings if name or not one.opens or one.opens <= now()]
+    offerings = (
+        [offering_named(name)]
+        if name
+        else [offering for offering in site().offerings.values() if offering.has_opened(now())]
+    )
     if not offerings:
         raise Refusal("No assignment is open yet.", 403)
     who = student()

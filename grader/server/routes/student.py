@@ -32,7 +32,7 @@ def viewing(name: str) -> Iterator[tuple[StudentView, Store]]:
     offering = offering_named(name)
     with offering.opened() as store:
         view = view_in(offering, store)
-        if not view.terms.has_opened(now()):
+        if not offering.has_opened(now()):
             raise Refusal(view.terms.obstacle(now()), 403)
         yield view, store
 
