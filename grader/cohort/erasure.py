@@ -103,18 +103,14 @@ def _remove_mentions(store: Store, student: str) -> None:
     def without_them(person: Person) -> Person:
         return replace(person, identifiers=[]) if student in person.identifiers else person
 
-    db, settings = store.connection, store.settings()
-    settings.roster = settings.roster and without_student(settings.roster, student)
-    db.execute("UPDATE settings SET json = ?", [to_json(settings)])
-    rows = [(to_json(without_them(person)), person.id) for person in store.people()]
-    db.executemany("UPDATE people SET json = ? WHERE student = ?", rows)
+    settings = store.settings()
+    store.save_settings(
+        replace(settings, roster=settings.roster and without_student(settings.roster, student))
+    )
+    store.save_people(list(map(without_them, store.people())))
     departed = store.fact(DEPARTED, list[Person]) or []
-    facts: dict[str, object] = {
-        DEPARTED: [without_them(person) for person in departed if person.id != student],
-        "concerns": [],
-        "class": store.class_version() + 1,
-    }
+    store.save_fact(DEPARTED, [without_them(person) for person in departed if person.id != student])
+    store.save_fact("concerns", [])
     for name in ("published", "released"):  # The journal may be shorter now, and its numbers are used again.
         if versions := store.fact(name, tuple[int, int]):
-            facts[name] = (min(versions[0], store.journal.length()), versions[1])
-    db.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", [(n, to_json(v)) for n, v in facts.items()])
+            store.save_fact(name, (min(versions[0], store.journal.length()), versions[1]))

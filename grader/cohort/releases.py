@@ -27,7 +27,7 @@ class Releases:
     def __init__(self, store: Store) -> None:
         self._store, self._db = store, store.connection
 
-    def save(self, reports: dict[str, Report], reveal: Reveal, versions: tuple[int, int]) -> None:
+    def save(self, reports: dict[str, Report], reveal: Reveal) -> None:
         now = datetime.now(timezone.utc).isoformat()
         with self._store.transaction():
             earlier = {student for (student,) in self._db.execute("SELECT student FROM releases")}
@@ -39,8 +39,8 @@ class Releases:
                 "SET time = excluded.time, report = excluded.report WHERE report != excluded.report",
                 [(student, now, to_json(report)) for student, report in reports.items()],
             )
-            facts = [("revealed", to_json(reveal)), ("released", to_json(versions))]
-            self._db.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", facts)
+            self._store.save_fact("revealed", reveal)
+            self._store.save_fact("released", self._store.published_versions())
 
     def of(self, student: str) -> Release | None:
         row = self._db.execute("SELECT time, report FROM releases WHERE student = ?", [student]).fetchone()
@@ -55,8 +55,7 @@ class Releases:
 
     def is_behind(self) -> bool:
         """Say whether marks have changed since students were last shown theirs."""
-        versions = (self._store.journal.length(), self._store.results_version())
-        return versions != (self._store.fact("released", tuple[int, int]) or (0, 0))
+        return self._store.versions() != (self._store.fact("released", tuple[int, int]) or (0, 0))
 
     def regrades(self, student: str | None = None) -> list[tuple[int, str, Regrade]]:
         """Return each request with its number and its student."""

@@ -100,14 +100,17 @@ class Store:
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
-        """Keep other writers out meanwhile, and undo everything on an exception."""
-        with self.connection:
+        """Open a batch that keeps other writers out from its start, so that what it reads stays true."""
+        with self.batch():
             self.connection.execute("BEGIN IMMEDIATE")
             yield
 
     @contextlib.contextmanager
     def batch(self) -> Iterator[None]:
-        """Commit at the end of the outermost batch, since each commit waits for the disk."""
+        """Commit at the end of the outermost batch, or undo it all on an exception.
+
+        Each commit waits for the disk, so writes are gathered.
+        """
         is_inner, self._is_in_batch = self._is_in_batch, True
         try:
             with contextlib.nullcontext() if is_inner else self.connection:
@@ -137,7 +140,7 @@ class Store:
         return msgspec.json.decode(row[0], type=kind) if row else None
 
     def save_fact(self, name: str, value: object) -> None:
-        with self.connection:
+        with self.batch():
             self.connection.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", [name, to_json(value)])
             self._count_a_change("class")
 
@@ -147,7 +150,7 @@ class Store:
         return [msgspec.json.decode(text, type=Person) for (text,) in rows]
 
     def save_people(self, people: list[Person]) -> None:
-        with self.connection:
+        with self.batch():
             self.connection.execute("DELETE FROM people")
             self.connection.executemany(
                 "INSERT INTO people VALUES (?, ?)", [(person.id, to_json(person)) for person in people]
@@ -176,9 +179,7 @@ class Store:
         self.connection.executemany(
             "INSERT OR REPLACE INTO people VALUES (?, ?)", [(person.id, to_json(person)) for person in people]
         )
-        renamings = to_json([*self.renamings(), new_ids])
-        self.connection.execute("INSERT OR REPLACE INTO facts VALUES ('renamings', ?)", [renamings])
-        self._count_a_change("class")
+        self.save_fact("renamings", [*self.renamings(), new_ids])
 
     def doubt_report(self, student: str) -> None:
         """Within the caller's transaction, have the next run mark this student again."""
@@ -211,8 +212,11 @@ class Store:
         """Return the journal's length and the results' version when the folder's files were last written."""
         return self.fact("published", tuple[int, int]) or (0, 0)
 
+    def versions(self) -> tuple[int, int]:
+        return self.journal.length(), self.results_version()
+
     def has_unpublished_changes(self) -> bool:
-        return self.published_versions() != (self.journal.length(), self.results_version())
+        return self.published_versions() != self.versions()
 
     def _count_a_change(self, name: str) -> None:
         count = (self.fact(name, int) or 0) + 1
@@ -235,11 +239,9 @@ class Store:
         return msgspec.json.decode(row[0], type=Settings) if row else Settings(format=1)
 
     def save_settings(self, settings: Settings) -> None:
-        with self.connection:
+        with self.batch():
             self.connection.execute("DELETE FROM settings")
-            self.connection.execute(
-                "INSERT INTO settings VALUES (?)", [msgspec.json.encode(settings).decode()]
-            )
+            self.connection.execute("INSERT INTO settings VALUES (?)", [to_json(settings)])
             self._count_a_change("class")
 
     def report(self, student: str, fingerprint: str | None = None) -> Report | None:
@@ -269,7 +271,7 @@ class Store:
             self.connection.execute("INSERT INTO kept VALUES (?, ?)", [student, to_json(kept)])
 
     def drop_kept_marks(self) -> None:
-        with self.connection:
+        with self.batch():
             self._count_a_change("results")
             query = "UPDATE results SET version = ? WHERE student IN (SELECT student FROM kept)"
             self.connection.execute(query, [self.results_version()])
@@ -294,13 +296,10 @@ class Store:
         }
 
     def save_keys(self, course: Course, seed: int, keys: CourseKeys) -> None:
-        with self.connection:
+        with self.batch():
             for spec_id, problems in keys.items():
                 setting = _setting(course, spec_id, seed)
-                rows = [
-                    (setting, spec_id, name, _KEY_FORMAT, msgspec.json.encode(key).decode())
-                    for name, key in problems.items()
-                ]
+                rows = [(setting, spec_id, name, _KEY_FORMAT, to_json(key)) for name, key in problems.items()]
                 self.connection.executemany("INSERT OR REPLACE INTO keys VALUES (?, ?, ?, ?, ?)", rows)
 
     def first_work_at(self, student: str, time: datetime) -> str | None:
@@ -311,7 +310,7 @@ class Store:
 
     def save_times(self, times: list[tuple[str, datetime, str]]) -> None:
         rows = [(student, time.isoformat(), work) for student, time, work in times]
-        with self.connection:
+        with self.batch():
             self.connection.executemany("INSERT OR IGNORE INTO times VALUES (?, ?, ?)", rows)
 
     def last_time(self, student: str) -> datetime | None:
@@ -328,7 +327,7 @@ class Store:
         }
 
     def save_published(self, rows: list[tuple[str, str, str]]) -> None:
-        with self.connection:
+        with self.batch():
             self.connection.execute("DELETE FROM published")
             self.connection.executemany("INSERT INTO published VALUES (?, ?, ?)", rows)
 

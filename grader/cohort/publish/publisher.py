@@ -163,7 +163,7 @@ class Publisher:
 
     def release(self) -> None:
         """Let the server's students see what `finish` has written."""
-        Releases(self._store).save(self._reports, self._reveal, self._store.published_versions())
+        Releases(self._store).save(self._reports, self._reveal)
 
     def _record(self, concerns: list[str]) -> None:
         """Note whose totals moved since the last run, and remove the pages of those who have left."""
