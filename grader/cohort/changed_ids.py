@@ -8,7 +8,7 @@ follow. Otherwise the run stops, until the user says whose they are.
 from typing import NamedTuple
 
 from grader.cohort.journal import CLASS, Change, Edit
-from grader.cohort.people.names import could_be, is_same
+from grader.cohort.people.names import is_same, names_agree
 from grader.cohort.people.person import Person
 from grader.cohort.store import Store
 from grader.display import listed, one_line
@@ -124,7 +124,7 @@ class _ClassComparison:
         if holder and (old in matches or not matches or is_same(person.name, holder.name)):
             return old if self._is_still_theirs(person, holder, old in matches) else None
         match = self.now[matches.pop()] if len(matches) == 1 else None
-        return match.id if match and _names_agree(person, match) else None
+        return match.id if match and names_agree(person.name, match.name) else None
 
     def pass_on_seats(self, moves: dict[str, list[str]]) -> None:
         """A student whose id has changed stays in the same marker's share."""
@@ -134,7 +134,7 @@ class _ClassComparison:
                     self.now[owner].seat = person.seat
 
     def _is_still_theirs(self, person: Person, holder: Person, shares_an_id: bool) -> bool:
-        if not shares_an_id and not _names_agree(person, holder):
+        if not shares_an_id and not names_agree(person.name, holder.name):
             return False
         # The work of one who seems absent may be in a folder whose name the roster does not know.
         return holder.has_work or not self._has_stranger
@@ -167,10 +167,6 @@ def _held(store: Store, changes: list[Change]) -> list[Change]:
     """Return those that hold something which a marker said."""
     disputed = [theirs for _, theirs in store.journal.conflicts(changes[0].student)]
     return [change for change in changes + disputed if change.new is not None and change.key[0] != "remarked"]
-
-
-def _names_agree(one: Person, other: Person) -> bool:
-    return not (one.name and other.name) or could_be(one.name, other.name) or could_be(other.name, one.name)
 
 
 def _copy(store: Store, changes: list[Change], student: str) -> None:

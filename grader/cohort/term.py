@@ -19,7 +19,7 @@ from grader.cohort.lms.gradebook import Gradebook, Total, scaled
 from grader.cohort.lms.registry import SYSTEMS, all_import_files
 from grader.cohort.model.student import StudentState, student_state
 from grader.cohort.people.handins import Download
-from grader.cohort.people.names import could_be, rotations
+from grader.cohort.people.names import names_agree, rotations
 from grader.cohort.people.person import Person
 from grader.cohort.people.roster import Roster, Student, lasting_ids
 from grader.cohort.results_folder import opened, recorded_class
@@ -64,6 +64,9 @@ class Record:
         return next(
             (student_id for student_id in own if student_id.casefold() in lasting), best.partition(":")[2]
         )
+
+    def row_in(self, rows_by_id: dict[str, Row]) -> Row | None:
+        return next((rows_by_id[key] for key in sorted(self.ids) if key in rows_by_id), None)
 
     def is_excused(self, at: int) -> bool:
         return at in self.people and self.people[at].is_excused
@@ -136,7 +139,7 @@ def give_free_days(records: list[Record], roster: Roster | None, default: int) -
     """A student's own number in the roster takes the place of everyone's."""
     rows = _rows_by_id(roster)
     for record in records:
-        row = next((rows[key] for key in sorted(record.ids) if key in rows), None)
+        row = record.row_in(rows)
         text = roster.cell(row, "free late days", "late days") if roster else ""
         if roster and row and text and not re.fullmatch(r"\d{1,3}([.,]0*)?", text, re.ASCII):
             roster.sheet.fail(row, f'"{text}" is not a whole number of free late days')
@@ -196,11 +199,7 @@ def _absorb(record: Record, other: Record, assignments: list[Assignment]) -> Non
             f"in {assignments[at].name}, {both} seem to be one student, as both have the id {shared}; "
             "correct its roster"
         )
-    if (
-        record.name
-        and other.name
-        and not (could_be(record.name, other.name) or could_be(other.name, record.name))
-    ):
+    if not names_agree(record.name, other.name):
         raise InputError(
             f"{shared} is {other.name} in one assignment and {record.name} in another; correct a roster"
         )
@@ -271,7 +270,7 @@ def import_files(
     by_email = not all(_id_of_kind(record, "id") for record in records)
     totals = []
     for record, number in zip(records, numbers, strict=True):
-        row = next((rows[key] for key in sorted(record.ids) if key in rows), None)
+        row = record.row_in(rows)
         name = roster.name(row) if roster and row else record.name
         who = number if is_canvas else (by_email and _id_of_kind(record, "email")) or record.id()
         # An LMS's own numbers mean nothing elsewhere.

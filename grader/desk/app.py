@@ -2,6 +2,7 @@
 
 import contextlib
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import msgspec
@@ -23,15 +24,20 @@ from grader.reports import html, wording
 _REPORT_PAGES = Path(html.__file__).with_name("pages")
 
 
-def application(desk: Desk) -> Flask:
-    app = Flask(__name__)
-    app.jinja_options = {
-        "loader": jinja2.FileSystemLoader([Path(__file__).with_name("pages"), _REPORT_PAGES]),
+def jinja_options(pages: Path) -> dict[str, Any]:
+    """Return how to render the templates in this folder, which extend those of the reports."""
+    return {
+        "loader": jinja2.FileSystemLoader([pages, _REPORT_PAGES]),
         "undefined": jinja2.StrictUndefined,
         "trim_blocks": True,
         "lstrip_blocks": True,
         "finalize": html.without_controls,
     }
+
+
+def application(desk: Desk) -> Flask:
+    app = Flask(__name__)
+    app.jinja_options = jinja_options(Path(__file__).with_name("pages"))
     app.jinja_env.globals.update(wording=wording, words=words)
     app.jinja_env.filters.update(troubles=troubles)
     for routes in (cohort, student, files, changes):

@@ -21,8 +21,12 @@ from grader.submission.entries import MAX_FILES, FileEntry, is_junk, opener
 from grader.submission.reader import MAX_ZIP_NESTING
 
 MAX_UNPACKED_BYTES = 4 << 30
-_MAX_RATIO, _ALWAYS_ALLOWED_BYTES = 100, 64 << 20
+MAX_RATIO, _ALWAYS_ALLOWED_BYTES = 100, 64 << 20
 _CHUNK_BYTES = 1 << 20
+
+
+def is_zip_bomb(size: int, packed_size: int) -> bool:
+    return size > max(_ALWAYS_ALLOWED_BYTES, packed_size * MAX_RATIO)
 
 
 class File(NamedTuple):
@@ -120,9 +124,7 @@ class Download:
             with entry.open() as file:
                 if isinstance(raw := getattr(file, "raw", None), io.FileIO):
                     return Path(str(raw.name))
-                if entry.size > min(
-                    MAX_UNPACKED_BYTES, max(_ALWAYS_ALLOWED_BYTES, entry.packed_size * _MAX_RATIO)
-                ):
+                if entry.size > MAX_UNPACKED_BYTES or is_zip_bomb(entry.size, entry.packed_size):
                     raise ValueError("it unpacks to more than the desk's limit")
                 if not target.exists():
                     self._make_room(entry.size)

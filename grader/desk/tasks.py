@@ -17,6 +17,7 @@ from grader.cohort.session import session
 from grader.cohort.store import Store
 from grader.course.reader import read_example
 from grader.desk.classroom import Classroom
+from grader.desk.forms import Refusal
 from grader.desk.places import Places, marked_attempt, require_same_class
 from grader.errors import GraderError, InputError, persistently
 from grader.grading.finding import find_works
@@ -42,7 +43,6 @@ class Task(msgspec.Struct, forbid_unknown_fields=True):
 class Done(msgspec.Struct):
     message: str = ""
     trial: Trial | None = None
-    error: str = ""
 
 
 def perform(task: Task, places: Places, who: str, trusts_code: bool) -> Done:
@@ -59,7 +59,7 @@ def perform(task: Task, places: Places, who: str, trusts_code: bool) -> Done:
             seconds=_SECONDS,
         )
     except (InputError, GraderError) as error:
-        return Done(error=str(error))
+        raise Refusal(str(error)) from None
 
 
 def _perform_here(task: Task, places: Places, who: str, trusts_code: bool) -> Done:
@@ -99,7 +99,9 @@ def _publish_or_remark(task: Task, places: Places, classroom: Classroom, results
                 with results.transaction():
                     key = ("remarked", str(results.results_version()), who)
                     results.journal.record(who, [Edit(student.id, key, outcomes[-1], "")])
-    return Done(f"Marked again: {outcomes[0]}.") if outcomes else Done(error="nothing was handed in")
+    if not outcomes:
+        raise InputError("nothing was handed in")
+    return Done(f"Marked again: {outcomes[0]}.")
 
 
 def _changes(before: Report | None, after: Report) -> str:

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import jinja2
 from flask import Flask, Response, g, jsonify, make_response, render_template, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from grader import cache
+from grader.desk.app import jinja_options
 from grader.desk.guard import HEADERS
 from grader.display import one_line
 from grader.errors import GraderError, InputError
@@ -44,15 +44,7 @@ def application(site: Site) -> Flask:
         PERMANENT_SESSION_LIFETIME=timedelta(days=30),
         MAX_CONTENT_LENGTH=site.limits.upload_bytes + FORM_BYTES,
     )
-    app.jinja_options = {
-        "loader": jinja2.FileSystemLoader(
-            [Path(file).with_name("pages") for file in (__file__, html.__file__)]
-        ),
-        "undefined": jinja2.StrictUndefined,
-        "trim_blocks": True,
-        "lstrip_blocks": True,
-        "finalize": html.without_controls,
-    }
+    app.jinja_options = jinja_options(Path(__file__).with_name("pages"))
     app.jinja_env.globals.update(html.FUNCTIONS, site=site, mark_text=mark_text)
     for module in (entry, student, hand_in, staff, people, course):
         app.register_blueprint(module.routes)

@@ -16,6 +16,7 @@ from grader.course.course import Course
 from grader.course.junit_classes import absent_classes
 from grader.course.junit_sources import junit_files_of
 from grader.course.selection import Selection
+from grader.desk.handed_in import MAX_RATIO, is_zip_bomb
 from grader.display import listed, one_line
 from grader.grading.finding import find_work
 from grader.server.limits import MOST_FILES, TOO_MANY_FILES, Refusal
@@ -26,7 +27,6 @@ from grader.submission.naming import find_extra
 from grader.submission.work import NotFound, Work
 
 _CHUNK_BYTES = 1 << 20
-_MOST_UNPACKED_BYTES, _MOST_RATIO = 64 << 20, 100
 
 
 class Upload(NamedTuple):
@@ -140,5 +140,5 @@ def _refuse_bombs(hand_in: HandIn) -> None:
                 raise Refusal(
                     f"{name} {error}." if isinstance(error, Unreadable) else f"{name}: {error}."
                 ) from None
-            if unpacked > max(_MOST_UNPACKED_BYTES, _MOST_RATIO * item.file.size):
-                raise Refusal(f"{name} unpacks to more than the limit of {_MOST_RATIO} times its size.")
+            if is_zip_bomb(unpacked, item.file.size):
+                raise Refusal(f"{name} unpacks to more than the limit of {MAX_RATIO} times its size.")

@@ -24,6 +24,11 @@ def could_be(handed_in: str, listed: str) -> bool:
     return not words or shared >= min(_FEWEST_SHARED_LETTERS, len(letters)) or letters == "".join(words)
 
 
+def names_agree(one: str, other: str) -> bool:
+    """Say whether one person could have both names. A missing name agrees with any."""
+    return not (one and other) or could_be(one, other) or could_be(other, one)
+
+
 def is_same(one: str, other: str) -> bool:
     """Say whether two names have the same words, in any order, and with or without accents."""
     return bool(rotations(one) & rotations(other)) or sorted(words_of(one)) == sorted(words_of(other)) != []

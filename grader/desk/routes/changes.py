@@ -108,8 +108,7 @@ def task() -> dict[str, Any]:
     here, asked = visit(), _asked(tasks.Task)
     if asked.kind == "publish" and not here.is_instructor:
         abort(403, "only an instructor can publish")
-    if (done := tasks.perform(asked, here.desk.places, here.marker, here.desk.trusts_code)).error:
-        raise Refusal(done.error)
+    done = tasks.perform(asked, here.desk.places, here.marker, here.desk.trusts_code)
     if here.hides_names and asked.kind == "publish":
         done.message = "Published. The marks that changed are not listed while names are hidden."
     return dict(msgspec.to_builtins(done))

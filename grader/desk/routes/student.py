@@ -49,7 +49,6 @@ def page(handle: str) -> str:
         handle=handle,
         problem=problem,
         kept=asked if asked in here.classroom.rubric.problems else problem,
-        final=problems_by_name(now.final),
         marked=problems_by_name(now.marked),
         tabs=tabs,
         tab=tab,

@@ -9,7 +9,7 @@ export const unsaved = () => document.querySelectorAll("form.unsaved");
 export const isAtRisk = () => waiting > 0 || unsaved().length > 0;
 const fieldsOf = form => Object.fromEntries(new FormData(form));
 
-export function inTurn(work) {
+function inTurn(work) {
   waiting += 1;
   return queue = queue.then(work).catch(() => {}).finally(() => { waiting -= 1; });
 }
