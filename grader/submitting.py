@@ -55,7 +55,7 @@ class Client:
         fields = {"paths": json.dumps([entry.path for entry in entries]), "assignment": assignment or ""}
         while "confirm" in (reply := self._ask(f"{self._base}/api/hand-in", *_form(fields, entries))):
             if not agrees(reply["warnings"]):
-                raise InputError("nothing was handed in")
+                raise InputError("nothing was submitted")
             fields["confirm"] = reply["confirm"]
         return reply
 

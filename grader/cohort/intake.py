@@ -197,7 +197,7 @@ class Intake:
             advice = f", which {out} is for" if before else ""
             raise InputError(
                 f"nothing to mark in {source} for {course.title}: "
-                f"nobody handed in {files}{advice}.{course.if_wrong_course}"
+                f"nobody submitted {files}{advice}.{course.if_wrong_course}"
             )
         return selection
 

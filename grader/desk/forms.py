@@ -88,7 +88,7 @@ class FormReader:
                 return self._extension(self._fields.get("until", ""), text)
             case ("submitted",), False:
                 if text and self._classroom.settings.is_served and not self._state().person.has_work:
-                    raise Refusal("a submission time belongs to one attempt, so hand the work in first")
+                    raise Refusal("a submission time belongs to one attempt, so submit the work first")
                 return self._time(text, parse_time) if text else None
             case ("attempts",), False:
                 return int(_number(text, 0, 1000)) or None if text else None

@@ -85,7 +85,7 @@ class Download:
                 prefix = "" if attempt is chosen else f"attempt {number}/"
                 for path, entry in self._walk(student_id, entries_of(attempt.parts), prefix, stack):
                     if len(found) == MAX_FILES:
-                        raise InputError(f"more than {MAX_FILES:,} files were handed in")
+                        raise InputError(f"more than {MAX_FILES:,} files were submitted")
                     found.append(File(path, entry, attempt is not chosen))
             yield sorted(found, key=lambda file: (file.is_passed_over, file.path.casefold()))
 

@@ -100,7 +100,7 @@ def _publish_or_remark(task: Task, places: Places, classroom: Classroom, results
                     key = ("remarked", str(results.results_version()), who)
                     results.journal.record(who, [Edit(student.id, key, outcomes[-1], "")])
     if not outcomes:
-        raise InputError("nothing was handed in")
+        raise InputError("nothing was submitted")
     return Done(f"Marked again: {outcomes[0]}.")
 
 
@@ -123,7 +123,7 @@ def _try(task: Task, places: Places, classroom: Classroom, results: Store) -> Do
     with contextlib.ExitStack() as stack:
         intake, report = places.intake(classroom, results, stack), results.report(person.id)
         if not (report and (hand_in := marked_attempt(intake.attempts(person.id), report.submission_hash))):
-            raise InputError("nothing was handed in")
+            raise InputError("nothing was submitted")
         course, seed, sections = intake.course, intake.settings.seed or 0, intake.selection.spec_ids
         spec = course.spec(spec_id)
         if problem_id not in spec.problems or not spec.problems[problem_id].has_cases():

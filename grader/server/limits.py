@@ -5,7 +5,7 @@ import time
 from collections import deque
 
 MOST_FILES = 300
-TOO_MANY_FILES = f"The limit is {MOST_FILES} files. Hand in only your own, or a zip of them."
+TOO_MANY_FILES = f"The limit is {MOST_FILES} files. Submit only your own, or a zip of them."
 MOST_WAITING = 5  # One student may have this many attempts in the queue.
 MOST_CHANGES_A_MINUTE = 30
 _UPLOADS_IN_A_QUOTA = 10

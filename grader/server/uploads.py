@@ -106,7 +106,7 @@ def _named(files: Iterable[tuple[str, IO[bytes]]]) -> dict[str, IO[bytes]]:
         if len(path := "/".join(parts)) > 1000:
             raise Refusal("A file's path is longer than the limit of 1,000 characters.")
         if path in named:
-            raise Refusal(f"Two files are both called {path}. Hand in their folder, or a zip of it.")
+            raise Refusal(f"Two files are both called {path}. Submit their folder, or a zip of it.")
         named[path] = stream
         if len(named) > MOST_FILES:
             raise Refusal(TOO_MANY_FILES)

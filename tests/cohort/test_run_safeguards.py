@@ -20,7 +20,7 @@ def test_a_folder_of_results_stays_with_its_assignment(small):
     assert {row["max"] for row in rows(small.out).values()} == {"4"}
     small.source = write(small.folder / "next", {"0071/other.py": MEDIAN})
     assert "choose another --out" in small.run("--spec", "other").err
-    assert "nobody handed in stats.py" in small.run().err
+    assert "nobody submitted stats.py" in small.run().err
     assert scores(small.out) == {"0071": "1", "Bo": "0", "Cy": "4"}
 
 

@@ -79,7 +79,7 @@ EXPECTED = {
     "ivy": ("7", "marked", "", ""),
     "jo": ("", "no submission", "", ""),
 }
-FIGURES = {"Handed in": "8 of 10", "With a total": "8", "Mean": "5.2 / 10", "Median": "4.5 / 10"}
+FIGURES = {"Submitted": "8 of 10", "With a total": "8", "Mean": "5.2 / 10", "Median": "4.5 / 10"}
 # Each common mistake has the words of its failure, and those who lose marks by it.
 MISTAKES = {"returned the wrong value": ["cy", "di", "ed", "flo", "gus", "hal"], "IndexError": ["di", "ed"]}
 

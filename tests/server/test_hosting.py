@@ -108,7 +108,7 @@ def test_behind_nginx(tmp_path, browser, prefix):
                 page.goto(link)
                 page.get_by_role("link", name="Statistics").click()
                 page.locator("#files").set_input_files(tmp_path / "work/stats.py")
-                page.get_by_role("button", name="Hand in").click()
+                page.get_by_role("button", name="Submit").click()
                 expect(page.locator("#total")).to_contain_text("4 / 10")
                 page.goto(server.link("ida"))
                 page.get_by_role("link", name="Statistics").click()

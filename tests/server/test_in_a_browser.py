@@ -138,20 +138,20 @@ def test_a_python_and_a_java_student_from_link_to_regrade(server, signed_in, tmp
     expect(ann.locator(".handout").first).to_contain_text("median(")
     assert "stats.py" in zipfile.ZipFile(download(ann, "Download the template")).namelist()
     assert "keys/stats.json" in zipfile.ZipFile(download(ann, "Download the kit")).namelist()
-    press(ann, "Hand in")
+    press(ann, "Submit")
     expect(ann.get_by_role("alert")).to_contain_text("Choose your files")
 
     # A folder is dropped, and waits behind a teammate of Bo's, who pastes Java.
     follow(bo, "The lab")
     paste(bo, "Stats.java", edited(JAVA, "0.0 + ", ""))
-    press(bo, "Hand in")
+    press(bo, "Submit")
     expect(bo.get_by_role("alert")).to_contain_text("report (*.txt) is missing")
     look_at(bo, "warning")
     drop(ann, wrong)
     with marking_held_up(server):
-        press(bo, "Hand in anyway")
+        press(bo, "Submit anyway")
         expect(bo.locator("#progress")).to_contain_text("being marked")
-        press(ann, "Hand in")
+        press(ann, "Submit")
         expect(ann.locator("#progress")).to_contain_text("number 2 in the queue")
         expect(ann.locator("#receipt")).to_contain_text("project/src/stats.py")
         expect(ann.locator("#receipt")).not_to_contain_text(".git")
@@ -168,14 +168,14 @@ def test_a_python_and_a_java_student_from_link_to_regrade(server, signed_in, tmp
     ann.locator("#files").set_input_files(
         write_zip(tmp_path / "w.zip", {"stats.py": MEDIAN, "report.txt": "Mine"})
     )
-    press(ann, "Hand in")
+    press(ann, "Submit")
     expect(ann.locator("#total")).to_contain_text("4 / 10")
     cy = signed_in("cy")
     follow(cy, "The lab")
     cy.locator("#folder").set_input_files(
         write(tmp_path / "java", {"Stats.java": JAVA, "report.txt": "Ours"})
     )
-    press(cy, "Hand in")
+    press(cy, "Submit")
     expect(cy.locator("#total")).to_contain_text("4 / 10")
     follow(bo, "The lab")
     expect(bo.locator("tr:has(.tag)")).to_contain_text("by Cy Fern")
@@ -186,7 +186,7 @@ def test_a_python_and_a_java_student_from_link_to_regrade(server, signed_in, tmp
     look_at(ann, "changes")
     follow(ann, "Numbers", "The warm-up")
     drop(ann, write(tmp_path, {"warm.py": MEDIAN}) / "warm.py")
-    press(ann, "Hand in")
+    press(ann, "Submit")
     expect(ann.get_by_role("alert")).to_contain_text("days late")
 
     # Two markers have one student open. The second is told of the first's mark, and marks another.
@@ -279,7 +279,7 @@ def test_an_instructor_looks_after_the_class(server, signed_in, tmp_path):
     other.locator("#files").set_input_files(
         [*write(tmp_path / "w", {"stats.py": MEDIAN, "r.txt": "x"}).iterdir()]
     )
-    press(other, "Hand in")
+    press(other, "Submit")
     expect(other.locator("#total")).to_contain_text("4 / 10")
     look_at(other, "as-student")
     assert "5 made, 4 left" in di.get("/assignments/lab").text

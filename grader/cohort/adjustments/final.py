@@ -229,12 +229,12 @@ def _late_penalty(
         return None
     if rule.is_past_cut_off(time, own.extension):
         cost = "" if own.total else ", so it earns no marks"
-        report.notes.append(f"Handed in at {rule.shown(time)}, after the cut-off{cost}.")
+        report.notes.append(f"Submitted at {rule.shown(time)}, after the cut-off{cost}.")
         return Override(report.max, "after the cut-off")
     penalty = rule.penalty(max(days - own.free_days, 0), report.max)
     taken = f"up to {penalty}" if earned is None else min(penalty, earned)
     cost = f": {taken} marks off, at {rule.percent_per_day:g}% a day" if penalty and not own.total else ""
-    report.notes.append(f"Handed in at {rule.shown(time)}, {plural(days, 'day')} late{cost}.")
+    report.notes.append(f"Submitted at {rule.shown(time)}, {plural(days, 'day')} late{cost}.")
     return Override(penalty, f"{plural(days, 'day')} late") if penalty else None
 
 

@@ -172,7 +172,7 @@ class Summary:
     def figures(self) -> dict[str, object]:
         scores, handed_in = self.scores(), sum(line.person.has_work for line in self.lines)
         averages = {"Mean": statistics.fmean(scores), "Median": statistics.median(scores)} if scores else {}
-        counts = {"Handed in": f"{handed_in} of {len(self.lines)}", "With a total": len(scores)}
+        counts = {"Submitted": f"{handed_in} of {len(self.lines)}", "With a total": len(scores)}
         return counts | {name: f"{round(value, 1):g} / {self.max}" for name, value in averages.items()}
 
     def shared_concerns(self) -> dict[str, list[str]]:

@@ -47,7 +47,7 @@ class Groups:
                 elif not student.hand_in and senders[name]:
                     student.doubt = f"the work of {name} may be theirs" if are_teams else ""
                     student.remarks.append(
-                        f"{listed([sender.id for sender in senders[name]][:5])} of {name} handed in; "
+                        f"{listed([sender.id for sender in senders[name]][:5])} of {name} submitted work; "
                         f"that was not shared, as {'this group has' if are_teams else 'most groups have'} "
                         "several submissions"
                     )

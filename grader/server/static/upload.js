@@ -1,4 +1,4 @@
-// Gather files from a drop, a chooser or the box, and hand them in. Any warning is shown before the work counts.
+// Gather files from a drop, a chooser or the box, and submit them. Any warning is shown before the work counts.
 const form = document.querySelector("#upload"), $ = selector => form.querySelector(selector);
 const MOST_LISTED = 12, TOOLS_FOLDER = /^(\..*|__pycache__|__MACOSX|node_modules|venv|site-packages)$/;
 let chosen = [], confirmation = "";
@@ -10,7 +10,7 @@ function element(tag, text) {
 function tell(lines, isRefusal) {
   $("#answer").replaceChildren(...lines.map(line => element("p", line)));
   $("#answer").classList.toggle("bad", isRefusal);
-  $("#send").textContent = confirmation ? "Hand in anyway" : "Hand in";
+  $("#send").textContent = confirmation ? "Submit anyway" : "Submit";
 }
 
 function forgetTheAnswer() {
@@ -67,7 +67,7 @@ async function send() {
   const reply = await fetch(form.dataset.to, {method: "POST", body}).then(response => response.json()).catch(() => lost);
   if (reply.page) return location.assign(reply.page);
   confirmation = reply.confirm || "";
-  tell(reply.warnings ? [...reply.warnings, "Nothing has been handed in yet."] : [reply.error], !reply.warnings);
+  tell(reply.warnings ? [...reply.warnings, "Nothing has been submitted yet."] : [reply.error], !reply.warnings);
 }
 
 if (form) {
