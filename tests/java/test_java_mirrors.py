@@ -101,3 +101,41 @@ java:
     assert mark_java(course, "static class Row { int length() { return 2; } }").lost == []
     wrong = "static class Row { int length() { return 0; } int size() { return 2; } }"
     assert mark_java(course, wrong).lost == ["row"]
+
+
+def test_a_check_can_assign_to_an_item_and_use_the_handouts_operators(course):
+    spec = f"""format: 1
+{BOTH}
+problems:
+  cell:
+    marks: 1
+    signature: "Cell()"
+    methods: ["__setitem__(at: int, n: int) -> None", "__add__(n: int) -> int"]
+    checks: checks.py
+java:
+  declare: {{Cell.__add__: "int plus(int n)"}}
+"""
+    checks = """
+        import pytest
+        def test_cell(submission):
+            cell = submission.Cell()
+            cell[0] = 5
+            with pytest.raises(TypeError):
+                cell - 1
+            with pytest.raises(TypeError):
+                del cell[0]
+            cell += 2
+            assert cell == 7
+    """
+    reference = """
+        class Cell:
+            def __setitem__(self, at, n): self.n = n
+            def __add__(self, n): return self.n + n
+            def __delitem__(self, at): raise TypeError
+    """
+    course.make(spec, reference, checks=checks)
+    right = (
+        "static class Cell { int v; void set(int at, int n) { v = n; } int plus(int n) { return v + n; } }"
+    )
+    assert mark_java(course, right).lost == []
+    assert mark_java(course, edited(right, "v = n", "v = at")).lost == ["cell"]

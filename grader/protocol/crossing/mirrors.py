@@ -28,6 +28,9 @@ _LOCAL_TO_CLASSES = {
 
 _JAVA_SPECIALS = ("__str__", "__getitem__", "__contains__", "__eq__", "__hash__")
 _ORDERINGS = ("__lt__", "__le__", "__gt__", "__ge__")
+# A Java object has one of these only if the handout names a method for it.
+_JAVA_IF_DECLARED = {"__setitem__", "__delitem__", "__neg__", "__pos__", "__abs__", "__invert__"}
+_JAVA_IF_DECLARED |= OPERATORS - {f"__{name}__" for name in _TESTS}
 _SIDE, _CLAIMED_CLASS = "_mirror_side", "_mirror_claimed_class"
 
 
@@ -249,6 +252,17 @@ def undescribed(side: Connection, kind: str) -> Any:
             return str(side.special(None, "__str__", self))
         return repr(self)
 
+    def if_declared(name: str) -> Any:
+        def method(self: Any, *args: Any) -> Any:
+            try:
+                return side.special(None, name, self, *args)
+            except AttributeError:
+                if name in OPERATORS:
+                    return NotImplemented
+                raise TypeError(f"a {kind} has no {name}") from None
+
+        return method
+
     own: dict[str, Any] = {"__repr__": lambda self: f"<{kind} object>", "__bool__": truth}
     if kind == "class":
         own["__instancecheck__"] = is_instance
@@ -259,6 +273,7 @@ def undescribed(side: Connection, kind: str) -> Any:
         if is_object
         else {"__str__": own["__repr__"]}
     )
+    own |= {name: if_declared(name) for name in _JAVA_IF_DECLARED if is_object}
     own["__format__"] = lambda self, spec: format(str(self), spec)
     specials = (*_JAVA_SPECIALS, *_ORDERINGS) if is_object else ("__call__",)
     cls = mirror_class(side, kind, "", (), dict.fromkeys(specials, True))
