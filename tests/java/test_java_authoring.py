@@ -85,6 +85,15 @@ def test_a_surviving_java_mutant_is_shown(drafted):
     assert result.code == 1 and "+        return n * n + 0 * 8;" in result.out
 
 
+def test_java_is_not_marked_down_for_a_construct_that_it_lacks(course):
+    keys = 'signature: "f(n: int) -> list[int]"\nrequires: 0 <= n < 30\nneeds: [comprehension]'
+    course.problem(keys, "def f(n): return [i for i in range(n)]", BOTH)
+    result = mark_java(
+        course, "static int[] f(int n) { return java.util.stream.IntStream.range(0, n).toArray(); }"
+    )
+    assert (result.code, result.score) == (3, None) and "a comprehension, which Java lacks" in result.out
+
+
 def test_verify_names_what_java_cannot_serve(course):
     keys = """
         signature: "f(x: int, extra) -> int"

@@ -20,6 +20,7 @@ from grader.submission.naming import letters
 
 _HEADROOM = 8  # A formula such as n(n + 1)(2n + 1) / 6 passes through several times its answer.
 _LAST_CHAR = "\uffff"  # Past it, a character counts as two.
+_ONLY_IN_PYTHON = ("comprehension", "yield", "global")
 
 
 class JavaTranslation:
@@ -190,6 +191,8 @@ def _obstacles(handout: Handout, spec: Spec, problem_id: str, problem: Problem) 
     for name in problem.needs:
         if name not in CONSTRUCTS:
             yield f"`needs` names {name}, and in Java it takes only constructs, such as recursion"
+        elif name in _ONLY_IN_PYTHON:
+            yield f"`needs` asks for {CONSTRUCTS[name]}, which Java lacks"
     for name in problem.replace.keys() - handout.replacements.keys():
         yield f"`replace` gives {name} in Python; add a Java expression for it under java: replace"
     for name in problem.forbid if problem_id not in spec.java.forbid else ():
