@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader.course.folder import CODE_SUFFIX
-from grader.text import decode_text
+from grader.text import decode_python
 
 FIXTURES = {"submission", "reference", "rng"}
 CHECK = re.compile(r"(\w[\w-]*/)*[\w-]+\.(py|txt|rst|md|java)(::.+)?")
@@ -57,7 +57,7 @@ def _tree(path: Path) -> ast.Module | None:
 @cache
 def _parsed(content: bytes) -> ast.Module:
     """Parse a file. The result is cached by content, since under `--watch` a file can change."""
-    return ast.parse(decode_text(content))
+    return ast.parse(decode_python(content))
 
 
 def _functions(tree: ast.Module | None) -> list[_Function]:
@@ -118,7 +118,7 @@ def imports_of(path: Path) -> set[str]:
         elif isinstance(node, ast.ImportFrom):
             names.add(node.module or "")
     if is_doctest(path) and path.is_file():
-        names |= set(re.findall(r">>> (?:from|import) (\w+)", decode_text(path.read_bytes())))
+        names |= set(re.findall(r">>> (?:from|import) (\w+)", decode_python(path.read_bytes())))
     return {name.partition(".")[0] for name in names}
 
 

@@ -11,7 +11,7 @@ from grader.course.course import Course
 from grader.course.folder import CODE_SUFFIX
 from grader.errors import GraderError
 from grader.names import suggest
-from grader.text import decode_text
+from grader.text import decode_python
 
 
 class Helpers:
@@ -68,7 +68,7 @@ class Helpers:
         path = self._paths[module.__name__]
         module.__file__ = str(self._course.root / path)
         exec(
-            compile(decode_text(self._course.files[path]), module.__file__, "exec", dont_inherit=True),
+            compile(decode_python(self._course.files[path]), module.__file__, "exec", dont_inherit=True),
             vars(module),
         )
         self._modules[module.__name__] = module
