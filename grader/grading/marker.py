@@ -125,6 +125,8 @@ class Marker:
                 section.notes.append(f"The encoding of {listed(guessed)} had to be guessed. Save as UTF-8.")
         if _lost(section.problems) and (doubt := unread_part(bundle, work)):
             section.problems = [left_to_a_person(result, doubt) for result in section.problems]
+        if _lost(section.problems) and work.in_place_of:
+            section.notes.insert(0, FileNote.UNLIKELY_FILE(wanted=work.in_place_of, file=work.file).words())
         section.notes += [
             FileNote.FILE_LEFT_OUT(file=path, reason=why).words() for path, why in work.left_out.items()
         ]

@@ -56,6 +56,7 @@ class FileNote(Topic):
     REFUSED = "{cause}, as the sandbox refused it"
     MORE_SKIPPED = "The grader also skipped {lines}."
     FILE_LEFT_OUT = "{file} {reason}, so it was left out."
+    UNLIKELY_FILE = "This exercise asks for {wanted}, and {file} looks like other work. Is it the right file?"
     LESSER_LANGUAGE = "{file} was marked too, and got {score}. The better mark counts."
     OTHER_LANGUAGE = "{file} was not marked, as {marked} has full marks."
     NOT_TAKEN = "{file} is {language}, and this exercise accepts only {taken}. A person must look at it."

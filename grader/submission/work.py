@@ -17,6 +17,7 @@ class Work(Struct):
     home: str = ""  # This is the path of the main file's folder from the top of the submission.
     folder_name: str = ""
     is_notebook: bool = False
+    in_place_of: str = ""  # This file was wanted, and the work was taken only because there was no other.
     as_written: dict[str, str] = {}  # A reader sees these in place of sources that were changed to be run.
     left_out: dict[str, str] = {}  # Each path comes with the reason.
     doubt: str = ""  # This says why a part of it is missing through no fault of the student's.

@@ -109,8 +109,10 @@ def locate_module(
             for path in unclaimed
             if defines() and _share_defined(bundle, path, defines()) > 0.5
         }
+    is_unlikely = False
     if not ranked and is_sole and bundle.only and is_python(bundle.only):
         ranked[bundle.only] = _MENTION
+        is_unlikely = not (_share_defined(bundle, bundle.only, defines()) if defines() else unclaimed)
     if not ranked and is_sole and len(code) == 1 and is_program():
         # A script defines no names by which it could be known, but it is the only one.
         ranked = {path: _MENTION for path in unclaimed if _share_defined(bundle, path, []) > 0}
@@ -127,7 +129,9 @@ def locate_module(
     # A file named for its student may lie among other students' files.
     if bundle.only and (ranked[path] == _MENTION or LMS_PREFIX.match(path.lower())):
         bundle = Bundle(bundle.name, {path: bundle.files[path]}, folder_name=bundle.folder_name)
-    return _work(bundle, module, path, text)
+    work = _work(bundle, module, path, text)
+    work.in_place_of = f"{module}.py" if is_unlikely else ""
+    return work
 
 
 def _work(bundle: Bundle, module: str, path: str, text: str) -> Work:
