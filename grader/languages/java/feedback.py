@@ -28,7 +28,10 @@ class Advice(Topic):
     EXIT = "Use return to leave a method; System.exit() ends the whole program."
     INPUT = "Take values from the parameters, and read System.in only where the handout says so."
     EARLY_EXIT = "The program must print all of its answer before it exits."
-    EXTRA_INPUT = "The program reads more than the handout gives it. Count its reads from the Scanner."
+    EXTRA_INPUT = (
+        "The program reads more than the handout gives it. "
+        "Count its reads from the Scanner, and check that any loop around one stops when it should."
+    )
     MISMATCH = "What was typed is not of the kind that the Scanner was asked for, such as 2.5 for nextInt()."
     KEPT = "Something is kept between calls, such as a static field that is added to and never reset."
     SHARED_FIELD = "A static field is shared by all objects of the class. Each object needs its own."

@@ -26,7 +26,10 @@ class Advice(Topic):
     EXIT = "Use return to leave a function; exit() ends the whole program."
     INPUT = "Take values from the parameters, and call input() only where the handout says so."
     EARLY_EXIT = "The program must print all of its answer before it exits."
-    EXTRA_INPUT = "The program reads more lines than the handout gives it. Count its calls of input()."
+    EXTRA_INPUT = (
+        "The program reads more lines than the handout gives it. "
+        "Count its calls of input(), and check that any loop around one stops when it should."
+    )
     KEPT = (
         "Something is kept between calls, such as a default argument like parts=[] or a variable outside "
         "the function."
