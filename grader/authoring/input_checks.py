@@ -1,6 +1,7 @@
 """These checks of `grade verify` look at a spec's inputs: too few, unlike the examples, or open to choice."""
 
 from collections.abc import Iterator
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -74,13 +75,14 @@ def enough_inputs_are_found(marker: Marker, spec_id: str) -> Iterator[str]:
 
 
 def doubtful_inputs(marker: Marker, spec_id: str) -> Iterator[str]:
-    """Warn of inputs made from annotations, unless `requires` speaks of the parameter."""
+    """Warn of inputs made from annotations, unless `requires` speaks of the parameter or the method."""
     for question in marked_questions(marker, spec_id):
         lines: dict[str, str] = {}
         for criterion, entries in criteria_with_cases(marker, question):
             if criterion.generator:
                 continue
-            considered = Precondition(criterion.requires, question.spec, question.problem).used_names()
+            condition = Precondition(criterion.requires, question.spec, question.problem)
+            considered = condition.used_names() | (condition.quoted_words() & question.plan.methods.keys())
             for trait, entry in unlike_the_examples(question, entries) + _large(question, entries):
                 if (
                     trait.is_doubtful
@@ -99,6 +101,25 @@ def doubtful_inputs(marker: Marker, spec_id: str) -> Iterator[str]:
                 )
                 + f"  requires: {flow(' and '.join(lines))}"
             )
+
+
+def criteria_keep_apart(marker: Marker, spec_id: str) -> Iterator[str]:
+    """Warn of a criterion whose examples suggest that it is for the inputs which another one excludes.
+
+    Examples do not limit a criterion's inputs, so a mistake on the other's inputs would lose both.
+    """
+    for question in marked_questions(marker, spec_id):
+        stated = [question.problem.criteria[at] for at in question.case_criteria if question.problem.criteria]
+        for wide, narrow in permutations(stated, 2):
+            if wide.requires or wide.generator or question.problem.generator or wide.match != narrow.match:
+                continue
+            condition = Precondition(narrow.requires, question.spec, question.problem)
+            if wide.examples and all(condition.objection(example.case()) == "" for example in wide.examples):
+                yield Advice(
+                    f'{question.id}: "{wide.name}" is tested on inputs of every kind, so a mistake in '
+                    f'"{narrow.name}" loses both. To keep them apart, add this to "{wide.name}":\n'
+                    f"  requires: {flow(condition.opposite())}"
+                )
 
 
 def _large(question: Question, entries: list[Entry]) -> list[tuple[Trait, Entry]]:

@@ -9,7 +9,7 @@ from grader.authoring.findings import Advice, marked_questions
 from grader.course.check_files import file_of, imports_of, is_junit, our_fixtures_in
 from grader.course.folder import CODE_SUFFIX
 from grader.course.junit_sources import data_for
-from grader.course.keys import CONSTRUCTS
+from grader.course.keys import CONSTRUCTS, CriterionKeys
 from grader.course.weights import unused_decorators
 from grader.grading.marker import Marker
 from grader.languages.python.files import module_name
@@ -55,6 +55,23 @@ def speed_has_a_margin(marker: Marker, spec_id: str) -> Iterator[str]:
 
 def decorators_have_an_effect(marker: Marker, spec_id: str) -> Iterator[str]:
     return map(Advice, unused_decorators(marker.course, spec_id, marker.course.spec(spec_id)))
+
+
+def keys_have_an_effect(marker: Marker, spec_id: str) -> Iterator[str]:
+    """Warn of keys that only test cases use, where tests of another kind mark instead."""
+    for question in marked_questions(marker, spec_id):
+        problem = question.problem
+        unused: list[CriterionKeys] = [] if question.case_criteria else [problem]
+        unused += [keys for at, keys in enumerate(problem.criteria) if at not in question.case_criteria]
+        instead = "passes_on" if problem.passes_on else "checks"
+        for key in ("generator", "cases", "answers", "accept", *(["checks"] if problem.passes_on else [])):
+            if any(getattr(keys, key) for keys in unused):
+                yield Advice(f"{question.id}: `{key}` has no effect beside `{instead}`; remove it")
+        if any(example.answer() for keys in unused for example in keys.examples):
+            yield Advice(
+                f"{question.id}: the examples beside `{instead}` are shown in the handout, but never run; "
+                "check their answers yourself, or move them to a criterion that has test cases"
+            )
 
 
 def public_files_stand_alone(marker: Marker, spec_id: str) -> Iterator[str]:

@@ -48,6 +48,9 @@ _SPEC_CHECKS: dict[str, Check] = {
     ),
     "enough generated inputs satisfy `requires`": input_checks.enough_inputs_are_found,
     "the generated inputs were checked for kinds that no example shows": input_checks.doubtful_inputs,
+    "the criteria were checked for inputs that one shares with another by mistake": (
+        input_checks.criteria_keep_apart
+    ),
     "the test cases were checked for ties, and for halves that could be rounded either way": (
         input_checks.choices_left_open
     ),
@@ -57,6 +60,7 @@ _SPEC_CHECKS: dict[str, Check] = {
     ),
     "the public checks need no file that students do not get": rule_checks.public_files_stand_alone,
     "the tests were checked for decorators that have no effect": rule_checks.decorators_have_an_effect,
+    "the spec was checked for keys that have no effect": rule_checks.keys_have_an_effect,
     "each language that a spec accepts can be marked": language_checks.each_language_is_served,
     "the test cases and expected answers are the same when they are generated again": (
         input_checks.key_is_repeatable

@@ -13,6 +13,14 @@ from grader.protocol.values import array_as_list, decode
 
 _SLOW_ON_LARGE_NUMBERS = ("range", "pow", "factorial", "comb", "perm")
 _LIBRARIES = {"re": re, "math": math}
+_OPPOSITES: dict[type[ast.cmpop], ast.cmpop] = {
+    ast.Lt: ast.GtE(),
+    ast.LtE: ast.Gt(),
+    ast.Gt: ast.LtE(),
+    ast.GtE: ast.Lt(),
+    ast.Eq: ast.NotEq(),
+    ast.NotEq: ast.Eq(),
+}
 
 
 class Precondition:
@@ -40,6 +48,18 @@ class Precondition:
         nodes = [node for node in ast.walk(self.tree) if isinstance(node, (ast.Name, ast.arg))]
         bound = {node.arg if isinstance(node, ast.arg) else node.id for node in nodes if not _is_read(node)}
         return {node.id for node in nodes if isinstance(node, ast.Name)} - bound
+
+    def quoted_words(self) -> set[str]:
+        """Return the texts in the condition, among which are the methods that it speaks of."""
+        constants = (node.value for node in ast.walk(self.tree) if isinstance(node, ast.Constant))
+        return {value for value in constants if isinstance(value, str)}
+
+    def opposite(self) -> str:
+        """Write the opposite condition. A comparison is turned round, so that it still guides the search."""
+        test = self.tree.body
+        if isinstance(test, ast.Compare) and len(test.ops) == 1 and type(test.ops[0]) in _OPPOSITES:
+            return ast.unparse(ast.Compare(test.left, [_OPPOSITES[type(test.ops[0])]], test.comparators))
+        return f"not ({ast.unparse(test)})"
 
     def unknown_names(self) -> list[str]:
         return sorted(self.used_names() - {*self.names, *_LIBRARIES, *vars(builtins)})

@@ -43,13 +43,15 @@ def only_if(attempt: Attempt, index: int, smallest: WrongCase) -> str:
     """Describe a kind of input that no example shows, if all other inputs are answered rightly."""
     if attempt.question.criteria[index].timed or attempt.plan.samples:  # Each case is slow.
         return ""
+    if "before" in smallest.entry.case:  # The earlier call is the cause, and the inputs below have none.
+        return ""
     if smallest.entry.large:  # These run last.
         return "the input is large"
     question = attempt.question
     attempt = attempt.aided(is_hurried=True) if smallest.kind == "time" else attempt
     entries = [entry for entry in attempt.cases.key()[index] if "before" not in entry.case]
     for trait, _ in unlike_the_examples(question, [smallest.entry]):
-        ordinary = [entry for entry in entries if trait not in traits_of(question.parameters, entry)]
+        ordinary = [entry for entry in entries if trait not in traits_of(question, entry)]
         with contextlib.closing(attempt.cases.wrongs(index, ordinary)) as wrongs:
             if ordinary and not any(wrongs):
                 return trait.text

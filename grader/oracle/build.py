@@ -39,6 +39,7 @@ _CASES_PER_SECOND_CALL = 20
 _SPARE_FOR_TIES = 4
 _REFUSALS = ("exception", "time", "memory", "unsendable")
 _REMEDY = "add varied examples that satisfy it, or name a generator that makes such inputs"
+_GENERATOR_REMEDY = "have the generator give a value that satisfies it to each name that it uses"
 
 _Answered = list[tuple[Trial, Entry]]
 
@@ -345,9 +346,10 @@ class KeyBuilder:
 
     def _note_scarcity(self, criterion: CaseCriterion, found: int, tries: int, valid: int) -> None:
         """Few inputs are no fault if few exist, and then most tries satisfy `requires`."""
+        remedy = _GENERATOR_REMEDY if criterion.generator else _REMEDY
         if criterion.requires and found < min(criterion.cases, _ENOUGH_CASES) and valid < tries / 10:
             self._scarce[criterion.name] = (
-                f"only {plural(found, 'input')} of {tries:,} tried can satisfy requires; {_REMEDY}"
+                f"only {plural(found, 'input')} of {tries:,} tried can satisfy requires; {remedy}"
             )
 
     def _require_unseen_inputs(self, criterion: CaseCriterion, generated: list[Entry]) -> None:
@@ -360,6 +362,12 @@ class KeyBuilder:
             raise GraderError(f"{name} has too few test cases: {self._scarce[criterion.name]}")
         if self._tied:
             raise GraderError(f"every input of {name} is a tie; add an example that shows how it is settled")
+        if generated and criterion.requires and not self._last_refusal:
+            raise GraderError(
+                f"{name} has too few test cases: each of its inputs is an example, so a table of the "
+                "examples would earn its marks; remove the examples of those inputs, "
+                "and give their answers in the text"
+            )
         refusal = self._last_refusal
         cause = f": the reference fails with {describe_fault(refusal)}" if refusal else ""
         raise GraderError(f"{name} has too few test cases{cause}; it needs a generator of varied inputs")

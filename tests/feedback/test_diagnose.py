@@ -4,6 +4,9 @@ import subprocess
 import sys
 import textwrap
 
+from grader.grading.request import MarkRequest, mark_path
+from support import edited, write
+
 SIGN = 'signature: "f(n: int) -> str"', "def f(n): return 'minus' if n < 0 else 'plus' if n else 'zero'"
 PROGRAM = "program: true\ngenerator: cases.typed"
 TYPED = "from grader import Case\ndef typed(rng): return Case(input=[str(rng.randrange(50))])"
@@ -71,3 +74,20 @@ def test_a_snippet_goes_on_past_an_expected_exception(course):
     snippet = criterion(course.problem(keys, right).mark(wrong))["failure"]["snippet"]
     done = subprocess.run([sys.executable, "-c", f"{wrong}\n{snippet}"], capture_output=True, text=True)
     assert done.returncode == 0 and done.stdout.endswith("41\n")
+
+
+def only_if(course, source):
+    with course.marker() as marker:
+        report = mark_path(marker, write(course.work, {"stats.py": source}), MarkRequest())
+    (failure,) = report.sections[0].problems[0].failures()
+    return failure.only_if
+
+
+def test_a_failure_is_tied_to_a_kind_of_input_only_if_that_is_its_cause(course):
+    keys = 'signature: "f(start: int)"\nmethods: ["add(n: int) -> int"]\n'
+    keys += "examples: [{args: [5], calls: [[add, 1]]}]"
+    right = "class f:\n    def __init__(self, start): self.total = start\n"
+    right += "    def add(self, n):\n        self.total += n\n        return self.total\n"
+    course.problem(keys, right)
+    assert only_if(course, edited(right, "+= n", "+= abs(n)")) == "`n` of `add` is negative"
+    assert only_if(course, right.replace("self.total", "f.total")) == ""

@@ -11,6 +11,7 @@ from grader.course.helpers import blamed_on
 from grader.course.keys import without_blanks
 from grader.course.kinds import CaseCriterion
 from grader.course.precondition import Precondition
+from grader.course.typed_input import typed_lines
 from grader.errors import GraderError
 from grader.languages.python.worker import arrays
 from grader.languages.registry import language_named
@@ -22,7 +23,7 @@ from grader.oracle.key import size_of
 from grader.oracle.reference import reference_work
 from grader.protocol.notation import literal
 from grader.protocol.requests import CaseData
-from grader.protocol.values import Case, Opaque, Record, encode
+from grader.protocol.values import Case, Opaque, Record, decode, encode
 
 _REMEMBERED_EDITS = 3000
 
@@ -85,7 +86,7 @@ class Inputs:
                     raise TypeError(
                         f"it must return Case(...) or a tuple of arguments, not {literal(made, 60)}"
                     )
-                case = case_data(made if isinstance(made, Case) else Case(*made))
+                case = self._typed(case_data(made if isinstance(made, Case) else Case(*made)))
         except Overrun:
             raise GraderError(
                 f"the generator {criterion.generator} asked rng for more than {MAX_DRAWS:,} random values "
@@ -99,6 +100,13 @@ class Inputs:
         if not self._preconditions[criterion.requires].holds(case):
             return None
         return Candidate(draws, case, size_of(case))
+
+    def _typed(self, case: CaseData) -> CaseData:
+        """Add the lines that are typed for a whole program's arguments, as is done for an example."""
+        problem = self._question.problem
+        if problem.program and problem.inputs and "args" in case and "input" not in case:
+            case["input"] = typed_lines(problem, list(map(decode, case["args"])))
+        return case
 
 
 def case_data(case: Case) -> CaseData:

@@ -7,22 +7,24 @@ from typing import Any, NamedTuple
 from grader.oracle.key import Entry
 from grader.oracle.question import Question
 from grader.protocol.values import decode
+from grader.reports.drawing import raised_by
 
 
 class Trait(NamedTuple):
     text: str  # An example is "`items` is empty".
     requires: str  # This condition would exclude it.
-    names: tuple[str, ...]  # It is about these parameters.
+    names: tuple[str, ...]  # It is about these parameters, or about this method.
     is_doubtful: bool  # It deserves a warning if no example has it.
 
 
-def traits_of(parameters: list[str], entry: Entry) -> list[Trait]:
-    args = list(zip(parameters, map(decode, entry.case.get("args", ())), strict=False))
+def traits_of(question: Question, entry: Entry) -> list[Trait]:
+    args = list(zip(question.parameters, map(decode, entry.case.get("args", ())), strict=False))
     traits = [
         Trait(f"`{name}` {text}", requires.replace("$", name), (name,), is_doubtful)
         for name, value in args
         for text, requires, is_doubtful in _of_value(value)
     ]
+    traits += dict.fromkeys(_of_calls(question, entry))
     for (first, one), (second, other) in combinations(args, 2):
         if isinstance(one, (list, tuple, str)) and type(one) is type(other) and len(one) != len(other):
             traits.append(
@@ -39,13 +41,30 @@ def traits_of(parameters: list[str], entry: Entry) -> list[Trait]:
 def unlike_the_examples(question: Question, entries: Iterable[Entry]) -> list[tuple[Trait, Entry]]:
     """Return each trait that no example has, with the first entry that has it."""
     examples = (Entry(example.case(), []) for example in question.problem.all_examples())
-    known = {trait for example in examples for trait in traits_of(question.parameters, example)}
+    known = {trait for example in examples for trait in traits_of(question, example)}
     found: dict[Trait, Entry] = {}
     for entry in entries:
-        for trait in traits_of(question.parameters, entry):
+        for trait in traits_of(question, entry):
             if trait not in known:
                 found.setdefault(trait, entry)
     return list(found.items())
+
+
+def _of_calls(question: Question, entry: Entry) -> Iterator[Trait]:
+    """Pass over a call that raises one of the spec's exceptions, since the handout speaks of that."""
+    if not (calls := entry.case.get("calls")):
+        return
+    methods = {method.name: method for method in question.problem.members()}
+    results = decode(entry.answers[0].get("returns")) if entry.answers else None
+    refused = {at for at, result in enumerate(results) if raised_by(result)} if type(results) is list else ()
+    for name, *args in (call for at, call in enumerate(calls) if at not in refused):
+        for at, (parameter, data) in enumerate(zip(methods[name].parameters, args, strict=False), 1):
+            chosen = f"call[0] == '{name}'" + (
+                f" and len(call) > {at}" if at > methods[name].required else ""
+            )
+            for text, requires, is_doubtful in _of_value(decode(data)):
+                condition = f"all({requires.replace('$', f'call[{at}]')} for call in calls if {chosen})"
+                yield Trait(f"`{parameter.name}` of `{name}` {text}", condition, (name,), is_doubtful)
 
 
 def _of_value(value: Any) -> Iterator[tuple[str, str, bool]]:
