@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.cohort.lms.registry import roster_of
+from grader.cohort.people.roster import TEAM_HEADINGS
 from grader.cohort.sheets import Row, Sheet, as_text, csv_text
 from grader.desk.classroom import handle_of
 from grader.errors import InputError
@@ -64,7 +65,7 @@ def enrolment(sheet: Sheet, earlier: dict[str, Account]) -> Enrolment:
         if role != "student":
             staff_lines.add(row.line)
     sizes = Counter(account.team for account in accounts.values() if account.team)
-    if max(sizes.values(), default=0) > _LARGEST_TEAM and not (sheet.has("team") or sheet.has("team name")):
+    if max(sizes.values(), default=0) > _LARGEST_TEAM and sheet.column(TEAM_HEADINGS) is None:
         accounts = {key: replace(account, team="") for key, account in accounts.items()}
         notes.append(
             f"A group has more than {_LARGEST_TEAM} students, so the groups are taken for tutorial groups, "

@@ -2,6 +2,8 @@
 
 import pytest
 
+from grader.cohort.sheets import parse_sheet
+from grader.server.accounts import enrolment
 from server_support import ROSTER, Server, make_course
 from support import MEDIAN, MEDIAN_SPEC, edited, eventually, needs, scores
 
@@ -72,3 +74,9 @@ def test_a_draft_in_moodle_does_not_hold_back_work_that_the_server_received(tmp_
     with Server(make_course(tmp_path, spec=MEDIAN_SPEC, roster=roster)) as server:
         server.visitor("11").marked(MEDIAN)
     assert scores(server.out / "lab") == {"11": "4"}
+
+
+def test_teams_are_read_from_the_team_column_of_a_roster_that_also_has_groups():
+    rows = "".join(f"s{number},Tuesday,pair {number // 2}\n" for number in range(8))
+    accounts = enrolment(parse_sheet("roster", f"id,group,team\n{rows}".encode(), ["id"]), {}).accounts
+    assert [accounts[f"s{number}"].team for number in (0, 1, 2)] == ["pair 0", "pair 0", "pair 1"]

@@ -37,11 +37,12 @@ _FULL_NAME = (
     "nombre completo",
     "student",
 )
+TEAM_HEADINGS = ("team", "team name")
+# A sheet that has both teams and groups means tutorial groups by the second, so teams come first.
 GROUP_HEADINGS = (
+    *TEAM_HEADINGS,
     "group",
     "group name",
-    "team",
-    "team name",
     "gruppe",
     "groupe",
     "grupo",
