@@ -19,6 +19,7 @@ from grader.course.selection import Selection
 from grader.desk.handed_in import MAX_RATIO, is_zip_bomb
 from grader.display import listed, one_line
 from grader.grading.finding import find_work
+from grader.reports.notes import FileNote
 from grader.server.limits import MOST_FILES, TOO_MANY_FILES, Refusal
 from grader.submission.archive import Unreadable, opened_zip
 from grader.submission.bundle import Bundle
@@ -74,7 +75,7 @@ def findings(course: Course, selection: Selection, bundle: Bundle) -> Findings:
         if not (found or is_by_hand):
             lacks.append(str(max(absences, key=lambda absence: absence.was_attempted)))
         for spec_id in found or group[:1]:
-            lacks += _missing_classes(course, spec_id, works[spec_id])
+            lacks += _doubts_about(course, spec_id, works[spec_id])
             others = [other for other in course.spec_ids if other != spec_id]
             for name, patterns in course.spec(spec_id).hand_in.items():
                 if not find_extra(bundle, patterns, spec_id, others):
@@ -84,10 +85,13 @@ def findings(course: Course, selection: Selection, bundle: Bundle) -> Findings:
     return Findings(has_work, lacks)
 
 
-def _missing_classes(course: Course, spec_id: str, work: Work | NotFound) -> list[str]:
-    if isinstance(work, NotFound) or not junit_files_of(spec := course.spec(spec_id)):
+def _doubts_about(course: Course, spec_id: str, work: Work | NotFound) -> list[str]:
+    if isinstance(work, NotFound):
         return []
-    names = absent_classes(course, spec, work.sources.values())
+    if work.in_place_of:
+        return [FileNote.UNLIKELY_FILE(wanted=work.in_place_of, file=work.file).words()]
+    spec = course.spec(spec_id)
+    names = absent_classes(course, spec, work.sources.values()) if junit_files_of(spec) else []
     return [f"The class {name} ({name}.java) is missing, and the tests need it." for name in names]
 
 

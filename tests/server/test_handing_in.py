@@ -157,6 +157,14 @@ def test_the_files_show_which_assignment_is_meant(tmp_path):
         assert "--assignment" in replies[2]["error"]
 
 
+def test_a_file_that_looks_like_other_work_counts_only_once_it_is_confirmed(tmp_path):
+    with Server(make_course(tmp_path)) as server:
+        ann = server.visitor("ann")
+        asked = ann.hand_in({"rain.py": "print('Days:', input())"})
+        assert asked.status == 409 and "rain.py looks like other work" in asked.text
+        assert ann.hand_in({"rain.py": MEDIAN}).json["attempt"] == 1
+
+
 def test_bad_uploads_are_refused_and_cost_nothing(tmp_path):
     def zipped(files):
         return write_zip(io.BytesIO(), files).getvalue()
