@@ -21,17 +21,17 @@ def why_not_code(bundle: Bundle, path: str) -> str:
         return f"{path} {reason}."
     ending = posixpath.splitext(path)[1].lower()
     if ending in (".class", ".jar"):
-        return f"{path} is a compiled file: hand in the .java source."
+        return f"{path} is a compiled file: submit the .java source."
     if ending in (".rar", ".7z", ".tar", ".gz"):
-        return f"{path} is a {ending} archive, which cannot be opened: hand in a .zip or the file itself."
-    return f"{path} is {f'a {ending} file, ' if ending else ''}not a Python file: hand in the .py source."
+        return f"{path} is a {ending} archive, which cannot be opened: submit a .zip or the file itself."
+    return f"{path} is {f'a {ending} file, ' if ending else ''}not a Python file: submit the .py source."
 
 
 def describe_contents(bundle: Bundle, is_python: Callable[[str], bool], expects_python: bool = True) -> str:
     """List what was handed in, and say what is wrong with any file that cannot be marked."""
     everything = sorted(bundle.handed_in(), key=lambda path: not is_python(path))
     if not everything:
-        return "No files were handed in."
+        return "No files were submitted."
     has_code = not expects_python or any(is_python(path) for path in everything)
     odd = [
         path

@@ -60,4 +60,4 @@ class FileNote(Topic):
     LESSER_LANGUAGE = "{file} was marked too, and got {score}. The better mark counts."
     OTHER_LANGUAGE = "{file} was not marked, as {marked} has full marks."
     NOT_TAKEN = "{file} is {language}, and this exercise accepts only {taken}. A person must look at it."
-    HAND_IN_ONE = "Hand in one of {files}."
+    HAND_IN_ONE = "Submit one of {files}."

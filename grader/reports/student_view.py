@@ -21,7 +21,7 @@ from grader.results import (
 # Stored reports hold their notes as words, so those that give a hidden mark away are known by their words.
 _OTHER_LANGUAGE = re.compile(r"(.*) was (?:marked too, and got .* counts|not marked, as .* has full marks)\.")
 _HELD_OUT = "The input of this test case is private, so it is not shown. Try more inputs of your own."
-_MARKS_OFF = re.compile(r"(?<= late): (up to )?[\d.]+ marks off")
+_MARKS_OFF = re.compile(r"(?<= late): (up to )?[\d.]+ marks? off")
 _BY_HAND = re.compile(r"Your instructor (?:gave|says)[^:]*(?:: (.*))?", re.DOTALL)
 
 
@@ -84,7 +84,7 @@ def _without_hidden_tests(report: Report, reveal: Reveal) -> Report:
         if any(problem.is_withheld for problem in problems):
             sections[-1].score, sections[-1].pending = None, 0
             sections[-1].notes = [
-                _OTHER_LANGUAGE.sub(r"\1 was handed in too. The better mark counts.", note)
+                _OTHER_LANGUAGE.sub(r"\1 was submitted too. The better mark counts.", note)
                 for note in section.notes
             ]
     unseen = {name for name, view in views.items() if not view.criteria}

@@ -75,7 +75,7 @@ class Reader:
             path = prefix + path
             if not entry.open:
                 self.bundle.unread[path] = (
-                    "is a link or a special file, and leads to nothing that was handed in"
+                    "is a link or a special file, and leads to nothing in the submission"
                 )
             elif self._code_limit(path) and not is_hidden_file(posixpath.basename(path)):
                 self._add_code(path, entry)

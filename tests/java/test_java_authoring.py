@@ -179,4 +179,4 @@ def test_pytest_in_a_kit_tests_the_language_that_was_written(course, tmp_path):
 def test_class_files_alone_are_met_with_advice_on_java(course):
     course.problem('signature: "f(n: int) -> int"', "def f(n):\n    return n + 1", BOTH)
     result = mark(write(course.work, {"Stats.class": b"\xca\xfe"}), "--course", course.root)
-    assert "hand in the .java source" in result.err
+    assert "submit the .java source" in result.err

@@ -65,6 +65,13 @@ def test_the_view_is_the_same_whether_a_hidden_test_passes_or_fails(form, level)
     assert "secret" not in reports.render(failing, form) and "hidden / " in reports.render(failing, form)
 
 
+@pytest.mark.parametrize("taken", ["0 marks", "1 mark", "up to 1 mark", "2.5 marks"])
+def test_a_late_note_does_not_say_how_much_there_was_to_lose(taken):
+    late = with_hidden_test(True)
+    late.notes.append(f"Submitted at noon, 1 day late: {taken} off, at 25% a day.")
+    assert restricted(late, "full").notes[0] == "Submitted at noon, 1 day late, at 25% a day."
+
+
 def test_gradescope_shows_the_same_whether_a_hidden_test_passes_or_fails():
     passing, failing = (json.loads(reports.render(with_hidden_test(p), "gradescope")) for p in (True, False))
     assert (passing.pop("score"), failing.pop("score")) == (6, 4)

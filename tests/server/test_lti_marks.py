@@ -97,7 +97,7 @@ def test_published_marks_reach_canvas_through_throttling_refusals_and_a_restart(
                 assert eventually(lambda words=words: words in owner.get("/staff/lms/marks/lab").text)
             expect_line(owner, "ann", "Waiting 9 / 10")
             expect_line(owner, "cy", "Nothing to send The published total is pending.")
-            expect_line(owner, "di", "Nothing to send Nothing was handed in.")
+            expect_line(owner, "di", "Nothing to send Nothing was submitted.")
             expect_line(owner, "bo", "Still unpublished")
         lms.answers, refusals = {}, lms.count("/columns/1/scores u-bo")
         with Server(tmp_path, *OPTIONS) as server:

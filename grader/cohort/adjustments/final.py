@@ -12,6 +12,7 @@ from grader.cohort.adjustments.sheet import EVERYONE, AdjustmentSheet
 from grader.cohort.journal import Entries, Journal
 from grader.cohort.people.person import Person
 from grader.cohort.store import Rubric, RubricProblem, Settings
+from grader.course.wording import marks_text
 from grader.display import plural
 from grader.reports.notes import Note
 from grader.results import (
@@ -232,8 +233,8 @@ def _late_penalty(
         report.notes.append(f"Submitted at {rule.shown(time)}, after the cut-off{cost}.")
         return Override(report.max, "after the cut-off")
     penalty = rule.penalty(max(days - own.free_days, 0), report.max)
-    taken = f"up to {penalty}" if earned is None else min(penalty, earned)
-    cost = f": {taken} marks off, at {rule.percent_per_day:g}% a day" if penalty and not own.total else ""
+    taken = f"up to {marks_text(penalty)}" if earned is None else marks_text(min(penalty, earned))
+    cost = f": {taken} off, at {rule.percent_per_day:g}% a day" if penalty and not own.total else ""
     report.notes.append(f"Submitted at {rule.shown(time)}, {plural(days, 'day')} late{cost}.")
     return Override(penalty, f"{plural(days, 'day')} late") if penalty else None
 

@@ -13,8 +13,16 @@ from grader.course.model import Problem
 from grader.results import ProblemResult, Report, Reveal, is_shown
 
 _ON_THE_SERVER = (
-    'until "Hidden tests to show" on the page of the assignment allows them, and you publish again'
+    'until you allow them under "Hidden tests to show" on the assignment\'s page, and publish again'
 )
+_WHEN_SERVED = {
+    "after_due_date": (
+        "until you publish after the assignment has closed for everyone, which needs `closes`, "
+        'or allow them under "Hidden tests to show" on its page'
+    ),
+    "after_published": _ON_THE_SERVER,
+    "hidden": _ON_THE_SERVER,
+}
 _WHEN = {
     "after_due_date": (
         "until you run grade class after the deadline and every extension, or with --reveal after_due_date"
@@ -71,8 +79,7 @@ def visibilities(course: Course, spec_ids: Iterable[str]) -> set[Visibility]:
 def advice_on_hidden_tests(intake: Intake, reveal: Reveal) -> list[str]:
     used = visibilities(intake.course, intake.selection.spec_ids)
     return [
-        f"The students' pages leave out the {visibility} tests, and each mark that includes one, "
-        f"{_ON_THE_SERVER if intake.settings.is_served else when}."
-        for visibility, when in _WHEN.items()
+        f"The students' pages leave out the {visibility} tests, and each mark that includes one, {when}."
+        for visibility, when in (_WHEN_SERVED if intake.settings.is_served else _WHEN).items()
         if visibility in used and not is_shown(visibility, reveal)
     ]

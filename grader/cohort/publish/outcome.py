@@ -41,8 +41,11 @@ def as_text(intake: Intake, publisher: Publisher, marked: int, kept: list[str], 
         *_list("No submission", [f"{s.id} {s.name}".strip() for s in intake.students if not s.hand_in]),
         *_list("Needs a look", publisher.concerns + concerns),
         "",
-        f"Open {out / 'index.html'}. Beside it: {', '.join(publisher.written[1:])} and students/.",
     ]
+    if not intake.settings.is_served:  # A server's instructor downloads the files, and never sees its disk.
+        lines.append(
+            f"Open {out / 'index.html'}. Beside it: {', '.join(publisher.written[1:])} and students/."
+        )
     if any(KEPT in concern for line in summary.lines for concern in line.concerns):
         lines.append(
             "Where marking again gave a lower mark, the published mark was kept. "

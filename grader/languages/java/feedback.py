@@ -182,21 +182,23 @@ def _statements(handout: Handout, declared: Declaration, replay: Replay) -> list
     if plan.methods:
         names = [name for name, *_ in case.get("calls", ())]
         calls = zip(names, replay.method_calls, replay.expected_errors, strict=True)
-        shown = [f"var it = {call};"] + [
-            _caught(f"{code};" if plan.methods[name] == "procedure" else _printed(code), error)
-            for name, code, error in calls
-        ]
-        return lines + shown
+        lines.append(f"var it = {call};")
+        for name, code, error in calls:
+            printed = _printed(code, handout.find(f"{plan.name}.{name}"))
+            lines.append(_caught(f"{code};" if plan.methods[name] == "procedure" else printed, error))
+        return lines
     if kept:
         return [*lines, f"{call};", _printed(kept)]
     if not plan.observes("result"):
         return [*lines, f"{call};"]
-    shown = [_printed(call) if declared.type.endswith("[]") else f"System.out.println({call});"]
+    shown = [_printed(call, declared)]
     return lines + shown + shown if replay.twice else lines + shown
 
 
-def _printed(code: str) -> str:
-    """Write a statement that prints any value. An array alone would print as its address."""
+def _printed(code: str, declared: Declaration | None = None) -> str:
+    """Write a statement that prints a value. One that may be an array would print alone as its address."""
+    if declared and not declared.type.endswith("[]"):
+        return f"System.out.println({code});"
     return f"System.out.println(Arrays.deepToString(new Object[] {{{code}}}));"
 
 

@@ -181,7 +181,7 @@ def _best(bundle: Bundle, module: str, ranked: dict[str, int]) -> str:
     )
     if len({_content(bundle, path) for path in rivals}) > 1:
         message = f"There are several different files that could be {module}.py: {listed_briefly(rivals)}."
-        advice = f"None was marked; a person must choose, unless you hand in one named {module}.py."
+        advice = f"None was marked; a person must choose, unless you submit one named {module}.py."
         raise NotFound(f"{message} {advice}", was_attempted=True)
     return rivals[0]
 

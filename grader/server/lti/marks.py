@@ -46,7 +46,7 @@ def _mark_of(view: StudentView, store: Store, person: Person, after_attempts: bo
         if not report or report.score is None or state.score is None:
             return "The total is pending."
     elif not release:
-        return "It is not published yet." if person.has_work else "Nothing was handed in."
+        return "It is not published yet." if person.has_work else "Nothing was submitted."
     elif (report := release.report).score is None:
         return "The published total is pending."
     elif view.release and view.release.report.score is None:
