@@ -77,7 +77,7 @@ def ratio(what: str, ours: float, baseline: float, target: float, is_least: bool
 
 
 def idle(server: Server, students: list[str], seed: int) -> tuple[list[Timing], float]:
-    """Return the timings of hand-ins that come one at a time, and the time of `grade PATH` between them."""
+    """Return the timings of submissions that come one at a time, and the time of `grade PATH` between them."""
     (folder := server.folder / "one").mkdir()
     command = [GRADE, folder, "--course", server.folder / "course", "--seed", seed]
     timings, alone = [], []
@@ -177,14 +177,14 @@ def at_size(folder: Path, scale: float) -> tuple[list[list[object]], int]:
         steps["a student at the desk, the first time"] = seconds_for(desk)
         for name, visit in (("the live class page", live), ("a student at the desk", desk)):
             timed(large, distinct("s1"))
-            steps[f"{name}, after a hand-in"] = seconds_for(visit)
+            steps[f"{name}, after a submission"] = seconds_for(visit)
         own = {server: partial(page, server, "s7", "/assignments/lab") for server in (large, small)}
         pages = times_of(41, {str(server.port): visit for server, visit in own.items()})
         steps["Publish"] = seconds_for(partial(page, large, INSTRUCTOR, *PUBLISH))
         intake, peak = intake_rate(large, students["large"][: round(400 * scale)]), large.peak_megabytes()
         steps["stop"] = seconds_for(large.stop)
     table((f"{sizes['large']:,} students with {ATTEMPTS} attempts each", "s"), list(steps.items()))
-    table(("hand-ins a second, while marking goes on", "ms of the web process's CPU for each"), [intake])
+    table(("submissions a second, while marking goes on", "ms of the web process's CPU for each"), [intake])
     what = f"a student's page among {sizes['large']:,}, s, against {SMALL}"
     among_many, among_few = map(median, pages.values())
     return [ratio(what, among_many, among_few, 2)], peak
