@@ -77,7 +77,7 @@ def ratio(what: str, ours: float, baseline: float, target: float, is_least: bool
 
 
 def idle(server: Server, students: list[str], seed: int) -> tuple[list[Timing], float]:
-    """Return the timings of submissions that come one at a time, and the time of `grade PATH` between them."""
+    """Return the timings of lone submissions, and the time of `grade PATH` between them."""
     (folder := server.folder / "one").mkdir()
     command = [GRADE, folder, "--course", server.folder / "course", "--seed", seed]
     timings, alone = [], []
