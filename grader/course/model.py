@@ -60,6 +60,10 @@ class Problem(ProblemKeys, frozen=True, dict=True):
     def has_student_tests(self) -> bool:
         return isinstance(self.resolved_criteria[0], StudentTestCriterion)
 
+    def types_its_inputs(self) -> bool:
+        """Say whether this is a whole program, for which a case's arguments are typed as lines."""
+        return isinstance(self.subject, WholeProgram) and self.subject.inputs is not None
+
     def all_checks(self) -> list[str]:
         criteria = (
             criterion for criterion in self.resolved_criteria if isinstance(criterion, CheckCriterion)

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from grader.course.document import Document
 from grader.course.keys import Example, Keys, Match, Value, Where
-from grader.course.kinds import WholeProgram
 from grader.course.model import Problem, Spec
 from grader.course.rules import check_example, check_spec
 from grader.course.signature import parse_signature
@@ -52,7 +51,7 @@ def read_example(path: Path, spec: Spec, problem: Problem) -> Example:
     _declare_records(document, spec.records)
     example: Example = _convert(document, document.value, Example, ())
     check_example(document, spec, problem, example, ())
-    return _typed(problem, example) if _types_its_inputs(problem) else example
+    return _typed(problem, example) if problem.types_its_inputs() else example
 
 
 def _declare_records(document: Document, records: list[str]) -> None:
@@ -64,13 +63,9 @@ def _declare_records(document: Document, records: list[str]) -> None:
             document.fail(("records", index), 'write a record like "Node(value, next=None)"')
 
 
-def _types_its_inputs(problem: Problem) -> bool:
-    return isinstance(problem.subject, WholeProgram) and problem.subject.inputs is not None
-
-
 def _with_typed_lines(problem: Problem) -> Problem:
     """Turn the arguments of a whole program's examples into the lines that are typed for it."""
-    if not _types_its_inputs(problem):
+    if not problem.types_its_inputs():
         return problem
     criteria = [
         replace(criterion, examples=[_typed(problem, example) for example in criterion.examples])

@@ -132,7 +132,7 @@ def _check_typed(document: Document, spec: Spec, problem: Problem, where: Where)
     if not problem.typed:
         return
     place = (*where, "typed")
-    if not (problem.program and problem.inputs):
+    if not problem.types_its_inputs():
         document.fail(place, "this says how a whole program's inputs are typed; add program: true and inputs")
     try:
         expression = Precondition(as_list(problem.typed), spec, problem)
@@ -370,7 +370,7 @@ def _check_requires(
         for name in condition.unknown_names():
             document.fail(place, f'"{name}" is not a parameter; {suggest(name, condition.names)}')
         for index, example in enumerate(keys.examples):
-            if problem.program and problem.inputs and example.input and not example.args:
+            if problem.types_its_inputs() and example.input and not example.args:
                 continue  # It gives the lines themselves, so the inputs have no values to test.
             if (objection := condition.objection(example.case())) is not None:
                 raised = f", which raises {objection}" if objection else ""

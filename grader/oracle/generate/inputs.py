@@ -104,7 +104,7 @@ class Inputs:
     def _typed(self, case: CaseData) -> CaseData:
         """Add the lines that are typed for a whole program's arguments, as is done for an example."""
         problem = self._question.problem
-        if problem.program and problem.inputs and "args" in case and "input" not in case:
+        if problem.types_its_inputs() and "args" in case and "input" not in case:
             case["input"] = typed_lines(problem, list(map(decode, case["args"])))
         return case
 
