@@ -91,3 +91,10 @@ def test_a_failure_is_tied_to_a_kind_of_input_only_if_that_is_its_cause(course):
     course.problem(keys, right)
     assert only_if(course, edited(right, "+= n", "+= abs(n)")) == "`n` of `add` is negative"
     assert only_if(course, right.replace("self.total", "f.total")) == ""
+
+
+def test_calls_that_a_generator_gives_a_plain_function_do_not_stop_the_feedback(course):
+    cases = "from grader import Case\ndef stray(rng): return Case(rng.randrange(99), calls=[['add', 1]])"
+    course.problem('signature: "f(n: int) -> int"\ngenerator: cases.stray', "def f(n): return n", cases=cases)
+    result = course.mark("def f(n): return -n")
+    assert result.score == 0 and "returned the wrong value" in result.feedback("f")

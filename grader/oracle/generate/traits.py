@@ -52,9 +52,9 @@ def unlike_the_examples(question: Question, entries: Iterable[Entry]) -> list[tu
 
 def _of_calls(question: Question, entry: Entry) -> Iterator[Trait]:
     """Pass over a call that raises one of the spec's exceptions, since the handout speaks of that."""
-    if not (calls := entry.case.get("calls")):
+    methods = {method.name: method for method in question.problem.called_methods()}
+    if not (methods and (calls := entry.case.get("calls"))):
         return
-    methods = {method.name: method for method in question.problem.members()}
     results = decode(entry.answers[0].get("returns")) if entry.answers else None
     refused = {at for at, result in enumerate(results) if raised_by(result)} if type(results) is list else ()
     for name, *args in (call for at, call in enumerate(calls) if at not in refused):
