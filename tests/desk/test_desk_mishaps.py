@@ -1,10 +1,11 @@
 """No key, click, tab or merge changes or loses a mark unseen. Each test takes many steps at one desk."""
 
+import contextlib
 import re
 import shutil
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from desk_support import enter, mark_of, mark_sample, replace_in_download
 from support import MEDIAN, browser_page, grade, in_both_browsers, rows
@@ -36,6 +37,18 @@ def stored(desk, problem, *students):
     """Return the marks that the desk has on disk."""
     pattern = rf'id="problem-stats\.{problem}".*?class="number">(\S+)'
     return [re.search(pattern, desk.request(desk.url(student)).text, re.DOTALL)[1] for student in students]
+
+
+@contextlib.contextmanager
+def held_up(page, pattern):
+    """Keep the requests for an address waiting, as a slow network would."""
+    waiting = []
+    page.route(pattern, lambda route: waiting.append(route))
+    yield
+    for route in waiting:
+        with contextlib.suppress(Error):  # The page may have given up on it.
+            route.continue_()
+    page.unroute(pattern)
 
 
 def add_item(page, mark, text, start=""):
@@ -112,6 +125,61 @@ def test_a_mark_goes_only_to_the_student_on_the_screen(desk, page):
     keys(page, "m2\n")
     expect(mark_of(page, "slides")).to_have_text("2 / 3")
     assert stored(desk, "slides", "s02", "s01") == ["1", "2"] and "s01" in page.inner_text("h1")
+
+
+def test_nothing_is_lost_while_the_next_page_is_on_its_way(desk, page):
+    status, reason = page.locator("#status"), page.get_by_label("Reason for stats.slides")
+    page.goto(desk.url("s01", problem="stats.slides"))
+
+    # What is put in a box on the screen is for the student on the screen, who then stays there.
+    with held_up(page, desk.url("s02").rstrip("?") + "*"):
+        page.click("#next")
+        reason.fill("Clear")
+    page.locator(".record [name=mark]").fill("2")
+    keys(page, "\n")
+    expect(status).to_contain_text("Saved: s01")
+    assert 'value="Clear"' in desk.request(desk.url("s01", problem="stats.slides")).text
+
+    # Keys that follow a click in a box are not taken for the next page's shortcuts.
+    add_item(page, "+1", "Tidy", "up from 0")
+    with held_up(page, desk.url("s02").rstrip("?") + "*"):
+        page.click("#next")
+        reason.click()
+        expect(status).to_contain_text("stays")
+        page.keyboard.press("End")
+        keys(page, " on 1 slide")
+    keys(page, "\n")
+    expect(status).to_contain_text("Saved: s01")
+    expect(reason).to_have_value("Clear on 1 slide")
+    assert stored(desk, "slides", "s01", "s02") == ["2", "pending"]
+
+    # A paste waits for the next page, in its place among the keys.
+    page.keyboard.press("Control+a")
+    page.keyboard.press("Control+c")
+    with held_up(page, desk.url("s02").rstrip("?") + "*"):
+        keys(page, "<nm3>")
+        page.keyboard.press("Control+v")
+        keys(page, ".\n")
+    expect(status).to_contain_text("Saved: s02")
+    expect(reason).to_have_value("Clear on 1 slide.")
+
+    # A move to another kind of page is given up too.
+    box = reason.bounding_box()
+    with held_up(page, "**/history"):
+        with page.expect_request("**/history"):
+            page.get_by_role("link", name="History").click(no_wait_after=True)
+        page.mouse.click(box["x"] + box["width"] - 5, box["y"] + 5)
+        keys(page, "..")
+    keys(page, "\n")
+    expect(status).to_contain_text("Saved: s02")
+    assert 'value="Clear on 1 slide..."' in desk.request(desk.url("s02", problem="stats.slides")).text
+
+    # No box is offered before the script that saves it has come.
+    with held_up(page, "**/desk.js"):
+        page.goto(desk.url("s03", problem="stats.slides"), wait_until="commit")
+        expect(page.locator("#total")).to_be_visible()
+        expect(reason).to_be_hidden()
+    expect(reason).to_be_visible()
 
 
 def test_what_is_not_saved_stays_in_view_until_it_is_kept_or_discarded(desk, page):

@@ -1,5 +1,5 @@
 // Handle each click, key and form.
-import {beside, follow, forgetTheList, heldKeys} from "./moving.js";
+import {beside, follow, forgetTheList, heldKeys, stay} from "./moving.js";
 import {act, answer, discard, giveToOne, giveToTicked, isAtRisk, perform, save, settled} from "./saving.js";
 
 const $ = selector => document.querySelector(selector);
@@ -21,6 +21,9 @@ function comment(line = "") {
   dialog.showModal();
   text.focus();
 }
+
+for (const type of ["focusin", "input"]) on(type, "#main :is(input, textarea)", stay);
+on("click", "#main button", stay);
 
 // A form is one action, so it is saved when it is left and not box by box. What was refused is not sent again unasked.
 const SAVES_ITSELF = "form[data-key]:not([data-on-submit])";
@@ -119,10 +122,11 @@ function actionOf({key, ctrlKey, metaKey, altKey}, target) {
 }
 
 // Do what the browser would have done with a key, had it not been held.
-function retype({key, shiftKey}, box) {
+function retype({key, shiftKey, text}, box) {
   const boxes = [...document.querySelectorAll("#rubric input:not([type=hidden])")];
   if (key === "Tab") enterBox(boxes[boxes.indexOf(box) + (shiftKey ? -1 : 1)]);
   else if (key === "Backspace") document.execCommand("delete");
+  else if (key === "Paste") document.execCommand("insertText", false, text);
   else if (key.length === 1) document.execCommand("insertText", false, key);
 }
 
@@ -135,6 +139,12 @@ document.addEventListener("keydown", event => {
   action();
 });
 
+document.addEventListener("paste", event => {
+  if (!heldKeys) return;
+  event.preventDefault();
+  heldKeys.push({key: "Paste", text: event.clipboardData.getData("text/plain")});
+});
+
 document.addEventListener("arrived", ({detail: keys}) => {
   while (keys.length && !heldKeys) {
     const event = keys.shift(), target = document.activeElement, action = actionOf(event, target);
@@ -142,3 +152,5 @@ document.addEventListener("arrived", ({detail: keys}) => {
   }
   heldKeys?.push(...keys);
 });
+
+document.body.classList.add("ready");

@@ -41,21 +41,25 @@ function showTheSpot() {
 }
 
 // Save what is being typed, and ask about whatever could not be saved.
-async function mayLeave() {
+async function mayLeave(signal) {
   if (document.activeElement.matches("input, textarea")) document.activeElement.blur();
   await settled();
+  signal?.throwIfAborted();
   return !unsaved().length || confirm("Something here is not saved. Leave it?");
 }
 
 // Return whether the page has changed in place, has stayed, or is being left.
-async function go(link) {
-  if (!await mayLeave()) return "stayed";
+async function go(link, signal) {
+  if (!await mayLeave(signal)) return "stayed";
   const address = link.dataset.unmarked ? await nextUnmarked(link) : link.href, student = shownStudent();
   const response = "soft" in link.dataset && address.includes("/students/") && await fetch(address).catch(() => null);
   const page = response && new DOMParser().parseFromString(await response.text(), "text/html");
+  signal.throwIfAborted();
   for (const form of unsaved()) discard(form);
   await settled();
+  signal.throwIfAborted();
   if (!page?.querySelector?.("#tabs")) {
+    signal.addEventListener("abort", () => window.stop());
     location.assign(address);
     return "leaving";
   }
@@ -70,14 +74,24 @@ async function go(link) {
 
 // Keys that are pressed on the way are meant for the page that is coming, and never for the one that is being left.
 export let heldKeys = null;
+let move = null;
 
 export async function follow(link) {
   if (!link?.href || heldKeys) return;
-  heldKeys = [];
-  const outcome = await go(link).catch(() => announce("The desk does not answer. Is it still running?", "failed"));
-  const keys = heldKeys;
-  if (outcome !== "leaving") heldKeys = null;
+  const keys = heldKeys = [], {signal} = move = new AbortController();
+  const outcome = await go(link, signal).catch(() => "failed");
+  if (signal.aborted || outcome === "leaving") return;
+  heldKeys = move = null;
+  if (outcome === "failed") announce("The desk does not answer. Is it still running?", "failed");
   if (outcome === "arrived") document.dispatchEvent(new CustomEvent("arrived", {detail: keys}));
+}
+
+// A marker who goes back to work on the page means the student whom they see, so a move that is under way is given up.
+export function stay() {
+  if (!move) return;
+  move.abort();
+  heldKeys = move = null;
+  announce("This page stays, since you went on working in it.", "soft");
 }
 
 export function beside(selector, step) {
