@@ -33,7 +33,7 @@ def choices_left_open(marker: Marker, spec_id: str) -> Iterator[str]:
         for criterion, entries in criteria_with_cases(marker, question):
             judge = marker.oracle.judge(question, criterion)
             if not (criterion.answers or criterion.accept):
-                turned += decided_by_a_tie(references, question, entries)
+                turned += decided_by_a_tie(references, question, criterion, entries)
                 outcomes = other_roundings(references, question, entries, exact_halves=True)
                 halves += [entry for entry, outcome in outcomes if judge.outcome(entry, outcome)]
         for found, choice, remedy in (

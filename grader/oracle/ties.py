@@ -6,7 +6,7 @@ takes the last, the same is true of turning all but the first few.
 """
 
 import contextlib
-from functools import cached_property
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -30,14 +30,18 @@ class OpenTies:
         self._solver = solver
         self._question = solver.question
         self._references = solver.references
+        self._is_shown: dict[str, bool] = {}  # This is keyed by a `match`, which may hide a tie.
 
     def among(self, criterion: CaseCriterion, entries: list[Entry]) -> list[Entry]:
         """Return the entries that turn on an open tie."""
         if criterion.generator or criterion.answers or criterion.accept or not entries:
             return []
-        if not self._references.guarded(self._question.spec_id, Guards(turns_ties=True)) or self._is_shown:
+        if not self._references.guarded(self._question.spec_id, Guards(turns_ties=True)):
             return []
-        return decided_by_a_tie(self._references, self._question, entries)
+        decided = partial(decided_by_a_tie, self._references, self._question, criterion)
+        if (match := repr(criterion.match)) not in self._is_shown:
+            self._is_shown[match] = bool(decided(self._solver.examples))
+        return [] if self._is_shown[match] else decided(entries)
 
     def removed_from(self, key: ProblemKey) -> ProblemKey:
         """Return a key without them. One that an earlier release built may hold some."""
@@ -49,17 +53,15 @@ class OpenTies:
                 kept[index] = [entry for entry in key[index] if id(entry) not in tied]
         return kept
 
-    @cached_property
-    def _is_shown(self) -> bool:
-        return bool(decided_by_a_tie(self._references, self._question, self._solver.examples))
 
-
-def decided_by_a_tie(references: References, question: Question, entries: list[Entry]) -> list[Entry]:
+def decided_by_a_tie(
+    references: References, question: Question, criterion: CaseCriterion, entries: list[Entry]
+) -> list[Entry]:
     """Return the entries on which the reference would be marked wrong, had it settled a tie otherwise."""
     runner = references.guarded(question.spec_id, Guards(turns_ties=True))
     if not (runner and entries) or question.plan.samples:
         return []
-    judge = Judge(question)
+    judge = Judge(question, channels=question.channels_with(criterion.match))
     plan = replace(question.plan, seconds=question.plan.seconds * SLOWING_BY_GUARDS, twice=False)
     decided: set[int] = set()
 

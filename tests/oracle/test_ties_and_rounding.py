@@ -137,6 +137,20 @@ def test_a_tie_counts_if_an_example_or_a_generator_shows_it(course, keys):
     assert course.problem(f"{LONGEST}\n{keys}", FIRST_LONGEST, cases=cases).mark(LAST_LONGEST).score == 0
 
 
+@pytest.mark.parametrize(("example", "score"), [("[[ab, c]]", 4), ("[[ab, cd]]", 1)])
+def test_a_tie_is_sought_by_the_match_of_each_criterion(course, example, score):
+    keys = f"""{LONGEST.replace(" -> str", "")}
+observe: [prints]
+match: {{only: numbers}}
+criteria:
+  - {{name: length, marks: 1}}
+  - {{name: word, marks: 3, match: {{}}, examples: [{{args: {example}, prints: ab 2}}]}}
+"""
+    course.problem(keys, FIRST_LONGEST.replace("return best", "print(best, len(best))"))
+    last = "def f(words):\n    best = sorted(words, key=len)[-1]\n    print(best, len(best))"
+    assert course.mark(last).score == score
+
+
 def test_a_class_whose_stored_cases_hold_ties_is_not_marked_on_them(course, tmp_path):
     course.problem(LONGEST, FIRST_LONGEST)
     source, out = write(tmp_path / "in", {"Bo/stats.py": LAST_LONGEST}), tmp_path / "out"
