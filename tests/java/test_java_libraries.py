@@ -106,6 +106,32 @@ def test_a_library_sees_each_case_and_a_copy_of_it_costs_nothing(root, tmp_path)
 
 @pytest.mark.java
 @pytest.mark.slow
+def test_a_missing_helper_costs_once_if_its_type_is_a_jars_with_a_name_from_the_jdk(tmp_path):
+    queue = "package shop; public class Queue<T> extends java.util.ArrayList<T> {}"
+    helper = "static Queue<Integer> twice(int n) { var q = new Queue<Integer>(); q.add(2 * n); return q; }"
+    caller = "static int next(int n) { Queue<Integer> all = twice(n); return all.get(0) + 1; }"
+    spec = """format: 1
+languages: [java]
+problems:
+  twice: {marks: 1, signature: "twice(n: int) -> list[int]", cases: 4}
+  next: {marks: 1, signature: "next(n: int) -> int", uses: [twice], cases: 4}
+java:
+  libraries: [lib]
+  declare: {twice: Queue<Integer> twice(int n)}
+"""
+    write(tmp_path, {"Queue.java": queue})
+    subprocess.run([find_jdk().tool("javac"), "-d", ".", "Queue.java"], cwd=tmp_path, check=True)
+    reference = f"import shop.Queue; public class Sum {{ {helper} {caller} }}"
+    root = write(tmp_path / "course", {"specs/sum.yaml": spec, "reference/Sum.java": reference})
+    (root / "specs/lib").mkdir()
+    write_zip(root / "specs/lib/shop.jar", {"shop/Queue.class": (tmp_path / "shop/Queue.class").read_bytes()})
+    for imported in ("shop.Queue", "shop.*"):
+        work = write(tmp_path / "work", {"Sum.java": f"import {imported}; public class Sum {{ {caller} }}"})
+        assert mark(work, "--course", root).lost == ["twice"]
+
+
+@pytest.mark.java
+@pytest.mark.slow
 def test_a_kit_carries_the_jars_and_another_user_can_read_them(root, tmp_path):
     assert grade("export", "student", "--out", tmp_path / "kit", "--course", root).code == 0
     assert sorted(os.listdir(tmp_path / "kit/specs/lib")) == ["keys.jar", "screen.jar"]

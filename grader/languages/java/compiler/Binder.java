@@ -8,9 +8,12 @@ import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import marksheet_java.common.Declaration;
 import marksheet_java.common.Handout;
+import marksheet_java.common.Libraries;
 import marksheet_java.common.Names;
 
 /** Match the handout's names to the student's declarations, whatever their file, package or nesting. */
@@ -57,9 +60,26 @@ final class Binder {
      * do the same, but would also mend a file that lacks it.
      */
     String qualified(String code, Owner home) {
+        return withClassNames(code, name -> classNamed(name, home));
+    }
+
+    /** Does the same for a stub, which must fit its callers: they may take a name such as Queue from a course's jar. */
+    String qualifiedStub(String code, Owner home) {
+        return withClassNames(code, name -> isFromJar(name, home.unit) ? name : classNamed(name, home));
+    }
+
+    private static boolean isFromJar(String name, Unit unit) {
+        Stream<String> imported = unit.tree.getImports().stream()
+                .map(line -> line.getQualifiedIdentifier().toString().replace("*", name))
+                .filter(path -> path.endsWith("." + name));
+        return Stream.concat(Stream.of(name), imported)
+                .anyMatch(path -> Libraries.read(path.replace('.', '/') + ".class") != null);
+    }
+
+    private static String withClassNames(String code, UnaryOperator<String> spelling) {
         Edits edits = new Edits(code);
         CLASS_NAME.matcher(Edits.masked(code)).results()
-                .forEach(word -> edits.replace(word.start(), word.end(), classNamed(word.group(), home)));
+                .forEach(word -> edits.replace(word.start(), word.end(), spelling.apply(word.group())));
         return edits.applied();
     }
 

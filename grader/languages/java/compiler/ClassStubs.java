@@ -85,10 +85,10 @@ final class ClassStubs {
         if (!interfaces.isEmpty()) {
             int nameAt = unit.start(owner.tree) + unit.code(owner.tree.getModifiers()).length();
             String lead = owner.tree.getImplementsClause().isEmpty() ? " implements " : ", ";
-            String names = binder.qualified(String.join(", ", interfaces), owner);
+            String names = binder.qualifiedStub(String.join(", ", interfaces), owner);
             edits.insert(unit.masked().indexOf('{', nameAt), lead + names);
         }
-        methods.forEach(method -> edits.insert(unit.end(owner.tree) - 1, binder.qualified(stub(method), owner)));
+        methods.forEach(method -> edits.insert(unit.end(owner.tree) - 1, binder.qualifiedStub(stub(method), owner)));
         Map<String, String> trial = new LinkedHashMap<>(repairs.sources);
         trial.put(unit.file, edits.applied());
         Javac completed = new Javac(trial);

@@ -91,7 +91,7 @@ final class FieldMender {
         String best = null;
         int fewest = errors.size();
         List<String> fields = given == null ? guesses(name, uses)
-                : List.of(new Binder(handout, javac.units.values(), 0).qualified(given.type, home) + " " + name);
+                : List.of(new Binder(handout, javac.units.values(), 0).qualifiedStub(given.type, home) + " " + name);
         for (String field : fields) {
             String declaration = (isStatic ? " public static " : " public ") + field + ";";
             int left = trials++ < MOST_TRIALS

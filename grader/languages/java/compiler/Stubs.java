@@ -132,7 +132,7 @@ final class Stubs {
     }
 
     static String header(Declaration declared, String name, int count, Binder binder, Owner home) {
-        String lead = declared.is("class") ? "" : "static " + binder.qualified(declared.type, home) + " ";
-        return " public " + lead + name + binder.qualified(declared.parameterList(count), home);
+        String lead = declared.is("class") ? "" : "static " + binder.qualifiedStub(declared.type, home) + " ";
+        return " public " + lead + name + binder.qualifiedStub(declared.parameterList(count), home);
     }
 }
