@@ -313,6 +313,25 @@ def browser_page(browser, *homes, **options):
     context.close()
 
 
+@contextlib.contextmanager
+def held_up(page, pattern):
+    """Keep the requests for an address waiting, as a slow network would."""
+    from playwright.sync_api import Error
+
+    waiting, is_holding = [], True
+
+    def let_through(route):
+        with contextlib.suppress(Error):  # The page may have given up on it.
+            route.continue_()
+
+    page.route(pattern, lambda route: waiting.append(route) if is_holding else let_through(route))
+    yield
+    is_holding = False
+    for route in waiting:
+        let_through(route)
+    page.unroute(pattern)
+
+
 def verify(course):
     """Return the faults and the warnings of `grade verify`, without mutants, as two texts."""
     result = course.run("verify", "--no-mutation", "--format", "json")

@@ -67,6 +67,7 @@ def test_class_page_sorts_searches_and_groups(out, page):
     assert "2 × life.return_alive: The board wraps" in page.locator("details.group").first.inner_text()
     assert "a total of 0" in page.inner_text("#concerns")
     students.first.locator("a").click()
+    page.wait_for_url("**/students/*")
     assert SCRIPT[:30] in page.inner_text("body") and page.inner_text("#total") == "28 / 30"
 
 

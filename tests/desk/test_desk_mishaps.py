@@ -5,10 +5,10 @@ import re
 import shutil
 
 import pytest
-from playwright.sync_api import Error, expect
+from playwright.sync_api import expect
 
 from desk_support import enter, mark_of, mark_sample, replace_in_download
-from support import MEDIAN, browser_page, grade, in_both_browsers, rows
+from support import MEDIAN, browser_page, grade, held_up, in_both_browsers, rows
 
 pytestmark = [pytest.mark.slow, in_both_browsers]
 IDS = "#students tbody tr:visible td:first-child"
@@ -40,15 +40,12 @@ def stored(desk, problem, *students):
 
 
 @contextlib.contextmanager
-def held_up(page, pattern):
-    """Keep the requests for an address waiting, as a slow network would."""
-    waiting = []
-    page.route(pattern, lambda route: waiting.append(route))
+def until_refreshed(page):
+    """Wait, afterwards, until the page has fetched itself again and shown the result."""
+    page.evaluate("window.isRefreshed = false")
+    page.evaluate("document.addEventListener('refreshed', () => window.isRefreshed = true, {once: true})")
     yield
-    for route in waiting:
-        with contextlib.suppress(Error):  # The page may have given up on it.
-            route.continue_()
-    page.unroute(pattern)
+    page.wait_for_function("() => window.isRefreshed")
 
 
 def add_item(page, mark, text, start=""):
@@ -174,12 +171,50 @@ def test_nothing_is_lost_while_the_next_page_is_on_its_way(desk, page):
     expect(status).to_contain_text("Saved: s02")
     assert 'value="Clear on 1 slide..."' in desk.request(desk.url("s02", problem="stats.slides")).text
 
+    # Enter in a comment waits too. If the move is given up, the marker is told that keys were not used.
+    with held_up(page, desk.url("s03").rstrip("?") + "*"):
+        keys(page, "<nm1\n")
+        reason.click()
+        expect(status).to_contain_text("What you typed for the next was not used")
+    with held_up(page, desk.url("s03").rstrip("?") + "*"):
+        keys(page, "<ncOne\nTwo")
+    expect(page.get_by_label("New comment")).to_have_value("One\nTwo")
+    click(page, "Cancel")
+
+    # A page that is about to be loaded again takes nothing, even while a save brings it up to date.
+    with held_up(page, "**/save"):
+        keys(page, "m1\n")
+        back(page)
+        expect(page.locator("body")).to_have_attribute("inert", "")
+    arrive(page, "s02")
+    assert stored(desk, "slides", "s02", "s03") == ["3", "1"]
+    with held_up(page, "**/save"):
+        keys(page, "m2\n")
+        page.get_by_label("Hide names").click()
+        expect(page.locator("body")).to_have_attribute("inert", "")
+    arrive(page, "Student")
+
     # No box is offered before the script that saves it has come.
     with held_up(page, "**/desk.js"):
         page.goto(desk.url("s03", problem="stats.slides"), wait_until="commit")
         expect(page.locator("#total")).to_be_visible()
-        expect(reason).to_be_hidden()
+        expect(page.locator("input:visible, #next:visible")).to_have_count(0)
     expect(reason).to_be_visible()
+
+
+def test_an_item_goes_to_those_who_were_ticked_when_it_was_given(desk, page):
+    for name, mark in (("a", 1), ("b", 2)):
+        desk.save("", "item", "stats.median", name, mark=mark, text=name)
+    page.goto(desk.address + "groups")
+    page.locator("#groups a").first.click()
+    page.get_by_label("Include s03").uncheck()
+    with held_up(page, "**/give"):
+        for number in "12":
+            page.get_by_label(f"Give item {number} to").click()
+        page.get_by_label("Include s03").check()
+        page.get_by_label("Include s02").uncheck()
+    expect(page.get_by_label("s02 has item 2")).to_be_checked()
+    assert stored(desk, "median", "s02", "s03") == ["3", "0"]
 
 
 def test_what_is_not_saved_stays_in_view_until_it_is_kept_or_discarded(desk, page):
@@ -225,7 +260,8 @@ def test_what_is_not_saved_stays_in_view_until_it_is_kept_or_discarded(desk, pag
     expect(criterion).to_have_value("")
     keys(page, "<m7\n")
     expect(alert).to_contain_text("7 is outside 0 to 4")
-    alert.get_by_role("button", name="Discard").press("Enter")
+    with until_refreshed(page):
+        alert.get_by_role("button", name="Discard").press("Enter")
     expect(criterion).to_have_value("")
     expect(status).to_be_empty()
     assert stored(desk, "video", "s01") == ["5"]
@@ -238,7 +274,9 @@ def test_what_is_not_saved_stays_in_view_until_it_is_kept_or_discarded(desk, pag
         page.bring_to_front()
         comment.fill("Mine" if left else "Mine again")
         comment.press("Control+Enter")
-        click(alert, choice)
+        expect(alert).to_be_visible()
+        with until_refreshed(page):
+            click(alert, choice)
         expect(alert).to_have_count(0)
         expect(comment).to_have_count(len(left))
         assert re.findall('aria-label="Comment">(.*)</textarea>', desk.request(address).text) == left
@@ -250,7 +288,9 @@ def test_what_is_not_saved_stays_in_view_until_it_is_kept_or_discarded(desk, pag
     desk.process.wait()
     enter(page, "Or in all", "2")
     expect(alert).to_contain_text("does not answer")
+    first_refusal = alert.element_handle()
     click(alert, "Try again")
+    first_refusal.wait_for_element_state("hidden")
     click(alert, "Discard")
     expect(in_all).to_have_value("5")
     keys(page, "<cLate")
@@ -351,6 +391,7 @@ def test_two_copies_merge_into_marks_that_were_seen_or_a_conflict(desk, page, br
     expect(conflict).to_have_count(3)
     expect(page.locator("#total")).to_contain_text("pending")
     click(conflict.locator(".side", has_text="down from full marks"), "Keep this")
+    expect(conflict).to_have_count(2)
     click(conflict, "Keep it as it was given")
     expect(conflict).to_have_count(1)
     keys(page, "m4\n")

@@ -13,7 +13,18 @@ import pytest
 from playwright.sync_api import expect
 
 from server_support import ESSAY, ROSTER, Server, make_course
-from support import FLOORED_MEDIAN, MEDIAN, MEDIAN_SPEC, ROOT, browser_page, edited, needs, write, write_zip
+from support import (
+    FLOORED_MEDIAN,
+    MEDIAN,
+    MEDIAN_SPEC,
+    ROOT,
+    browser_page,
+    edited,
+    held_up,
+    needs,
+    write,
+    write_zip,
+)
 
 pytestmark = [pytest.mark.install, pytest.mark.slow, pytest.mark.java]
 SPEC = edited(MEDIAN_SPEC, "problems:", 'languages: [python, java]\nhand_in: {report: ["*.txt"]}\nproblems:')
@@ -168,7 +179,9 @@ def test_a_python_and_a_java_student_from_link_to_regrade(server, signed_in, tmp
     ann.locator("#files").set_input_files(
         write_zip(tmp_path / "w.zip", {"stats.py": MEDIAN, "report.txt": "Mine"})
     )
-    press(ann, "Submit")
+    with held_up(ann, "**" + ann.locator("#upload").get_attribute("data-to")):
+        press(ann, "Submit")
+        expect(ann.locator("#files")).to_be_disabled()  # A file that was added now would not be submitted.
     expect(ann.locator("#total")).to_contain_text("4 / 10")
     cy = signed_in("cy")
     follow(cy, "The lab")
@@ -228,6 +241,15 @@ def test_a_python_and_a_java_student_from_link_to_regrade(server, signed_in, tmp
     look_at(ida, "staff")
     follow(ida, "The lab")
     look_at(ida, "regrades")
+    draft = ida.locator("#regrade-1").get_by_label("Your reply")
+    draft.fill("You are")
+    ida.locator("#regrade-2").get_by_label("Your reply").fill("It")
+    with ida.expect_event("dialog") as question:
+        ida.once("dialog", lambda dialog: dialog.dismiss())
+        ida.locator("#regrade-2 button").click()
+    assert "will be lost" in question.value.message
+    expect(draft).to_have_value("You are")
+    draft.clear()
     for number, reply in ((2, "It stands."), (1, "You are right.")):
         ida.locator(f"#regrade-{number}").get_by_label("Your reply").fill(reply)
         ida.locator(f"#regrade-{number} button").click()

@@ -1,6 +1,6 @@
 // Handle each click, key and form.
-import {beside, follow, forgetTheList, heldKeys, stay} from "./moving.js";
-import {act, answer, discard, giveToOne, giveToTicked, isAtRisk, perform, save, settled} from "./saving.js";
+import {beside, follow, forgetTheList, heldKeys, reload, stay} from "./moving.js";
+import {act, answer, discard, giveToOne, giveToTicked, isAtRisk, perform, save} from "./saving.js";
 
 const $ = selector => document.querySelector(selector);
 const on = (type, selector, action) => document.addEventListener(type, event => {
@@ -8,10 +8,9 @@ const on = (type, selector, action) => document.addEventListener(type, event => 
   if (target) action(target, event);
 }, true);
 
-async function remember(name, value) {
+function remember(name, value) {
   document.cookie = `marksheet-${name}=${encodeURIComponent(value)}; path=/; max-age=${value ? 31536000 : 0}; samesite=lax`;
-  await settled();
-  location.reload();
+  reload();
 }
 
 function comment(line = "") {
@@ -126,6 +125,7 @@ function retype({key, shiftKey, text}, box) {
   const boxes = [...document.querySelectorAll("#rubric input:not([type=hidden])")];
   if (key === "Tab") enterBox(boxes[boxes.indexOf(box) + (shiftKey ? -1 : 1)]);
   else if (key === "Backspace") document.execCommand("delete");
+  else if (key === "Enter") document.execCommand("insertText", false, "\n");
   else if (key === "Paste") document.execCommand("insertText", false, text);
   else if (key.length === 1) document.execCommand("insertText", false, key);
 }

@@ -89,9 +89,10 @@ export async function follow(link) {
 // A marker who goes back to work on the page means the student whom they see, so a move that is under way is given up.
 export function stay() {
   if (!move) return;
+  const hasTyped = heldKeys.length > 0;
   move.abort();
   heldKeys = move = null;
-  announce("This page stays, since you went on working in it.", "soft");
+  announce(`This page stays, since you went on working in it.${hasTyped ? " What you typed for the next was not used." : ""}`, hasTyped ? "failed" : "soft");
 }
 
 export function beside(selector, step) {
@@ -109,20 +110,24 @@ function restoreTicks() {
   for (const box of document.querySelectorAll("[data-member]")) box.checked = ticks.get(box.dataset.member) ?? box.defaultChecked;
 }
 
-// Back and Forward may name another student than the one on the screen, so the page takes no more input until it is theirs.
-function reload() {
-  heldKeys = [];
-  $("#main").inert = true;
+// The page takes no more input once it is to be loaded again. Return false if the marker would rather keep what is not saved.
+export async function reload() {
+  move?.abort();
+  [move, heldKeys] = [null, []];
+  const leaving = mayLeave();
+  document.body.inert = true;
+  if (!await leaving) {
+    [heldKeys, document.body.inert] = [null, false];
+    return false;
+  }
   for (const form of unsaved()) form.classList.remove("unsaved");
   location.reload();
+  return true;
 }
 
+// Back and Forward may name another student than the one on the screen.
 addEventListener("popstate", async () => {
-  if (!$("#tabs")) return;
-  heldKeys = [];
-  if (await mayLeave()) return reload();
-  history.pushState(null, "", shownAddress);
-  heldKeys = null;
+  if ($("#tabs") && !await reload()) history.pushState(null, "", shownAddress);
 });
 addEventListener("pageshow", event => event.persisted ? reload() : restoreTicks());
 document.addEventListener("change", event => event.target.matches("[data-member]") && rememberTicks());

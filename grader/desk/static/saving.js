@@ -84,16 +84,20 @@ function refuse(form, reply) {
   fail(form, reply, ...(isStale || reply.canRetry ? [again] : []), discardButton(form, theirs));
 }
 
-const isAlone = () => Boolean(document.querySelector("#alone:checked, #members"));
 const takerOf = ({dataset: {student, seen, work}}) => ({student, seen, work});
-const ticked = () => [...document.querySelectorAll("[data-member]:checked")].map(box => takerOf(box.closest("tr")));
+
+// Whom an action is for is read as it is taken, since the ticks may change while it waits for its turn.
+const chosenNow = () => ({
+  alone: Boolean(document.querySelector("#alone:checked, #members")),
+  rows: [...document.querySelectorAll("[data-member]:checked")].map(box => box.closest("tr")),
+});
 
 // A new item goes at once to the student on the page, or to all of a group who are ticked.
-function send(form) {
-  const {student, key, seen, work, gives} = form.dataset, fields = fieldsOf(form), alone = isAlone();
+function send(form, {alone, rows}) {
+  const {student, key, seen, work, gives} = form.dataset, fields = fieldsOf(form);
   if (gives) {
     const record = document.querySelector(".editor .record");
-    return post("give", {problem: gives, fields, alone, takers: record ? [takerOf(record)] : ticked()});
+    return post("give", {problem: gives, fields, alone, takers: (record ? [record] : rows).map(takerOf)});
   }
   // A new comment keeps its name until it is saved, so that a retry after a lost reply cannot add it twice.
   const name = "new" in form.dataset ? [form.draftName ??= Date.now().toString(36) + Math.random().toString(36).slice(2, 8)] : [];
@@ -106,11 +110,11 @@ function keepWhatCameAfter(form, sent) {
   form.classList.toggle("unsaved", boxes.some(box => box.value));
 }
 
-export const save = form => inTurn(async () => {
+export const save = (form, chosen = chosenNow()) => inTurn(async () => {
   if (!form.classList.contains("unsaved")) return;
   const sent = fieldsOf(form), isNew = "new" in form.dataset;
   announce("Saving…", "soft");
-  const reply = await send(form);
+  const reply = await send(form, chosen);
   if (reply.error && "seen" in reply) await refresh().catch(() => {});
   if (!form.classList.contains("unsaved")) return conclude(reply.error ? {} : reply, reply.error ? "" : "Saved");
   if (reply.error) return refuse(form, reply);
@@ -136,7 +140,10 @@ export const act = (form, path, body) => inTurn(async () => {
   await conclude(reply, path === "undo" ? "Undone" : "Saved");
 });
 
-export const giveToTicked = (problem, item) => act(status, "give", () => ({problem, item, alone: true, takers: ticked()}));
+export function giveToTicked(problem, item) {
+  const {rows} = chosenNow();
+  act(status, "give", () => ({problem, item, alone: true, takers: rows.map(takerOf)}));
+}
 
 export function giveToOne(box) {
   const {problem, item} = box.dataset, has = box.checked;

@@ -36,6 +36,10 @@ async function keepLive() {
 
 // A form that has been typed in is left alone when the page is brought up to date.
 document.addEventListener("input", event => event.target.form?.classList.add("unsaved"));
+document.addEventListener("submit", event => {
+  const hasOtherDraft = [...document.querySelectorAll("textarea")].some(box => box.form !== event.target && box.value !== box.defaultValue);
+  if (hasOtherDraft && !event.defaultPrevented && !confirm("What you typed elsewhere on this page will be lost. Go on?")) event.preventDefault();
+});
 document.addEventListener("refreshed", showLocalTimes);
 showLocalTimes();
 awaitTheReport();

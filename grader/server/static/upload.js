@@ -53,6 +53,13 @@ async function dropped({items, files}) {
   choose(entries.length ? (await Promise.all(entries.map(filesUnder))).flat() : plain.map(file => [file.name, file]));
 }
 
+// What is chosen while the work is on its way would be listed, but not submitted.
+function setBusy(isBusy) {
+  form.ariaBusy = String(isBusy);
+  form.elements.code.readOnly = isBusy;
+  for (const control of form.querySelectorAll("[type=file], select, #chosen button")) control.disabled = isBusy;
+}
+
 async function send() {
   const body = new FormData(), {assignment, name, code} = form.elements;
   const pairs = code.value.trim() ? [...new Map([...chosen, [name.value, new Blob([code.value])]])] : chosen;
@@ -63,9 +70,11 @@ async function send() {
   body.set("paths", JSON.stringify(pairs.map(([path]) => path)));
   for (const [, file] of pairs) body.append("files", file, "file");
   $("#send").textContent = "Sending…";
+  setBusy(true);
   const lost = {error: "No receipt came back. Check your connection, and choose the files again if you have changed them."};
   const reply = await fetch(form.dataset.to, {method: "POST", body}).then(response => response.json()).catch(() => lost);
   if (reply.page) return location.assign(reply.page);
+  setBusy(false);
   confirmation = reply.confirm || "";
   tell(reply.warnings ? [...reply.warnings, "Nothing has been submitted yet."] : [reply.error], !reply.warnings);
 }
@@ -87,15 +96,12 @@ if (form) {
       if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
       $("#drop").classList.toggle("over", type === "dragover");
-      if (type === "drop") dropped(event.dataTransfer).catch(() => tell(["Those files could not be read."], true));
+      if (type === "drop" && form.ariaBusy !== "true") dropped(event.dataTransfer).catch(() => tell(["Those files could not be read."], true));
     });
   }
-  form.addEventListener("submit", async event => {
+  form.addEventListener("submit", event => {
     event.preventDefault();
-    if (form.ariaBusy === "true") return;
-    form.ariaBusy = "true";
-    await send();
-    form.ariaBusy = "false";
+    if (form.ariaBusy !== "true") send();
   });
   addEventListener("pageshow", event => event.persisted && location.reload());
 }
