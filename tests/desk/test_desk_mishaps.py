@@ -192,7 +192,7 @@ def test_nothing_is_lost_while_the_next_page_is_on_its_way(desk, page):
         keys(page, "m2\n")
         page.get_by_label("Hide names").click()
         expect(page.locator("body")).to_have_attribute("inert", "")
-    arrive(page, "Student")
+    expect(page.locator("body.ready:not([inert]) .heading h1")).to_contain_text("Student")
 
     # No box is offered before the script that saves it has come.
     with held_up(page, "**/desk.js"):
