@@ -1,8 +1,17 @@
 """Drafting a spec from a Java solution."""
 
+import pytest
 import yaml
 
-from grader.languages.java.drafter import draft_spec, read_project
+from grader.languages.java.drafter import draft_spec, names, read_project
+from grader.languages.registry import language_named
+
+
+def drafted(members, **others):
+    """Return the spec and the to-do list for a class `Runs`, and for other classes by name."""
+    sources = {"Runs": f"public class Runs {{\n{members}\n}}"} | others
+    draft = draft_spec("runs", {f"{name}.java": text.encode() for name, text in sources.items()})
+    return yaml.safe_load(draft.text), "\n".join(draft.to_do)
 
 
 def test_a_draft_gives_students_the_constants_that_the_javadoc_names():
@@ -53,3 +62,10 @@ def test_a_draft_of_several_classes_says_what_it_leaves_out():
     assert spec["java"]["declare"]["last"].startswith("<T extends Comparable<T>> T last(")
     to_do = "\n".join(draft.to_do)
     assert "Till() in Till is not marked" in to_do and "it has a Runnable" in to_do and "in Main" in to_do
+
+
+@pytest.mark.parametrize(("name", "spec_id"), [("HTMLParser", "html_parser"), ("Pass", "pass_")])
+def test_a_file_and_a_folder_give_a_class_the_same_id(name, spec_id):
+    source = f"public class {name} {{ static int f() {{ return 1; }} }}"
+    work = language_named("java").finder.gather({}, f"{name}.java", source)
+    assert names(name, work)[0] == read_project({f"{name}.java": source.encode()})[0] == spec_id

@@ -42,7 +42,7 @@ def spec_name(name: str) -> str:
 
 
 def names(stem: str, work: Work) -> tuple[str, str]:
-    return re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", stem).lower(), work.main
+    return spec_name(stem), work.main
 
 
 def libraries_beside(solution: Path, sources: dict[str, bytes]) -> dict[str, bytes]:
