@@ -69,3 +69,14 @@ def test_a_file_and_a_folder_give_a_class_the_same_id(name, spec_id):
     source = f"public class {name} {{ static int f() {{ return 1; }} }}"
     work = language_named("java").finder.gather({}, f"{name}.java", source)
     assert names(name, work)[0] == read_project({f"{name}.java": source.encode()})[0] == spec_id
+
+
+def test_an_argument_is_marked_only_if_the_method_neither_returns_nor_prints():
+    spec, to_do = drafted("""
+        public static void show(int[] runs) { Arrays.sort(runs); for (int run : runs) line(run); }
+        public static void order(int[] runs) { Arrays.sort(runs); }
+        public static int least(int[] runs) { Arrays.sort(runs); line(0); return runs[0]; }
+        private static void line(int run) { System.out.println(run); }""")
+    observed = {name: problem.get("observe") for name, problem in spec["problems"].items()}
+    assert observed == {"show": None, "order": ["runs"], "least": ["returns", "prints"]}
+    assert "observe: [prints, runs]" in to_do

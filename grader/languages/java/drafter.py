@@ -219,11 +219,16 @@ class _Drafter:
             for parameter in parameters or ()
             if members_of(parameter.type) or base_of(parameter.type) in self._asked
         ]
-        observed = ["prints"] if self._project.prints(code) else []
-        if head.type != "void" and observed:
-            keys.append("observe: [returns, prints]")
-        elif head.type == "void" and (observed := observed + changeable) not in ([], ["prints"]):
-            keys.append(f"observe: [{', '.join(observed)}]")
+        prints = self._project.prints(code)
+        if head.type != "void":
+            keys += ["observe: [returns, prints]"] if prints else []
+        elif changeable and prints:  # Whatever it does to an argument may be only its way of working.
+            self._to_do.append(
+                f"Only what {name} prints is marked; if it must change an argument too, "
+                f"write observe: [prints, {', '.join(changeable)}]."
+            )
+        elif changeable:
+            keys.append(f"observe: [{', '.join(changeable)}]")
         helpers = (other for other in owner.members if "private" in other.modifiers)
         code += "".join(masked(other.source) for other in helpers if _calls(code, other.signature.head.name))
         keys += self._uses(name, owner, code)
