@@ -80,3 +80,31 @@ def test_an_argument_is_marked_only_if_the_method_neither_returns_nor_prints():
     observed = {name: problem.get("observe") for name, problem in spec["problems"].items()}
     assert observed == {"show": None, "order": ["runs"], "least": ["returns", "prints"]}
     assert "observe: [prints, runs]" in to_do
+
+
+def test_a_helpers_exception_is_marked_if_the_javadoc_asks_for_it():
+    spec, to_do = drafted(
+        """
+        /** @throws IllegalArgumentException if n is negative */
+        public static int named(int n) { check(n); return never(n); }
+        /** Throw an exception at a negative number. */
+        public static int unnamed(List<Integer> all) { all.forEach(Runs::check); return 1; }
+        /** Return 0 if n is negative. */
+        public static int caught(int n) { try { check(n); return 1; } catch (Exception e) { return 0; } }
+        public static int direct(int n) { throw new ArithmeticException(); }
+        private static void check(int n) { Till.Guard.positive(n); }
+        private static int never(int n) { throw new IllegalStateException(); }""",
+        Till="""public class Till {
+            /** @throws IllegalArgumentException if n is negative */
+            public void add(int n) { Guard.positive(n); }
+            static class Guard {
+                static void positive(int n) { if (n < 0) throw new IllegalArgumentException(); } } }""",
+    )
+    assert {name: problem.get("raises") for name, problem in spec["problems"].items()} == {
+        "named": ["ValueError"],
+        "unnamed": ["ValueError"],
+        "caught": None,
+        "direct": ["ZeroDivisionError"],
+        "till": ["ValueError"],
+    }
+    assert "A helper of named may throw IllegalStateException" in to_do

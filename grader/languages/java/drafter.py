@@ -213,7 +213,7 @@ class _Drafter:
         self._declared[name] = _declaration(member, home)
         code = masked(member.source)
         keys = [f"marks: {DRAFT_MARKS}", f"signature: {flow(self._signature(name, member.signature, code))}"]
-        keys += _text(member.comment) + _raises([member])
+        keys += _text(member.comment) + self._raises(name, owner, [member])
         changeable = [
             spec_name(parameter.name)
             for parameter in parameters or ()
@@ -235,6 +235,26 @@ class _Drafter:
         if "System.in" in code or "StdIn." in code:
             self._to_do.append(f"{name} reads input: give it a generator that makes Case(input=[...]).")
         return "\n".join(keys + _requires(parameters or []))
+
+    def _raises(self, problem: str, owner: Class, members: list[Member]) -> list[str]:
+        """List what the members throw, and what their helpers throw if the Javadoc asks for that.
+
+        Otherwise a helper's exception may be one that is caught, or one that students cannot know of.
+        """
+        code = masked("\n".join(member.source for member in members))
+        javadoc = " ".join([owner.comment, *(member.comment for member in members)])
+        reached = _thrown(self._project.with_callees(code))
+        asked = [error for error in reached if re.search(rf"\b{error}\b", javadoc)]
+        if not asked and re.search(r"\bthrow|exception", javadoc, re.IGNORECASE):
+            asked = reached
+        errors = dict.fromkeys(SPEC_NAMES.get(error, error) for error in _thrown(code) + asked)
+        for error in reached:
+            if (name := SPEC_NAMES.get(error, error)) not in errors:
+                self._to_do.append(
+                    f"A helper of {problem} may throw {error}; if students' code must too, "
+                    f"say when in the text, and list {name} under raises."
+                )
+        return [f"raises: [{', '.join(errors)}]"] if errors else []
 
     def _uses(self, problem: str, owner: Class, code: str) -> list[str]:
         """List the functions that the code calls, and the classes that it reaches."""
@@ -296,7 +316,7 @@ class _Drafter:
             for member in base.members
             if member not in functions and not member.is_main
         ]
-        keys += _text("\n\n".join([introduction, "\n".join(about)])) + _raises(members)
+        keys += _text("\n\n".join([introduction, "\n".join(about)])) + self._raises(owner.name, owner, members)
         code = masked("\n".join([owner.base, *(member.source for member in members)]))
         if self._project.prints(code):
             keys.append("observe: [returns, prints]")
@@ -446,12 +466,8 @@ def _text(comment: str) -> list[str]:
     return [f"text: |\n{indented(text, 2)}"] if (text := _prose(comment)) else []
 
 
-def _raises(members: list[Member]) -> list[str]:
-    code = masked("\n".join(member.source for member in members))
-    names = dict.fromkeys(
-        SPEC_NAMES.get(error, error) for error in re.findall(r"\bthrow\s+new\s+(?:[\w.]+\.)?(\w+)", code)
-    )
-    return [f"raises: [{', '.join(names)}]"] if names else []
+def _thrown(code: str) -> list[str]:
+    return re.findall(r"\bthrow\s+new\s+(?:[\w.]+\.)?(\w+)", code)
 
 
 def _requires(parameters: list[TypedName]) -> list[str]:

@@ -62,15 +62,20 @@ class Project:
 
     def prints(self, code: str) -> bool:
         """Tell whether code prints, or calls a method by the name of one that does."""
+        reached = self.with_callees(code)
+        return "System.out" in reached or "StdOut." in reached
+
+    def with_callees(self, code: str) -> str:
+        """Add to masked code each method and constructor that has a name which it calls, directly or not."""
         methods = [
             member for owner in self.classes.values() for member in owner.members if not member.is_main
         ]
         reached = [code]
         for text in reached:
-            called = set(re.findall(r"(\w+)\s*\(", text))
+            called = set(re.findall(r"\w+(?=\s*\()|(?<=::)\w+", text))
             reached += [masked(method.source) for method in methods if method.signature.head.name in called]
             methods = [method for method in methods if method.signature.head.name not in called]
-        return any("System.out" in text or "StdOut." in text for text in reached)
+        return "\n".join(reached)
 
     def mentioned_in(self, code: str) -> list[Class]:
         words = set(re.findall(r"\w+", masked(code)))
