@@ -108,3 +108,22 @@ def test_a_helpers_exception_is_marked_if_the_javadoc_asks_for_it():
         "till": ["ValueError"],
     }
     assert "A helper of named may throw IllegalStateException" in to_do
+
+
+@pytest.mark.parametrize(
+    ("comment", "text"),
+    [
+        ("// int sum = 0;\n// for (int run : runs) sum += run;\n// return sum;", ""),
+        ("// return Arrays.stream(runs)\n//     .sum(); // It is shorter.", ""),
+        ("/* static int old(int[] runs)\n{\n int sum = 0;\n\n return sum;\n} */", ""),
+        ("// Add them up.\n// Old way:\n// if (runs.length > 0)\n//     return runs[0];", "Add them up."),
+        ("// for (int run : runs) {\n\n// sum += run;\n\n// }\n\n// Add them up", "Add them up"),
+        ("/** Add them up. */\n/* return 0; */", "Add them up."),
+        ("/* return 0; */\n// Add them up.", "Add them up."),
+        ("/** Use it so:\n * int sum = total(runs);\n */", "Use it so:\nint sum = total(runs);"),
+        ("// Add the runs (all);\n// skip none;\n// try {1, 2}", "Add the runs (all);\nskip none;\ntry {1, 2}"),
+    ],
+)
+def test_code_that_is_commented_out_stays_out_of_the_text(comment, text):
+    spec, _ = drafted(f"{comment}\npublic static int total(int[] runs) {{ return 0; }}")
+    assert spec["problems"]["total"].get("text", "").strip() == text

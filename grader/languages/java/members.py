@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from grader.course.java_text import masked
 from grader.course.typed_signature import (
     CLASSES,
     TypedSignature,
@@ -24,6 +25,7 @@ _INTERFACE_LISTS = ("super_interfaces", "extends_interfaces")
 _NAMES = ("identifier", "type_identifier")
 _NUMBERS = ("decimal_integer_literal", "octal_integer_literal", "decimal_floating_point_literal")
 _TEXTS = ("string_literal", "character_literal")
+_DOES_SOMETHING = re.compile(r"[=(]|\+\+|--|\breturn\b")  # Any two words would parse as a declaration.
 
 
 class Member(NamedTuple):
@@ -141,18 +143,53 @@ def _classes_among(declarations: list[Node]) -> Iterator[Class]:
 
 
 def _javadoc(declaration: Node) -> str:
-    """Return the last block comment above a declaration, or else all of the line comments there."""
+    """Return the last block comment above a declaration, or else all of the line comments there.
+
+    Code that is commented out may be a solution, so only a `/** */` comment keeps any.
+    """
     comments: list[Node] = []
     before = declaration.prev_sibling
     while before and before.type in ("block_comment", "line_comment"):
         comments.insert(0, before)
         before = before.prev_sibling
-    if blocks := [text_of(comment) for comment in comments if comment.type == "block_comment"]:
-        lines = blocks[-1][2:-2].lstrip("*").split("\n")
-    else:
-        code_row = before.end_point[0] if before else -1  # A comment on that row is about the code there.
-        lines = [text_of(comment).lstrip("/") for comment in comments if comment.start_point[0] > code_row]
+    for block in (text_of(comment) for comment in reversed(comments) if comment.type == "block_comment"):
+        text = _unstarred(block[2:-2].lstrip("*").split("\n"))
+        if text := text if block.startswith("/**") else _without_code(text):
+            return text
+    code_row = before.end_point[0] if before else -1  # A comment on that row is about the code there.
+    rows = {
+        comment.start_point[0]: text_of(comment).lstrip("/")
+        for comment in comments
+        if comment.type == "line_comment" and comment.start_point[0] > code_row
+    }
+    lines = [rows.get(row, "") for row in range(code_row + 1, declaration.start_point[0])]
+    return _without_code(_unstarred(lines))
+
+
+def _unstarred(lines: list[str]) -> str:
     return "\n".join(re.sub(r"^\s*\*? ?", "", line).rstrip() for line in lines).strip()
+
+
+def _without_code(comment: str) -> str:
+    """Of a paragraph that holds code, keep only the whole sentences before the code."""
+    paragraphs = []
+    for paragraph in re.split(r"\n{2,}", comment):
+        lines = paragraph.split("\n")
+        if (start := next((at for at in range(len(lines)) if _begins_with_code(lines[at:])), None)) is not None:
+            lines = lines[:start]
+            while lines and not lines[-1].endswith("."):
+                lines.pop()
+        paragraphs.append("\n".join(lines))
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _begins_with_code(lines: list[str]) -> bool:
+    """Prose may end in a semicolon or a brace too, but it does not parse as a statement."""
+    if re.search(r"^\}|\{$", masked(lines[0]).strip()):
+        return True
+    ends = (at for at, line in enumerate(lines, 1) if masked(line).rstrip().endswith((";", "}")))
+    texts = ("\n".join(lines[:end]) for end in ends)
+    return any(_DOES_SOMETHING.search(text) and not parse_java(text).has_error for text in texts)
 
 
 def constants(names: list[str], sources: list[str]) -> tuple[list[float], list[str]]:
