@@ -127,3 +127,28 @@ def test_a_helpers_exception_is_marked_if_the_javadoc_asks_for_it():
 def test_code_that_is_commented_out_stays_out_of_the_text(comment, text):
     spec, _ = drafted(f"{comment}\npublic static int total(int[] runs) {{ return 0; }}")
     assert spec["problems"]["total"].get("text", "").strip() == text
+
+
+def test_an_enum_is_given_with_its_data_but_without_a_problems_work():
+    spec, to_do = drafted("""
+        static final int BASE = 6, SECRET = 7;
+        enum Metal { COPPER, SILVER }
+        enum Coin {
+            PENNY(1, Metal.COPPER), TANNER(BASE, Metal.SILVER);
+            private final int pence;
+            Coin(int pence, Metal metal) { this.pence = checked(pence); }
+            /** Divide, and round up (é). */
+            int needed(int price) { return (price + pence - 1) / pence; }
+            private static int checked(int pence) { return Math.abs(pence); }
+            int getPence() { return pence; }
+            static int hidden() { return 42; }
+            boolean isBig() { return pence > 3; }
+            public String toString() { return pence + "d"; }
+        }
+        /** Return how many are needed. It may help to call {@code isBig}. */
+        public static int count(Coin coin, int price) { return coin.needed(price); }""")
+    given = spec["java"]["given"]
+    kept = ("TANNER(BASE", "BASE = 6", "enum Metal", "int checked", "getPence", "isBig", "toString")
+    assert [text for text in kept if text not in given] == []
+    assert [text for text in ("needed", "round up", "42") if text in given] == []
+    assert "given Coin without needed and hidden" in to_do

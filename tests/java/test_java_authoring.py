@@ -166,6 +166,33 @@ def test_a_draft_keeps_enums_nulls_and_own_exceptions(tmp_path):
     assert wrong.lost == ["price"] and "price(Size.SMALL" in wrong.feedback("price")
 
 
+COIN = """public enum Coin {
+    PENNY(1), TANNER(6);
+    private final int value;
+    Coin(int value) { this.value = value; }
+    public int getValue() { return value; }
+    int addedTo(int total) { return total + value; }
+    public String toString() { return value + "d"; }
+}"""
+PURSE = """public class Purse {
+    private int total;
+    /** Add the coin, worth coin.getValue(), and return it. */
+    public Coin add(Coin coin) { total = coin.addedTo(total); return coin; }
+    public int total() { return total; }
+}"""
+
+
+def test_an_answer_may_use_what_the_template_has_of_an_enum(tmp_path):
+    root = tmp_path / "course"
+    grade("init", root, "--from", write(tmp_path / "src", {"Purse.java": PURSE, "Coin.java": COIN}))
+    template = (root / "student_template/Purse.java").read_text()
+    assert "addedTo" not in template
+    stub = 'throw new UnsupportedOperationException("Not written yet");'
+    for body in ("} int total; {", "total += coin.getValue(); return coin;", "return total;"):
+        template = template.replace(stub, body, 1)
+    assert mark(write(tmp_path / "in", {"Purse.java": template}), "--course", root).score == 4
+
+
 def test_pytest_in_a_kit_tests_the_language_that_was_written(course, tmp_path):
     course.problem('signature: "f(n: int) -> int"', "def f(n):\n    return n + 1", BOTH)
     course.run("export", "student", "--out", tmp_path / "kit")

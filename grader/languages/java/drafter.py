@@ -5,14 +5,14 @@ import posixpath
 import re
 from pathlib import Path
 
-from grader.course.java_text import masked
+from grader.course.java_text import masked, words_in
 from grader.course.typed_signature import TypedName, TypedSignature
 from grader.course.yaml_text import flow
-from grader.display import indented
+from grader.display import indented, listed
 from grader.languages.java.errors import SPEC_NAMES
 from grader.languages.java.libraries import jars_used
 from grader.languages.java.members import Class, Member, classes_in, unreadable_line
-from grader.languages.java.project import Project, is_given, public_methods, type_variables
+from grader.languages.java.project import Project, called_names, is_given, public_methods, type_variables
 from grader.languages.java.scan import scan
 from grader.languages.java.type_names import base_of, members_of
 from grader.languages.language import DRAFT_MARKS, Draft, Solution
@@ -194,16 +194,44 @@ class _Drafter:
         given, names = [], list(self._given_classes)
         for name in names:
             owner = self._classes[name]
-            if owner.kind == "enum":
-                given.append(f"enum {name} {{ {', '.join(owner.constants)} }}")
-                continue
-            given.append(owner.source)
-            if any(member.source.endswith("}") for member in owner.members):
+            withheld = self._withheld(owner) if owner.kind == "enum" else []
+            given.append(code := owner.source_without(withheld))
+            if withheld:
+                methods = listed([member.signature.head.name for member in withheld])
+                self._to_do.append(
+                    f"Students are given {name} without {methods}, which might give an answer away; "
+                    "add what they need under java: given."
+                )
+            elif any(member.source.endswith("}") for member in owner.members):
                 self._to_do.append(f"Students are given all of {name}, with its code; see java: given.")
-            needed = (other for other in self._project.mentioned_in(owner.source) if is_given(other))
-            names += [other.name for other in needed if other.name not in names and not other.is_nested]
-        given += _documented_constants(self._holder)
+            needed = (other for other in self._project.mentioned_in(code) if is_given(other))
+            names += [
+                other.name
+                for other in needed
+                if other.name not in names and (not other.is_nested or _are_siblings(owner, other))
+            ]
+        given += _needed_constants(self._holder, given)
         return ["  given: |", *(indented(code, 4) for code in given)] if given else []
+
+    def _withheld(self, enum: Class) -> list[Member]:
+        """List the methods of an enum that students do not get, as they may do a problem's work.
+
+        Students get those that the Javadoc names as code, and those that the rest of the enum needs.
+        """
+        javadoc = _prose("\n".join(part.comment for part in (*self._classes.values(), *self._marked)))
+        named = set(re.findall(r"(?<=[`.#])\w+|\w+(?=\()", javadoc))
+        withheld = [member for member in enum.members if not _is_basic(member, enum)]
+        while True:
+            code = masked(enum.source_without(withheld))
+            wanted = named | called_names(code)
+            rest = [
+                member
+                for member in withheld
+                if member in self._marked or member.signature.head.name not in wanted
+            ]
+            if rest == withheld:
+                return withheld
+            withheld = rest
 
     def _function(self, name: str, owner: Class, member: Member) -> str:
         head, parameters = member.signature
@@ -355,13 +383,13 @@ class _Drafter:
             may_be_null = is_node or re.search(rf"\b{re.escape(variable.name)}\s*[!=]=\s*null\b", code)
             return f"{spec_name(variable.name)}: {self._type(variable.type, bool(may_be_null))}"
 
-        listed = ", ".join(map(typed, parameters or ()))
+        declared = ", ".join(map(typed, parameters or ()))
         if not head.type:
-            return f"{name}({listed})"
+            return f"{name}({declared})"
         is_boxed = base_of(head.type) != head.type and not members_of(head.type)
         is_object = head.type[0].isupper() or head.type.endswith("]")
         may_be_null = is_boxed or (is_object and "null" in code)
-        return f"{name}({listed}) -> {self._type(head.type, may_be_null)}"
+        return f"{name}({declared}) -> {self._type(head.type, may_be_null)}"
 
     def _type(self, java: str, may_be_null: bool = False) -> str:
         if may_be_null:
@@ -411,10 +439,25 @@ class _Drafter:
         return owner.name
 
 
-def _documented_constants(owner: Class) -> list[str]:
-    """Students cannot know the value of a constant that the text only names."""
+def _is_basic(member: Member, enum: Class) -> bool:
+    """Tell whether a member of an enum only holds or gives its data, or is one that its type demands."""
+    head, parameters = member.signature
+    if parameters is None or not head.type or "abstract" in member.modifiers:
+        return True
+    is_getter = re.search(r"\(\s*\)\s*\{\s*return\s+(this\.)?\w+\s*;\s*\}$", masked(member.source))
+    may_override = head.name == "toString" or (enum.interfaces and "public" in member.modifiers)
+    return "static" not in member.modifiers and bool(is_getter or may_override)
+
+
+def _are_siblings(one: Class, other: Class) -> bool:
+    return bool(one.node and other.node and one.node.parent == other.node.parent)
+
+
+def _needed_constants(owner: Class, given: list[str]) -> list[str]:
+    """Students cannot know the value of a constant that the text or a given class only names."""
     methods = [member for member in owner.members if member.signature.parameters is not None]
     words = set(re.findall(r"\w+", " ".join([owner.comment, *(method.comment for method in methods)])))
+    words.update(words_in(masked("\n".join(given))))
     found = []
     for member in reversed(owner.members):
         head, parameters = member.signature

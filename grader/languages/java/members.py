@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import re
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -84,6 +85,19 @@ class Class(NamedTuple):
     @property
     def constructors(self) -> list[Member]:
         return [member for member in self.members if not member.signature.head.type]
+
+    def source_without(self, members: list[Member]) -> str:
+        """Return the class without these members and the comments above them. It is not indented."""
+        assert self.node
+        source, offset = self.source.encode(), self.node.start_byte
+        nodes = (member.node for member in reversed(self.members) if member in members)
+        for node in filter(None, nodes):
+            before = node.prev_sibling
+            while before and before.is_extra:
+                before = before.prev_sibling
+            source = source[: (before.end_byte if before else node.start_byte) - offset] + source[node.end_byte - offset :]
+        first, newline, rest = source.decode().partition("\n")
+        return first + newline + textwrap.dedent(rest)
 
 
 def classes_in(source: str) -> list[Class]:

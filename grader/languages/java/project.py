@@ -72,7 +72,7 @@ class Project:
         ]
         reached = [code]
         for text in reached:
-            called = set(re.findall(r"\w+(?=\s*\()|(?<=::)\w+", text))
+            called = called_names(text)
             reached += [masked(method.source) for method in methods if method.signature.head.name in called]
             methods = [method for method in methods if method.signature.head.name not in called]
         return "\n".join(reached)
@@ -120,6 +120,10 @@ class Project:
                 inherited = [_with_arguments(member, arguments) for member in self.methods_of(base)]
                 methods += [member for member in inherited if _shape(member) not in map(_shape, methods)]
         return methods
+
+
+def called_names(code: str) -> set[str]:
+    return set(re.findall(r"\w+(?=\s*\()|(?<=::)\w+", code))
 
 
 def is_given(owner: Class) -> bool:
