@@ -1,6 +1,7 @@
 """Put a course's words and bans into Java's terms."""
 
 import re
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -8,7 +9,12 @@ from grader.course.model import Problem, Spec
 from grader.languages.java.errors import JAVA_NAMES
 from grader.protocol.declarations import Handout
 
-_WORDS = {"None": "null", "True": "true", "False": "false"} | JAVA_NAMES
+_CONSTANTS = {"None": "null", "True": "true", "False": "false"}
+# A quotation may run over a line's end. An apostrophe neither opens nor closes one.
+_QUOTATION = re.compile(
+    r"""((?<!\w)(?:"(?:[^"\n]|\n(?!\n))*"|'(?:[^'\n]|\n(?!\n)|\b'\b)*?'(?!\w))"""
+    r"|\u201c[^\u201c\u201d]*\u201d|\u2018[^\u2018\u2019]*\u2019)"
+)
 _THROWING = {"raise": "throw", "raises": "throws", "raised": "threw", "have raised": "have thrown"}
 _THROWING |= {"Raising": "Throwing", "Raise": "Throw", "Raises": "Throws"}
 _RAISING = re.compile(
@@ -47,14 +53,25 @@ BANS = {
 }
 
 
-def reworded(handout: Handout, text: str) -> str:
-    """A plain word may be meant as a word, so only one with an underscore is taken for a name."""
+def reworded(handout: Handout, text: str, *, has_python: bool = True) -> str:
+    """Translate all but quotations, which are literal.
+
+    A plain word may be meant as a word, so only one with an underscore is taken for a name. So may `None`,
+    `True` and `False`, in a text that was not written for Python.
+    """
     names = {slot.key: slot.name for declared in handout.declarations for slot in declared.parameters}
     names |= {declared.key.rpartition(".")[2]: declared.name for declared in handout.declarations}
-    words = _WORDS | {key: name for key, name in names.items() if "_" in key}
-    text = _RAISING.sub(lambda found: _THROWING[found[0]], text)
-    text = text.replace("a loop or a comprehension", "a loop")
-    return re.sub(r"\w+", lambda found: words.get(found[0], found[0]), text)
+    words = JAVA_NAMES | {key: name for key, name in names.items() if "_" in key}
+    words |= _CONSTANTS if has_python else {}
+
+    def translated(prose: str) -> str:
+        prose = _RAISING.sub(lambda found: _THROWING[found[0]], prose)
+        prose = prose.replace("a loop or a comprehension", "a loop")
+        return re.sub(r"None of\b|\w+", lambda found: words.get(found[0], found[0]), prose)
+
+    parts = _QUOTATION.split(text)
+    parts[::2] = map(translated, parts[::2])
+    return "".join(parts)
 
 
 def _assumption(requires: str | None) -> str:
@@ -68,20 +85,21 @@ def _assumption(requires: str | None) -> str:
 
 def restated(handout: Handout, spec: Spec) -> Spec:
     dialect = spec.java
+    in_java = partial(reworded, handout, has_python="python" in spec.languages)
 
     def problem(key: str, own: Problem) -> Problem:
         bans = dict.fromkeys(ban for name in own.forbid for ban in BANS.get(name, [name]))
         return replace(
             own,
-            text=dialect.texts.get(key) or reworded(handout, own.text),
+            text=dialect.texts.get(key) or in_java(own.text),
             forbid=dialect.forbid.get(key, list(bans)),
             exact_sequences=False,
             requires_text=own.requires_text or _assumption(own.requires),
             mistakes={
-                name: dialect.mistakes.get(name) or reworded(handout, hint)
+                name: dialect.mistakes.get(name) or in_java(hint)
                 for name, hint in own.mistakes.items()
             },
         )
 
     problems = {key: problem(key, spec_problem) for key, spec_problem in spec.problems.items()}
-    return replace(spec, text=dialect.text or reworded(handout, spec.text), problems=problems)
+    return replace(spec, text=dialect.text or in_java(spec.text), problems=problems)
