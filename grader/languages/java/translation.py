@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from grader.course.check_files import is_junit
+from grader.course.course import Course
 from grader.course.keys import CONSTRUCTS
 from grader.course.model import Problem, Spec
 from grader.languages.java.errors import JAVA_NAMES
@@ -51,6 +52,23 @@ class JavaTranslation:
             for key, problem in spec.problems.items()
         }
         return {key: reason for key, reason in found.items() if reason and not spec.problems[key].is_manual}
+
+    def unknown_bans(self, course: Course, spec_id: str) -> Iterator[tuple[str, str]]:
+        """Yield each problem and ban that no Java can break, unless `unsupported` names the problem."""
+        from grader.languages.java.known_names import unknown_among  # Only `grade verify` needs these.
+        from grader.languages.java.libraries import joined_jar
+
+        spec = course.spec(spec_id)
+        unsupported, constructs = self.unsupported(spec), CONSTRUCTS.keys() - _ONLY_IN_PYTHON
+        bans = [
+            (key, ban)
+            for key, problem in self.restated(spec).problems.items()
+            for ban in problem.forbid
+            if key not in unsupported and ban not in constructs
+        ]
+        if bans:
+            unknown = unknown_among({ban for _, ban in bans}, joined_jar(course, spec_id))
+            yield from ((key, ban) for key, ban in bans if ban in unknown)
 
     def untyped(self, spec: Spec) -> list[str]:
         """List the names for which no type could be derived."""
