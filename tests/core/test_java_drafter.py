@@ -121,7 +121,10 @@ def test_a_helpers_exception_is_marked_if_the_javadoc_asks_for_it():
         ("/** Add them up. */\n/* return 0; */", "Add them up."),
         ("/* return 0; */\n// Add them up.", "Add them up."),
         ("/** Use it so:\n * int sum = total(runs);\n */", "Use it so:\nint sum = total(runs);"),
-        ("// Add the runs (all);\n// skip none;\n// try {1, 2}", "Add the runs (all);\nskip none;\ntry {1, 2}"),
+        (
+            "// Add the runs (all);\n// skip none;\n// try {1, 2}",
+            "Add the runs (all);\nskip none;\ntry {1, 2}",
+        ),
     ],
 )
 def test_code_that_is_commented_out_stays_out_of_the_text(comment, text):
@@ -132,7 +135,7 @@ def test_code_that_is_commented_out_stays_out_of_the_text(comment, text):
 def test_an_enum_is_given_with_its_data_but_without_a_problems_work():
     spec, to_do = drafted("""
         static final int BASE = 6, SECRET = 7;
-        enum Metal { COPPER, SILVER }
+        enum Metal { COPPER, SILVER; public String toString() { return Coin.maker(); } }
         enum Coin {
             PENNY(1, Metal.COPPER), TANNER(BASE, Metal.SILVER);
             private final int pence;
@@ -142,13 +145,14 @@ def test_an_enum_is_given_with_its_data_but_without_a_problems_work():
             private static int checked(int pence) { return Math.abs(pence); }
             int getPence() { return pence; }
             static int hidden() { return 42; }
+            static String maker() { return "mint"; }
             boolean isBig() { return pence > 3; }
             public String toString() { return pence + "d"; }
         }
         /** Return how many are needed. It may help to call {@code isBig}. */
         public static int count(Coin coin, int price) { return coin.needed(price); }""")
     given = spec["java"]["given"]
-    kept = ("TANNER(BASE", "BASE = 6", "enum Metal", "int checked", "getPence", "isBig", "toString")
+    kept = ("TANNER(BASE", "BASE = 6", "enum Metal", "int checked", "getPence", "isBig", "toString", "mint")
     assert [text for text in kept if text not in given] == []
     assert [text for text in ("needed", "round up", "42") if text in given] == []
     assert "given Coin without needed and hidden" in to_do

@@ -53,6 +53,12 @@ def test_a_ban_is_known_by_each_spelling_that_marking_matches(tmp_path):
     with zipfile.ZipFile(jar := tmp_path / "tally.jar", "w") as archive:
         archive.write(tmp_path / "Tally.class", "uni/cs/Tally.class")
     known = {"java.util.stream", "java.util.Arrays.sort", "Entry.getKey", "Integer.MAX_VALUE", "Color.getRed"}
-    known |= {"uni.cs", "Tally", "Tally.tallyUp", ".tallyUp", *(ban for bans in BANS.values() for ban in bans)}
+    known |= {
+        "uni.cs",
+        "Tally",
+        "Tally.tallyUp",
+        ".tallyUp",
+        *(ban for bans in BANS.values() for ban in bans),
+    }
     unknown = {"java.util.streams", "util.Arrays", "Math.maximum", "Math.max()", "startsWith", "Tally.sort"}
     assert unknown_among(known | unknown, str(jar)) == unknown

@@ -202,7 +202,7 @@ class _Drafter:
                     f"Students are given {name} without {methods}, which might give an answer away; "
                     "add what they need under java: given."
                 )
-            elif any(member.source.endswith("}") for member in owner.members):
+            elif masked(code).count("{") > 1:
                 self._to_do.append(f"Students are given all of {name}, with its code; see java: given.")
             needed = (other for other in self._project.mentioned_in(code) if is_given(other))
             names += [
@@ -216,10 +216,14 @@ class _Drafter:
     def _withheld(self, enum: Class) -> list[Member]:
         """List the methods of an enum that students do not get, as they may do a problem's work.
 
-        Students get those that the Javadoc names as code, and those that the rest of the enum needs.
+        Students get those that the Javadoc names as code, and those that the given code calls.
         """
-        javadoc = _prose("\n".join(part.comment for part in (*self._classes.values(), *self._marked)))
+        comments = [self._classes[name].comment for name in (self._holder.name, *self._asked)]
+        javadoc = _prose("\n".join(comments + [member.comment for member in self._marked]))
         named = set(re.findall(r"(?<=[`.#])\w+|\w+(?=\()", javadoc))
+        for other in self._classes.values():
+            if is_given(other) and other not in (enum, self._holder):
+                named |= called_names(masked(other.source))
         withheld = [member for member in enum.members if not _is_basic(member, enum)]
         while True:
             code = masked(enum.source_without(withheld))
@@ -344,7 +348,9 @@ class _Drafter:
             for member in base.members
             if member not in functions and not member.is_main
         ]
-        keys += _text("\n\n".join([introduction, "\n".join(about)])) + self._raises(owner.name, owner, members)
+        keys += _text("\n\n".join([introduction, "\n".join(about)])) + self._raises(
+            owner.name, owner, members
+        )
         code = masked("\n".join([owner.base, *(member.source for member in members)]))
         if self._project.prints(code):
             keys.append("observe: [returns, prints]")

@@ -37,4 +37,8 @@ def _covers(ban: str, owner: str, read: Callable[[], bytes]) -> bool:
     qualifier, dot, member = ban.rpartition(".")
     name = member.encode()
     # In a class file, a member's name follows the tag of a text and its length.
-    return bool(dot) and qualifier in ("", *spellings) and b"\x01" + len(name).to_bytes(2, "big") + name in read()
+    return (
+        bool(dot)
+        and qualifier in ("", *spellings)
+        and b"\x01" + len(name).to_bytes(2, "big") + name in read()
+    )

@@ -95,7 +95,10 @@ class Class(NamedTuple):
             before = node.prev_sibling
             while before and before.is_extra:
                 before = before.prev_sibling
-            source = source[: (before.end_byte if before else node.start_byte) - offset] + source[node.end_byte - offset :]
+            source = (
+                source[: (before.end_byte if before else node.start_byte) - offset]
+                + source[node.end_byte - offset :]
+            )
         first, newline, rest = source.decode().partition("\n")
         return first + newline + textwrap.dedent(rest)
 
@@ -189,7 +192,8 @@ def _without_code(comment: str) -> str:
     paragraphs = []
     for paragraph in re.split(r"\n{2,}", comment):
         lines = paragraph.split("\n")
-        if (start := next((at for at in range(len(lines)) if _begins_with_code(lines[at:])), None)) is not None:
+        start = next((at for at in range(len(lines)) if _begins_with_code(lines[at:])), None)
+        if start is not None:
             lines = lines[:start]
             while lines and not lines[-1].endswith("."):
                 lines.pop()

@@ -113,8 +113,7 @@ def restated(handout: Handout, spec: Spec) -> Spec:
             exact_sequences=False,
             requires_text=own.requires_text or _assumption(own.requires),
             mistakes={
-                name: dialect.mistakes.get(name) or in_java(hint)
-                for name, hint in own.mistakes.items()
+                name: dialect.mistakes.get(name) or in_java(hint) for name, hint in own.mistakes.items()
             },
         )
 
