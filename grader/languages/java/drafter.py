@@ -5,14 +5,14 @@ import posixpath
 import re
 from pathlib import Path
 
-from grader.course.java_text import masked
+from grader.course.java_text import masked, words_in
 from grader.course.typed_signature import TypedName, TypedSignature
 from grader.course.yaml_text import flow
-from grader.display import indented
+from grader.display import indented, listed
 from grader.languages.java.errors import SPEC_NAMES
 from grader.languages.java.libraries import jars_used
 from grader.languages.java.members import Class, Member, classes_in, unreadable_line
-from grader.languages.java.project import Project, is_given, public_methods, type_variables
+from grader.languages.java.project import Project, called_names, is_given, public_methods, type_variables
 from grader.languages.java.scan import scan
 from grader.languages.java.type_names import base_of, members_of
 from grader.languages.language import DRAFT_MARKS, Draft, Solution
@@ -42,7 +42,7 @@ def spec_name(name: str) -> str:
 
 
 def names(stem: str, work: Work) -> tuple[str, str]:
-    return re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", stem).lower(), work.main
+    return spec_name(stem), work.main
 
 
 def libraries_beside(solution: Path, sources: dict[str, bytes]) -> dict[str, bytes]:
@@ -194,16 +194,48 @@ class _Drafter:
         given, names = [], list(self._given_classes)
         for name in names:
             owner = self._classes[name]
-            if owner.kind == "enum":
-                given.append(f"enum {name} {{ {', '.join(owner.constants)} }}")
-                continue
-            given.append(owner.source)
-            if any(member.source.endswith("}") for member in owner.members):
+            withheld = self._withheld(owner) if owner.kind == "enum" else []
+            given.append(code := owner.source_without(withheld))
+            if withheld:
+                methods = listed([member.signature.head.name for member in withheld])
+                self._to_do.append(
+                    f"Students are given {name} without {methods}, which might give an answer away; "
+                    "add what they need under java: given."
+                )
+            elif masked(code).count("{") > 1:
                 self._to_do.append(f"Students are given all of {name}, with its code; see java: given.")
-            needed = (other for other in self._project.mentioned_in(owner.source) if is_given(other))
-            names += [other.name for other in needed if other.name not in names and not other.is_nested]
-        given += _documented_constants(self._holder)
+            needed = (other for other in self._project.mentioned_in(code) if is_given(other))
+            names += [
+                other.name
+                for other in needed
+                if other.name not in names and (not other.is_nested or _are_siblings(owner, other))
+            ]
+        given += _needed_constants(self._holder, given)
         return ["  given: |", *(indented(code, 4) for code in given)] if given else []
+
+    def _withheld(self, enum: Class) -> list[Member]:
+        """List the methods of an enum that students do not get, as they may do a problem's work.
+
+        Students get those that the Javadoc names as code, and those that the given code calls.
+        """
+        comments = [self._classes[name].comment for name in (self._holder.name, *self._asked)]
+        javadoc = _prose("\n".join(comments + [member.comment for member in self._marked]))
+        named = set(re.findall(r"(?<=[`.#])\w+|\w+(?=\()", javadoc))
+        for other in self._classes.values():
+            if is_given(other) and other not in (enum, self._holder):
+                named |= called_names(masked(other.source))
+        withheld = [member for member in enum.members if not _is_basic(member, enum)]
+        while True:
+            code = masked(enum.source_without(withheld))
+            wanted = named | called_names(code)
+            rest = [
+                member
+                for member in withheld
+                if member in self._marked or member.signature.head.name not in wanted
+            ]
+            if rest == withheld:
+                return withheld
+            withheld = rest
 
     def _function(self, name: str, owner: Class, member: Member) -> str:
         head, parameters = member.signature
@@ -213,23 +245,48 @@ class _Drafter:
         self._declared[name] = _declaration(member, home)
         code = masked(member.source)
         keys = [f"marks: {DRAFT_MARKS}", f"signature: {flow(self._signature(name, member.signature, code))}"]
-        keys += _text(member.comment) + _raises([member])
+        keys += _text(member.comment) + self._raises(name, owner, [member])
         changeable = [
             spec_name(parameter.name)
             for parameter in parameters or ()
             if members_of(parameter.type) or base_of(parameter.type) in self._asked
         ]
-        observed = ["prints"] if self._project.prints(code) else []
-        if head.type != "void" and observed:
-            keys.append("observe: [returns, prints]")
-        elif head.type == "void" and (observed := observed + changeable) not in ([], ["prints"]):
-            keys.append(f"observe: [{', '.join(observed)}]")
+        prints = self._project.prints(code)
+        if head.type != "void":
+            keys += ["observe: [returns, prints]"] if prints else []
+        elif changeable and prints:  # Whatever it does to an argument may be only its way of working.
+            self._to_do.append(
+                f"Only what {name} prints is marked; if it must change an argument too, "
+                f"write observe: [prints, {', '.join(changeable)}]."
+            )
+        elif changeable:
+            keys.append(f"observe: [{', '.join(changeable)}]")
         helpers = (other for other in owner.members if "private" in other.modifiers)
         code += "".join(masked(other.source) for other in helpers if _calls(code, other.signature.head.name))
         keys += self._uses(name, owner, code)
         if "System.in" in code or "StdIn." in code:
             self._to_do.append(f"{name} reads input: give it a generator that makes Case(input=[...]).")
         return "\n".join(keys + _requires(parameters or []))
+
+    def _raises(self, problem: str, owner: Class, members: list[Member]) -> list[str]:
+        """List what the members throw, and what their helpers throw if the Javadoc asks for that.
+
+        Otherwise a helper's exception may be one that is caught, or one that students cannot know of.
+        """
+        code = masked("\n".join(member.source for member in members))
+        javadoc = " ".join([owner.comment, *(member.comment for member in members)])
+        reached = _thrown(self._project.with_callees(code))
+        asked = [error for error in reached if re.search(rf"\b{error}\b", javadoc)]
+        if not asked and re.search(r"\bthrow|exception", javadoc, re.IGNORECASE):
+            asked = reached
+        errors = dict.fromkeys(SPEC_NAMES.get(error, error) for error in _thrown(code) + asked)
+        for error in reached:
+            if (name := SPEC_NAMES.get(error, error)) not in errors:
+                self._to_do.append(
+                    f"A helper of {problem} may throw {error}; if students' code must too, "
+                    f"say when in the text, and list {name} under raises."
+                )
+        return [f"raises: [{', '.join(errors)}]"] if errors else []
 
     def _uses(self, problem: str, owner: Class, code: str) -> list[str]:
         """List the functions that the code calls, and the classes that it reaches."""
@@ -291,7 +348,9 @@ class _Drafter:
             for member in base.members
             if member not in functions and not member.is_main
         ]
-        keys += _text("\n\n".join([introduction, "\n".join(about)])) + _raises(members)
+        keys += _text("\n\n".join([introduction, "\n".join(about)])) + self._raises(
+            owner.name, owner, members
+        )
         code = masked("\n".join([owner.base, *(member.source for member in members)]))
         if self._project.prints(code):
             keys.append("observe: [returns, prints]")
@@ -330,13 +389,13 @@ class _Drafter:
             may_be_null = is_node or re.search(rf"\b{re.escape(variable.name)}\s*[!=]=\s*null\b", code)
             return f"{spec_name(variable.name)}: {self._type(variable.type, bool(may_be_null))}"
 
-        listed = ", ".join(map(typed, parameters or ()))
+        declared = ", ".join(map(typed, parameters or ()))
         if not head.type:
-            return f"{name}({listed})"
+            return f"{name}({declared})"
         is_boxed = base_of(head.type) != head.type and not members_of(head.type)
         is_object = head.type[0].isupper() or head.type.endswith("]")
         may_be_null = is_boxed or (is_object and "null" in code)
-        return f"{name}({listed}) -> {self._type(head.type, may_be_null)}"
+        return f"{name}({declared}) -> {self._type(head.type, may_be_null)}"
 
     def _type(self, java: str, may_be_null: bool = False) -> str:
         if may_be_null:
@@ -386,10 +445,25 @@ class _Drafter:
         return owner.name
 
 
-def _documented_constants(owner: Class) -> list[str]:
-    """Students cannot know the value of a constant that the text only names."""
+def _is_basic(member: Member, enum: Class) -> bool:
+    """Tell whether a member of an enum only holds or gives its data, or is one that its type demands."""
+    head, parameters = member.signature
+    if parameters is None or not head.type or "abstract" in member.modifiers:
+        return True
+    is_getter = re.search(r"\(\s*\)\s*\{\s*return\s+(this\.)?\w+\s*;\s*\}$", masked(member.source))
+    may_override = head.name == "toString" or (enum.interfaces and "public" in member.modifiers)
+    return "static" not in member.modifiers and bool(is_getter or may_override)
+
+
+def _are_siblings(one: Class, other: Class) -> bool:
+    return bool(one.node and other.node and one.node.parent == other.node.parent)
+
+
+def _needed_constants(owner: Class, given: list[str]) -> list[str]:
+    """Students cannot know the value of a constant that the text or a given class only names."""
     methods = [member for member in owner.members if member.signature.parameters is not None]
     words = set(re.findall(r"\w+", " ".join([owner.comment, *(method.comment for method in methods)])))
+    words.update(words_in(masked("\n".join(given))))
     found = []
     for member in reversed(owner.members):
         head, parameters = member.signature
@@ -441,12 +515,8 @@ def _text(comment: str) -> list[str]:
     return [f"text: |\n{indented(text, 2)}"] if (text := _prose(comment)) else []
 
 
-def _raises(members: list[Member]) -> list[str]:
-    code = masked("\n".join(member.source for member in members))
-    names = dict.fromkeys(
-        SPEC_NAMES.get(error, error) for error in re.findall(r"\bthrow\s+new\s+(?:[\w.]+\.)?(\w+)", code)
-    )
-    return [f"raises: [{', '.join(names)}]"] if names else []
+def _thrown(code: str) -> list[str]:
+    return re.findall(r"\bthrow\s+new\s+(?:[\w.]+\.)?(\w+)", code)
 
 
 def _requires(parameters: list[TypedName]) -> list[str]:
