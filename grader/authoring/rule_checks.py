@@ -1,62 +1,27 @@
 """These checks of `grade verify` look at a spec's bans, its demands for speed, and its public files."""
 
-import builtins
 from collections.abc import Iterator
-from typing import Protocol, runtime_checkable
 
 from msgspec.structs import replace
 
 from grader.authoring.findings import Advice, marked_questions
 from grader.authoring.language_checks import can_run
 from grader.course.check_files import file_of, imports_of, is_junit, our_fixtures_in
-from grader.course.course import Course
 from grader.course.folder import CODE_SUFFIX
 from grader.course.junit_sources import data_for
-from grader.course.keys import CONSTRUCTS, CriterionKeys
-from grader.course.model import Spec
+from grader.course.keys import CriterionKeys
 from grader.course.weights import unused_decorators
 from grader.grading.marker import Marker
 from grader.languages.python.files import module_name
-from grader.languages.python.known_names import is_known
-from grader.languages.registry import PYTHON, languages_of
+from grader.languages.registry import languages_of
 from grader.marking.evidence.checks.junit import visible_sources
-from grader.names import nearest
 
 TIMED_MARGIN = 10
 
 
-@runtime_checkable
-class _TranslatesBans(Protocol):
-    """A language other than Python looks the bans up in its own libraries."""
-
-    def unknown_bans(self, course: Course, spec_id: str) -> Iterator[tuple[str, str]]: ...
-
-
 def names_mean_something(marker: Marker, spec_id: str) -> Iterator[str]:
-    for language in languages_of(marker.course, spec_id):
-        if language.name == PYTHON.name:
-            yield from _unknown_in_python(marker.course.spec(spec_id))
-        elif isinstance(translation := language.translation, _TranslatesBans) and can_run(language):
-            for problem_id, ban in translation.unknown_bans(marker.course, spec_id):
-                yield Advice(
-                    f"{problem_id}: forbid names {ban}, which matches nothing in {language.title}; "
-                    f"correct it, or list {language.title}'s names, or [], under {language.name}: forbid"
-                )
-
-
-def _unknown_in_python(spec: Spec) -> Iterator[str]:
-    own = spec.asked_names()
-    for problem_id, problem in spec.problems.items():
-        needs = [name for name in problem.needs if name not in own]
-        for key, names in (("forbid", problem.forbid), ("needs", needs)):
-            for name in names:
-                if name in CONSTRUCTS or is_known(name, spec):
-                    continue
-                close = nearest(name, [*CONSTRUCTS, *dir(builtins)])
-                yield Advice(
-                    f"{problem_id}: {key} names {name}, which is not a known construct, built-in, "
-                    "module or .method" + (f"; did you mean {close}?" if close else "")
-                )
+    for language in filter(can_run, languages_of(marker.course, spec_id)):
+        yield from map(Advice, language.translation.unknown_names(marker.course, spec_id))
 
 
 def speed_has_a_margin(marker: Marker, spec_id: str) -> Iterator[str]:

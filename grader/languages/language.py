@@ -213,6 +213,9 @@ class Translation(Protocol):
     def unsupported(self, spec: Spec) -> dict[str, str]:
         """Map each problem that cannot be marked in this language to the reason."""
 
+    def unknown_names(self, course: Course, spec_id: str) -> Iterator[str]:
+        """Describe each name under `forbid` or `needs` that matches nothing in this language."""
+
     def untyped(self, spec: Spec) -> list[str]:
         """List the spec's names for which the language needs a type and has none."""
 

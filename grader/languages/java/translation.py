@@ -53,8 +53,8 @@ class JavaTranslation:
         }
         return {key: reason for key, reason in found.items() if reason and not spec.problems[key].is_manual}
 
-    def unknown_bans(self, course: Course, spec_id: str) -> Iterator[tuple[str, str]]:
-        """Yield each problem and ban that no Java can break, unless `unsupported` names the problem."""
+    def unknown_names(self, course: Course, spec_id: str) -> Iterator[str]:
+        """Describe each ban that no Java can break, unless `unsupported` names the problem."""
         from grader.languages.java.known_names import unknown_among  # Only `grade verify` needs these.
         from grader.languages.java.libraries import joined_jar
 
@@ -66,9 +66,13 @@ class JavaTranslation:
             for ban in problem.forbid
             if key not in unsupported and ban not in constructs
         ]
-        if bans:
-            unknown = unknown_among({ban for _, ban in bans}, joined_jar(course, spec_id))
-            yield from ((key, ban) for key, ban in bans if ban in unknown)
+        unknown = unknown_among({ban for _, ban in bans}, joined_jar(course, spec_id)) if bans else set()
+        for key, ban in bans:
+            if ban in unknown:
+                yield (
+                    f"{key}: forbid names {ban}, which matches nothing in Java; "
+                    "correct it, or list Java's names, or [], under java: forbid"
+                )
 
     def untyped(self, spec: Spec) -> list[str]:
         """List the names for which no type could be derived."""

@@ -1,10 +1,14 @@
 """A spec is written in Python's terms, so nearly all of it carries over to work in Python."""
 
-from collections.abc import Callable
+import builtins
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
+from grader.course.course import Course
+from grader.course.keys import CONSTRUCTS
 from grader.course.model import Problem, Spec
+from grader.names import nearest
 from grader.protocol.replies import Definition
 from grader.protocol.requests import Plan
 
@@ -35,6 +39,24 @@ def limits_for(plan: Plan) -> None:
 
 def unsupported(spec: Spec) -> dict[str, str]:
     return {}
+
+
+def unknown_names(course: Course, spec_id: str) -> Iterator[str]:
+    from grader.languages.python.known_names import is_known  # Only `grade verify` needs it.
+
+    spec = course.spec(spec_id)
+    own = spec.asked_names()
+    for problem_id, problem in spec.problems.items():
+        needs = [name for name in problem.needs if name not in own]
+        for key, names in (("forbid", problem.forbid), ("needs", needs)):
+            for name in names:
+                if name in CONSTRUCTS or is_known(name, spec):
+                    continue
+                close = nearest(name, [*CONSTRUCTS, *dir(builtins)])
+                yield (
+                    f"{problem_id}: {key} names {name}, which is not a known construct, built-in, "
+                    "module or .method" + (f"; did you mean {close}?" if close else "")
+                )
 
 
 def untyped(spec: Spec) -> list[str]:
