@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.authoring.findings import live
 from grader.authoring.search import search_for_exposure
-from grader.course.yaml_text import example_text, flow
+from grader.course.yaml_text import example_text, flow, input_keys
 from grader.display import indented, plural
 from grader.grading.marker import Marker
 from grader.languages.python.files import module_name
@@ -16,7 +16,6 @@ from grader.marking.attempt import Aids, Attempt
 from grader.marking.reach import reachable
 from grader.marking.scorer import rule_for
 from grader.names import spellings
-from grader.oracle.course_code import CourseCode
 from grader.oracle.generate.mutants import Mutant, mutants_of
 from grader.oracle.key import Entry
 from grader.oracle.question import Question
@@ -135,7 +134,7 @@ def _advice(marker: Marker, questions: list[tuple[Question, Runner]], mutant: Mu
     search = search_for_exposure(live(marker), questions)
     if search.exposure:
         question, entry = search.exposure
-        example = _as_example(live(marker).code(question), entry)
+        example = _as_example(question, entry)
         return f"This input exposes it. Add it to the examples of {question.id}:\n  {example}"
     if not search.was_thorough:
         return (
@@ -157,22 +156,13 @@ def _advice(marker: Marker, questions: list[tuple[Question, Runner]], mutant: Mu
     )
 
 
-def _as_example(code: CourseCode, entry: Entry) -> str:
-    case, answer = code.case(entry.case), entry.answers[0]
-    given = {"set": {name: case.set[name] for name in entry.case.get("set", ())}, "args": list(case.args)}
-    rest = {
-        "input": case.input,
-        "calls": case.calls,
-        "times": entry.case.get("times"),
-        "argv": case.argv,
-        "files": case.files,
-    }
-    parts = {key: value for key, value in (given | rest).items() if value}
+def _as_example(question: Question, entry: Entry) -> str:
+    answer = entry.answers[0]
     stated = {
         aspect: decode(data)
         for aspect, data in answer.items()
         if aspect in ("returns", "prints", "raises", "status", "writes")
     }
     leaves = {aspect: decode(data) for aspect, data in answer.items() if aspect not in (*stated, "plot")}
-    stated = {} if code.question.problem.random else stated
-    return example_text(parts | stated | ({"leaves": leaves} if leaves else {}))
+    stated = {} if question.problem.random else stated
+    return example_text(input_keys(entry.case) | stated | ({"leaves": leaves} if leaves else {}))

@@ -29,12 +29,16 @@ def example_text(parts: dict[str, Any]) -> str:
     return "- {" + ", ".join(f"{key}: {flow(value)}" for key, value in parts.items()) + "}"
 
 
-def input_text(case: CaseData) -> str:
-    """Write a case as the keys of an example."""
+def input_keys(case: CaseData) -> dict[str, Any]:
+    """Return the keys of an example that has this case as its input."""
     parts: dict[str, Any] = {
         "set": {name: decode(data) for name, data in case.get("set", {}).items()},
         "args": list(map(decode, case.get("args", ()))),
         "calls": [list(map(decode, call)) for call in case.get("calls", ())],
     }
     parts |= {key: case.get(key) for key in ("input", "times", "argv", "files")}
-    return "\n".join(f"{key}: {flow(value)}" for key, value in parts.items() if value)
+    return {key: value for key, value in parts.items() if value}
+
+
+def input_text(case: CaseData) -> str:
+    return "\n".join(f"{key}: {flow(value)}" for key, value in input_keys(case).items())
