@@ -207,7 +207,17 @@ class Spec(Keys, frozen=True, kw_only=True):
 
     def is_class(self, problem: Problem, signature: Signature) -> bool:
         """Say whether one of a problem's signatures, which is no variable, is a constructor."""
-        return bool(problem.methods) or signature.name in self.record_fields() or signature.name[0].isupper()
+        if problem.methods or signature.name in self.record_fields():
+            return True
+        if not signature.name[0].isupper():
+            return False
+        if problem.extends or problem.implements or problem.private_fields:
+            return True
+        # A function may have a capital too, as `BMI` does. Only its result tells it from a class.
+        if signature.returns:
+            return signature.returns.name in (signature.name, "None", "Self", "object", "Any")
+        examples = problem.all_examples() if signature == problem.called() else []
+        return not any(isinstance(example.returns, (int, float, str, list)) for example in examples)
 
     def names_of(self, problem: Problem) -> list[str]:
         """Return the names that a problem asks for, and then the asked names that its scenario mentions."""

@@ -132,3 +132,22 @@ def test_keys_that_make_no_kind_are_pointed_at(tmp_path, lines, pointed_at, advi
     message, line, caret = str(refusal.value).split("\n")
     assert advice in message
     assert line[caret.index("^") :] == pointed_at
+
+
+@pytest.mark.parametrize(
+    ("keys", "is_class"),
+    [
+        ({"signature": "BMI(kg: int) -> float"}, False),
+        ({"signature": "Corners(n: int) -> list[Point]"}, False),
+        ({"signature": "BMI(kg: int)", "examples": [Example(args=[8], returns=2.0)]}, False),
+        ({"signature": "Box(n: int)", "examples": [Example(args=[8])]}, True),
+        ({"signature": "Box() -> None"}, True),
+        ({"signature": "Box() -> Box"}, True),
+        ({"signature": "Box() -> 'Box[int]'"}, True),
+        ({"signature": "Box() -> typing.Self"}, True),
+        ({"signature": "Box() -> Shape", "extends": "Shape"}, True),
+    ],
+)
+def test_a_name_with_a_capital_is_a_class_unless_its_result_is_something_else(keys, is_class):
+    problem = Problem(marks=1, **keys)
+    assert Spec(format=1, problems={"p": problem}).is_class(problem, problem.signatures()[0]) == is_class
