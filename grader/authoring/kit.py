@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from grader.authoring.rule_checks import public_files_stand_alone
 from grader.course.check_files import file_of, is_junit
 from grader.course.course import Course
+from grader.course.document import YAML_LOADER
 from grader.course.kinds import (
     CaseCriterion,
     CheckCriterion,
@@ -56,7 +57,8 @@ def kit_files(course: Course, spec_ids: list[str], seed: int) -> dict[str, bytes
             if fault := next(public_files_stand_alone(marker, spec_id), None):
                 raise InputError(f"{course.spec_path(spec_id)}: {fault}")
             files[f"specs/{spec_id}.yaml"] = _public_spec(text, spec)
-            files |= {f"specs/{name}": course.files[f"specs/{name}"] for name in (*spec.files, *spec.public)}
+            listed = course.listed_files(spec_id, [*spec.files, *spec.public])
+            files |= {f"specs/{name}": data for name, data in listed.items()}
             public_tests = [name for name in spec.public if is_junit(name)]
             for name, source in visible_sources(marker.oracle, spec_id, public_tests).items():
                 files[f"specs/{name}"] = source.encode()
@@ -144,7 +146,7 @@ def _settings(course: Course, spec_ids: list[str]) -> bytes:
 
 def _public_spec(text: str, spec: Spec) -> bytes:
     """Return the spec without its comments, hidden tests, known mistakes and record of mutants."""
-    root: Any = yaml.compose(text, yaml.SafeLoader)
+    root = _composed(text)
     problems = next(value for key, value in root.value if key.value == "problems")
     _write_out_merges(problems)
     shown = shown_spec(spec).problems
@@ -163,6 +165,19 @@ def _public_spec(text: str, spec: Spec) -> bytes:
         node.value = [(key, value) for key, value in node.value if key.value not in _SECRET_KEYS]
         waiting += [value for key, value in node.value if key.value == "<<"]
     return str(yaml.serialize(root, allow_unicode=True, width=110)).encode()
+
+
+def _composed(text: str) -> Any:
+    """Return the nodes of any text that a `Document` reads, in a form that it will read again."""
+    events, anchors = list(yaml.parse(text, YAML_LOADER)), {}
+    for number, event in enumerate(events):
+        if isinstance(event, yaml.NodeEvent) and event.anchor:  # PyYAML composes no name that is used twice.
+            if not isinstance(event, yaml.AliasEvent):
+                anchors[event.anchor] = f"anchor{number}"
+            event.anchor = anchors[event.anchor]
+        if isinstance(event, yaml.ScalarEvent) and not (event.value or event.style or event.tag):
+            event.value = "null"  # In brackets, PyYAML would write an empty value with a tag.
+    return yaml.compose(yaml.emit(events), YAML_LOADER)
 
 
 def _write_template(root: Any, template: dict[str, str]) -> None:

@@ -130,7 +130,7 @@ class Course(CourseFolder):
         return copy
 
     def given_files(self, spec_id: str) -> dict[str, bytes]:
-        return {name: self.files[f"specs/{name}"] for name in self.spec(spec_id).files}
+        return self.listed_files(spec_id, self.spec(spec_id).files)
 
     def libraries(self, spec_id: str) -> dict[str, bytes]:
         """Return a spec's jars by their paths in specs/, in the order of its class path."""

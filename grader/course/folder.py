@@ -49,6 +49,15 @@ class CourseFolder:
             name.removeprefix(prefix): data for name, data in self.files.items() if name.startswith(prefix)
         }
 
+    def listed_files(self, spec_id: str, names: list[str]) -> dict[str, bytes]:
+        """Return the files of specs/ that a spec lists. One may be on the disk, and yet not be read."""
+        if unread := [name for name in names if f"specs/{name}" not in self.files]:
+            raise InputError(
+                f"{self.spec_path(spec_id)}: {unread[0]} is hidden or spelt otherwise in the specs folder; "
+                "use its exact name, with / between folders and no part that begins with a dot"
+            )
+        return {name: self.files[f"specs/{name}"] for name in names}
+
     @cached_property
     def _yaml_names(self) -> dict[str, str]:
         """Return the path of each YAML file that lies directly in specs/, by its stem."""

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from types import UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
@@ -41,6 +41,7 @@ def read_spec(path: Path) -> Spec:
     records = document.value.get("records", []) if isinstance(document.value, dict) else []
     _declare_records(document, _convert(document, records, list[str], ("records",)))
     spec: Spec = _convert(document, document.value, Spec, ())
+    spec = replace(spec, files=_plain_paths(spec.files), public=_plain_paths(spec.public))
     check_spec(document, spec)
     return replace(spec, problems={key: _with_typed_lines(problem) for key, problem in spec.problems.items()})
 
@@ -52,6 +53,11 @@ def read_example(path: Path, spec: Spec, problem: Problem) -> Example:
     example: Example = _convert(document, document.value, Example, ())
     check_example(document, spec, problem, example, ())
     return _typed(problem, example) if problem.types_its_inputs() else example
+
+
+def _plain_paths(names: list[str]) -> list[str]:
+    """Write `./data.txt` as `data.txt`, which is how the course knows it."""
+    return [str(PurePosixPath(name)) for name in names]
 
 
 def _declare_records(document: Document, records: list[str]) -> None:

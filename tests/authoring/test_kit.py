@@ -7,6 +7,7 @@ from support import (
     ROOT,
     grade,
     mark,
+    write,
 )
 
 
@@ -54,3 +55,37 @@ def test_real_mark_lies_within_the_kits_range(kit, sample):
     for name, problem in checked.problems.items():
         assert problem["score"] <= real.problems[name]["score"] <= problem["score"] + problem["pending"]
     assert (checked.json["pending"] == 0) == (sample.partition("/")[2].startswith(("life", "moba")))
+
+
+UNUSUAL_SPEC = """format: 1
+files: [./data.txt]
+public: [notes//./a.txt]
+problems:
+  half:
+    marks: &marks 2\t# A tab stands before this comment.
+    signature: "half(n: int) -> int | None"
+    examples: [{args: [3], returns: }]
+    criteria:
+      - {name: is it right?, marks: *marks}
+  same:
+    marks: &marks 3
+    signature: "same(n: int) -> int"
+    criteria: [{name: all, marks: *marks}]
+"""
+
+
+def test_any_spec_that_loads_gives_a_kit_that_marks(course, tmp_path):
+    right = "def half(n):\n    return None if n % 2 else n // 2\ndef same(n):\n    return n"
+    write(course.make(UNUSUAL_SPEC, right).root, {"specs/data.txt": "1", "specs/notes/a.txt": "2"})
+    exported = course.run("export", "student", "--out", tmp_path / "kit")
+    assert exported.code == 0, exported.err
+    assert (tmp_path / "kit/submission/data.txt").is_file() and (tmp_path / "kit/specs/notes/a.txt").is_file()
+    assert mark(write(course.work, {"stats.py": right}), "--course", tmp_path / "kit").score == 5
+
+
+@pytest.mark.parametrize("key", ["files", "public"])
+def test_a_listed_file_that_a_course_does_not_read_is_named(course, tmp_path, key):
+    course.problem('signature: "f(n: int) -> int"', "def f(n): return n", f"{key}: [.env]")
+    write(course.root, {"specs/.env": "1"})
+    result = course.run("export", "student", "--out", tmp_path / "kit")
+    assert result.code == 2 and ".env is hidden" in result.err
