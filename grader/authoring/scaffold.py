@@ -91,6 +91,7 @@ def create_course(folder: Path, given: list[Path], keyboard: Keyboard) -> list[s
     language = language_named(language_of(next(iter(sources))) or PYTHON.name)
     if solution and tests:
         spec_id, sources = renamed_for(tests, spec_id, sources)
+    spec_id = _free_id(spec_id, language)
     beside = files_for(tests, sources)
     data = [name for name in beside if not language_of(name) and name not in {path.name for path in tests}]
     files = {f"reference/{name}": content for name, content in sources.items()}
@@ -132,6 +133,15 @@ def create_course(folder: Path, given: list[Path], keyboard: Keyboard) -> list[s
     return to_do
 
 
+def _free_id(spec_id: str, language: Language) -> str:
+    """Keep a spec out of course.yaml. Only a Python file must be named after its spec."""
+    if spec_id != "course":
+        return spec_id
+    if language.name == PYTHON.name:
+        raise InputError("course.yaml holds a course's settings, so rename the module course.py")
+    return "courses"
+
+
 def _with_libraries(text: str, libraries: dict[str, bytes]) -> str:
     key = "\njava:\n  libraries: [lib]\n"
     return text.replace("\njava:\n", key, 1) if libraries and key not in text else text
@@ -147,6 +157,7 @@ def _create_from_own_tests(folder: Path, given: list[Path]) -> list[str] | None:
             raise InputError(f"no course can be made of {given[0]}: {error}") from None
         if drafted:
             spec_id, (text, to_do), files = drafted
+            spec_id = _free_id(spec_id, language)
             write_new_folder(folder, files | {f"specs/{spec_id}.yaml": f"{MODELINE}\n{text}".encode()})
             write_missing(folder, _project_files(text, language))
             write_missing(folder / "student_template", student_files(Course(folder), [spec_id]))
@@ -257,7 +268,5 @@ def _read_solution(path: Path) -> tuple[str, dict[str, bytes]]:
     except ValueError as error:
         raise InputError(f"{path} {error}") from None
     spec_id, main = language.drafter.names(re.sub(r"\W+|^(?=\d)", "_", path.stem), work)
-    if spec_id == "course":
-        raise InputError(f"course.yaml holds a course's settings, so rename {path}")
     renamed = {(main if name == work.main else name): text.encode() for name, text in work.sources.items()}
     return spec_id, renamed | work.data

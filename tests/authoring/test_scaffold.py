@@ -128,3 +128,25 @@ def test_init_takes_no_folder_that_the_solution_only_speaks_of(tmp_path):
     said = grade("init", "course", "--from", "tip.py", cwd=tmp_path).out
     assert sorted(path.name for path in (tmp_path / "course/reference").iterdir()) == ["rates.py", "tip.py"]
     assert "reference/rates.py" in said and "main is not marked" in said
+
+
+@pytest.mark.java
+@pytest.mark.slow
+def test_a_java_project_led_by_course_does_not_take_the_settings_file(tmp_path):
+    files = {
+        "Course.java": "public class Course { public static int twice(int n) { return Sums.add(n, n); } }",
+        "Sums.java": "class Sums { static int add(int a, int b) { return a + b; } }",
+    }
+    source = write(tmp_path / "src", files)
+    assert grade("init", tmp_path / "new", "--from", source).code == 0
+    assert [path.name for path in tmp_path.glob("new/specs/*.yaml")] == ["courses.yaml"]
+    assert (tmp_path / "new/student_template/Course.java").is_file()
+    assert grade(source, "--course", tmp_path / "new").code == 0
+
+
+@pytest.mark.parametrize("names", [["course.py"], ["example.py", "test_course.py"]])
+def test_a_python_module_named_course_is_refused(tmp_path, names):
+    code, test = "def f(): return 1", "from course import f\ndef test_f(): assert f() == 1"
+    write(tmp_path / "src", dict(zip(names, [code, test], strict=False)))
+    result = grade("init", tmp_path / "new", "--from", tmp_path / "src")
+    assert result.code == 2 and "rename the module" in result.err and not (tmp_path / "new").exists()

@@ -54,8 +54,7 @@ def draft_course(given: list[Path]) -> CourseDraft | None:
     files |= {f"specs/{name}": text.encode() for name, text in tests.items()}
     files |= {f"specs/{name}": data for name, data in (test_data | resources | jars).items()}
     draft = Draft("\n".join(lines) + "\n", _to_do(found, list(tests), bool(jars), paths))
-    spec_id = spec_name(holder)
-    return CourseDraft("courses" if spec_id == "course" else spec_id, draft, files)  # course.yaml is taken.
+    return CourseDraft(spec_name(holder), draft, files)
 
 
 def _files_in(given: list[Path]) -> Iterator[tuple[Path, str]]:
