@@ -86,7 +86,7 @@ class _CriterionBase(Struct, frozen=True, kw_only=True):
 class CaseCriterion(_CriterionBase, frozen=True, kw_only=True):
     """The code must answer a set of inputs as the reference does."""
 
-    examples: list[Example]
+    examples: list[Example]  # A `Question` adds the problem's own.
     generator: str | None  # If this is None, inputs are made from the annotations.
     cases: int
     requires: str | None
@@ -153,7 +153,6 @@ def decide_criteria(problem: ProblemKeys, subject: Subject) -> list[ResolvedCrit
         if keys.checks and keys.generator:
             raise NoKind((*where, "generator"), "use checks or a generator; for both, make two criteria")
     resolved: list[ResolvedCriterion] = []
-    unplaced_examples = problem.examples  # They join the first criterion that has cases.
     for criterion in problem.criteria or [Criterion(name="", marks=problem.marks)]:
         common: dict[str, Any] = {
             "name": criterion.name,
@@ -173,20 +172,17 @@ def decide_criteria(problem: ProblemKeys, subject: Subject) -> list[ResolvedCrit
             advice = "give it a signature, or checks, or program: true, or manual: true"
             raise NoKind((), f"nothing says how to mark this problem; {advice}")
         else:
-            resolved.append(_case_criterion(problem, criterion, unplaced_examples, common))
-            unplaced_examples = []
+            resolved.append(_case_criterion(problem, criterion, common))
     return resolved
 
 
-def _case_criterion(
-    problem: ProblemKeys, criterion: Criterion, more_examples: list[Example], common: dict[str, Any]
-) -> CaseCriterion:
+def _case_criterion(problem: ProblemKeys, criterion: Criterion, common: dict[str, Any]) -> CaseCriterion:
     # The line break ends any comment in the condition.
     conditions = [f"({text.strip()}\n)" for text in (problem.requires, criterion.requires) if text]
     default_cases = _DEFAULT_RANDOM_CASES if problem.random else _DEFAULT_CASES
     return CaseCriterion(
         **common,
-        examples=criterion.examples + more_examples,
+        examples=criterion.examples,
         generator=criterion.generator or problem.generator,
         cases=criterion.cases or problem.cases or default_cases,
         requires=" and ".join(conditions) or None,

@@ -8,7 +8,7 @@ from grader.channels.channel import Channel
 from grader.channels.distribution import SAMPLES
 from grader.channels.output import PRINTS
 from grader.channels.registry import channels_for
-from grader.course.keys import Match
+from grader.course.keys import Example, Match
 from grader.course.kinds import (
     CaseCriterion,
     CheckCriterion,
@@ -21,6 +21,7 @@ from grader.course.kinds import (
     WholeProgram,
 )
 from grader.course.model import Spec
+from grader.course.precondition import Precondition
 from grader.oracle.key import Answer, ProblemKey
 from grader.protocol.prompts import Prompts
 from grader.protocol.replies import Outcome
@@ -32,7 +33,7 @@ class Question:
     def __init__(self, spec_id: str, spec: Spec, problem_id: str, reference_language: str = "python") -> None:
         self.spec_id, self.spec, self.id = spec_id, spec, problem_id
         self.problem = problem = spec.problems[problem_id]
-        self.criteria = problem.resolved_criteria
+        self.criteria = list(problem.resolved_criteria)
         self.case_criteria: dict[int, CaseCriterion] = {}  # These two are keyed by the index in `criteria`.
         self.check_criteria: dict[int, CheckCriterion] = {}
         for index, criterion in enumerate(self.criteria):
@@ -46,9 +47,32 @@ class Question:
         self.channels = self._make_channels(problem.match or Match())  # A criterion may have its own `match`.
         self._channels_by_match: dict[tuple[str, bool], list[Channel]] = {}
         self.plan = self._plan()
+        self._place_examples()
         self.prompts = Prompts()
         # If, like `main`, the code takes nothing and only prints, then to exit is a way to finish.
         self._may_exit = self._observes_only("output") and not (self.parameters or self.plan.methods)
+
+    def _place_examples(self) -> None:
+        """Add each of the problem's own examples to one criterion that has cases."""
+        if not self.case_criteria:
+            return
+        homes = list(map(self._home_of, self.problem.examples))
+        for example, index in zip(self.problem.examples, homes, strict=True):
+            criterion = self.case_criteria[index]
+            criterion = replace(criterion, examples=[*criterion.examples, example])
+            self.criteria[index] = self.case_criteria[index] = criterion
+
+    def _home_of(self, example: Example) -> int:
+        """Return the first criterion whose `requires` admits an example, or else the first of all."""
+        first = min(self.case_criteria)
+        # For any other criterion, to gain or lose an example would change where its inputs come from.
+        varied = [index for index, criterion in self.case_criteria.items() if not self.is_constant(criterion)]
+        if first in varied and varied[1:]:
+            for index in varied:
+                requires = self.problem.criteria[index].requires
+                if Precondition(requires, self.spec, self.problem).holds(example.case()):
+                    return index
+        return first
 
     def channels_with(self, match: Match, key: ProblemKey | None = None) -> list[Channel]:
         """Return channels that compare text by this rule. The key shows which extra lines are not free."""

@@ -89,12 +89,12 @@ def test_criteria_inherit_from_the_problem_and_its_examples_join_the_first_that_
         requires="x > 0",
         criteria=criteria,
     )
-    tested, small, large = problem.resolved_criteria
+    question = Question("m", Spec(format=1, problems={"p": problem}), "p")
+    tested, small, large = question.criteria
     assert tested.checks == ["test_a.py"]
     assert (small.examples, large.examples) == ([own, shared], [])
     assert (small.cases, large.cases) == (150, 3)
     assert [eval(small.requires, {"x": x}) for x in (0, 5, 9)] == [False, True, False]
-    question = Question("m", Spec(format=1, problems={"p": problem}), "p")
     assert (question.check_criteria, question.case_criteria) == ({0: tested}, {1: small, 2: large})
 
 

@@ -259,3 +259,23 @@ def test_written_files_are_compared_however_many_and_long_they_are(course):
     course.problem('program: true\ninputs: "n: int"\nobserve: [writes]\ncases: 2', right)
     littering = right + "for at in range(30): open(f'{at}.log', 'w').write('.')"
     assert [course.mark(source).score for source in (littering, edited(right, "str(n)", "'0'"))] == [4, 0]
+
+
+def test_a_problems_example_joins_the_first_criterion_that_admits_it(course, tmp_path):
+    keys = """
+        signature: "f(n: int) -> int"
+        examples: [{args: [500], returns: 100}, {args: [7], returns: 7}, {args: [0], returns: 0}]
+        criteria:
+          - {name: in range, marks: 3, requires: "0 < n <= top"}
+          - {name: out of range, marks: 1, requires: "n < 0 or n > top"}
+    """
+    course.problem(keys, "top = 100\ndef f(n): return max(0, min(n, top))", "variables: {top: 100}")
+    with course.marker() as marker:
+        criteria = marker.oracle.questions("stats")["f"].criteria
+    assert [[example.args for example in criterion.examples] for criterion in criteria] == [
+        [[7], [0]],
+        [[500]],
+    ]
+    assert course.mark("top = 100\ndef f(n): return n").score == 3
+    assert course.run("export", "student", "--out", tmp_path / "kit").code == 0
+    assert mark(course.work, "--course", tmp_path / "kit").score == 3
