@@ -9,7 +9,7 @@ from typing import Any
 from grader.authoring.files import write_missing
 from grader.authoring.findings import live
 from grader.authoring.input_form import Form, find_form
-from grader.authoring.sample_runs import Keyboard, Run, RunOn, Sample, run_reference, typed_samples
+from grader.authoring.sample_runs import Keyboard, Run, RunOn, Sample, is_output, run_reference, typed_samples
 from grader.channels.output import tidy_output
 from grader.course.course import Course
 from grader.course.yaml_text import example_text, flow
@@ -37,21 +37,47 @@ def draft_program(
     files: dict[str, bytes],
     samples: list[Sample],
     keyboard: Keyboard | None,
-) -> Draft:
-    """Draft the spec of a course that has these other files. If there is a keyboard, ask for a sample."""
-    given = [name.removeprefix("specs/") for name in files if name.startswith("specs/") and not is_jar(name)]
-    header = [*solution.header, *([f"files: {flow(given)}"] if given else [])]
+) -> tuple[Draft, list[str]]:
+    """Draft the spec of a course that has these other files. If there is a keyboard, ask for a sample.
+
+    Also return the data files that are only the solution's output, which the course must not hold.
+    """
+    data = [name.removeprefix("specs/") for name in files if name.startswith("specs/") and not is_jar(name)]
     with tempfile.TemporaryDirectory() as scratch:
         write_missing(Path(scratch), files)
-        return _ProgramDrafter(Path(scratch), spec_id, header).draft(solution, samples, keyboard)
+        drafter = _ProgramDrafter(Path(scratch), spec_id, solution.header, data)
+        if keyboard and not solution.reads_arguments:
+            samples = drafter.ask_for_samples(keyboard)
+        outputs = drafter.remove_outputs(samples) if data else []
+        return drafter.draft(solution, samples), outputs
 
 
 class _ProgramDrafter:
-    def __init__(self, folder: Path, spec_id: str, header: list[str]) -> None:
-        self._folder, self._spec_id, self._header = folder, spec_id, header
+    def __init__(self, folder: Path, spec_id: str, header: list[str], data: list[str]) -> None:
+        self._folder, self._spec_id, self._header, self._data = folder, spec_id, header, data
         self._to_do = ["write the problem's `text`, and set its marks"]
 
-    def draft(self, solution: Solution, samples: list[Sample], keyboard: Keyboard | None) -> Draft:
+    def ask_for_samples(self, keyboard: Keyboard) -> list[Sample]:
+        with self._marker([]) as marker:
+            question = marker.oracle.questions(self._spec_id)[self._spec_id]
+            run_on = partial(run_reference, marker.oracle.references, question)
+            return [] if run_on([]).waiting_prompt is None else typed_samples(keyboard, run_on)
+
+    def remove_outputs(self, samples: list[Sample]) -> list[str]:
+        """Remove the data files that an earlier run of the solution left behind, and return their names."""
+        inputs = [sample.lines for sample in samples] or [[]]
+        with self._marker(["observe: [prints, writes]"]) as marker:
+            question = marker.oracle.questions(self._spec_id)[self._spec_id]
+            outputs = [
+                name for name in self._data if is_output(marker.oracle.references, question, name, inputs)
+            ]
+        for name in outputs:
+            for folder in ("specs", "reference"):
+                (self._folder / folder / name).unlink()
+        self._data = [name for name in self._data if name not in outputs]
+        return outputs
+
+    def draft(self, solution: Solution, samples: list[Sample]) -> Draft:
         if solution.reads_arguments:
             self._to_do.append(
                 "the program reads its command line, so give it examples with `argv`, and a generator "
@@ -62,8 +88,6 @@ class _ProgramDrafter:
         with self._marker([]) as marker:
             question = marker.oracle.questions(self._spec_id)[self._spec_id]
             run_on = partial(run_reference, marker.oracle.references, question)
-            if keyboard and run_on([]).waiting_prompt is not None:
-                samples = typed_samples(keyboard, run_on)
             if not samples and solution.reads_input and _needs_input(run_on):
                 self._to_do.append(
                     "the program reads input, and no sample was given. Run grade init again into a new "
@@ -91,7 +115,8 @@ class _ProgramDrafter:
 
     def _text(self, keys: list[str]) -> str:
         problem = "\n".join([f"marks: {DRAFT_MARKS}", "program: true", *keys])
-        return "\n".join([*self._header, "problems:", f"  {flow(self._spec_id)}:", indented(problem, 4), ""])
+        header = [*self._header, *([f"files: {flow(self._data)}"] if self._data else [])]
+        return "\n".join([*header, "problems:", f"  {flow(self._spec_id)}:", indented(problem, 4), ""])
 
     def _marker(self, keys: list[str]) -> Marker:
         path = self._folder / "specs" / f"{self._spec_id}.yaml"

@@ -13,10 +13,13 @@ from grader.oracle.key import seeded
 from grader.oracle.question import Question
 from grader.oracle.reference import References
 from grader.protocol.replies import Outcome
+from grader.protocol.requests import CaseData
+from grader.protocol.values import decode
 from grader.text import decode_text
 
 _INPUT_IN_A_FOLDER = re.compile(r".*\.in|(.*[^a-z])?(in|input|stdin)([^a-z].*)?\.txt", re.IGNORECASE)
 _ANSWER_SUFFIXES = (".out", ".ans", ".expected")
+_OTHER_CONTENT = "987654\n"
 
 
 class Sample(NamedTuple):
@@ -69,6 +72,29 @@ def run_reference(references: References, question: Question, lines: list[str], 
     plan = replace(question.plan, traces=True)  # The trace names the files that were written.
     outcome = references.outcome(question.spec_id, plan, seeded({"input": lines}, seed))
     return Run(outcome, question.answer(outcome) is None)
+
+
+def is_output(references: References, question: Question, name: str, inputs: list[list[str]]) -> bool:
+    """Say whether the program writes a data file, and does the same whatever the file held before.
+
+    The question must observe `writes`.
+    """
+
+    def run(case: CaseData, cleared: tuple[str, ...] = ()) -> tuple[str, dict[str, str | None]]:
+        outcome = references.outcome(
+            question.spec_id, replace(question.plan, cleared=cleared), seeded(case, 0)
+        )
+        return outcome.screen, decode(outcome.observed.get("writes")) or {}
+
+    is_written = False
+    for lines in inputs:
+        _, written = absent = run({"input": lines}, (name,))
+        usual_screen, changed = run({"input": lines})
+        if name in written:  # A file that is written again with the same text does not count as changed.
+            changed, is_written = {name: written[name]} | changed, True
+        if not absent == (usual_screen, changed) == run({"input": lines, "files": {name: _OTHER_CONTENT}}):
+            return False
+    return is_written
 
 
 def input_files(given: list[Path]) -> list[Path]:

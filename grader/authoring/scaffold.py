@@ -107,8 +107,7 @@ def create_course(folder: Path, given: list[Path], keyboard: Keyboard) -> list[s
             draft = draft_suite(solution, tests, spec_id, {name: beside[name] for name in data})
         else:
             inputs = [path for path in inputs if path.name not in sources]  # The solution opens the others.
-            draft, given_out = _draft(language, spec_id, sources, libraries, inputs, keyboard)
-            files |= given_out
+            draft, files = _draft(language, spec_id, sources, libraries, inputs, keyboard)
     except ValueError as error:
         raise InputError(f"{solution} is not valid {language.title}: {error}") from None
     text = _with_libraries(draft.text, libraries)
@@ -124,7 +123,7 @@ def create_course(folder: Path, given: list[Path], keyboard: Keyboard) -> list[s
         to_do.append(
             f"check that students may have {listed(list(libraries))}, copied from beside the solution"
         )
-    if not project and (copied := [f"reference/{name}" for name in list(sources)[1:]]):
+    if not project and (copied := [name for name in files if name.startswith("reference/")][1:]):
         to_do.append(f"check that the solution needs {listed(copied)}, copied from beside it")
     try:
         write_missing(folder / "student_template", student_files(course, [spec_id]))
@@ -173,7 +172,8 @@ def _draft(
     inputs: list[Path],
     keyboard: Keyboard,
 ) -> tuple[Draft, dict[str, bytes]]:
-    """Draft a whole program, or else its functions. Return any files that students must be given too."""
+    """Draft a whole program, or else its functions. Return the course's files too, apart from its spec."""
+    files = {f"reference/{name}": content for name, content in sources.items()} | libraries
     solution, main = language.drafter.read_solution(spec_id, sources), next(iter(sources))
     if solution.unsupported:
         obstacle = (
@@ -189,7 +189,7 @@ def _draft(
         draft = language.drafter.draft_spec(spec_id, sources)
         advice = "keep only the functions that compute, there and in the spec, or give the rest manual: true"
         to_do = [item for item in draft.to_do if "program: true" not in item]
-        return Draft(draft.text, [f"{obstacle}; {advice}", *to_do]), {}
+        return Draft(draft.text, [f"{obstacle}; {advice}", *to_do]), files
     if inputs and not solution.is_runnable:
         raise InputError(
             f"{inputs[0]} holds no test, and {main} is not a program that could read it as input"
@@ -205,18 +205,20 @@ def _draft(
                 "to mark the file as a whole program instead, run grade init again into a new folder, "
                 "with a sample input piped in or in a file named with --from"
             )
-        return draft, {}
-    data = {f"specs/{name}": content for name, content in sources.items() if not language_of(name)}
-    files = {f"reference/{name}": content for name, content in sources.items()} | data | libraries
+        return draft, files
+    files |= {f"specs/{name}": content for name, content in sources.items() if not language_of(name)}
     solution = solution._replace(header=[_with_libraries("\n".join(solution.header), libraries)])
-    draft = draft_program(
+    draft, outputs = draft_program(
         spec_id, solution, files, samples, keyboard if asks and keyboard.is_terminal() else None
     )
     if solution.has_functions:
         draft.to_do.append(
             "only the whole program is marked; add a problem for any function that students must write"
         )
-    return draft, data
+    for name in outputs:
+        del files[f"reference/{name}"], files[f"specs/{name}"]
+        draft.to_do.append(f"{name} was left out, as the solution writes it and does not read it")
+    return draft, files
 
 
 def _project_files(spec_text: str, language: Language) -> dict[str, bytes]:

@@ -119,3 +119,24 @@ def test_functions_that_compute_are_drafted_beside_a_window(tmp_path):
     source = "import pygame\ndef area(r: int):\n    return r * r\ndef main():\n    pygame.init()\nmain()"
     problems, to_do = draft(tmp_path, {"work.py": source})
     assert list(problems) == ["area"] and "uses pygame" in to_do and "generator" not in to_do
+
+
+SUMMARY = """
+import os
+marks = [int(line) for line in open("marks.txt")]
+record = int(open("best.txt").read()) if os.path.exists("best.txt") else 0
+for name, text in (("summary.txt", f"Total {sum(marks)}"), ("best.txt", max(record, *marks))):
+    with open(name, "w") as out:
+        print(text, file=out)
+print("Done")
+"""
+
+
+@pytest.mark.parametrize("left_over", ["Total 12\n", "Total 5\n"])
+def test_what_an_earlier_run_wrote_is_marked_and_not_given(tmp_path, left_over):
+    write(tmp_path, {"marks.txt": "3\n9\n", "best.txt": "9\n", "summary.txt": left_over})
+    _, to_do = draft(tmp_path, {"summary.py": SUMMARY})
+    assert "summary.txt was left out" in to_do and not list(tmp_path.glob("new/*/summary.txt"))
+    assert {path.name for path in tmp_path.glob("new/student_template/*.txt")} == {"marks.txt", "best.txt"}
+    write(tmp_path, {"right/summary.py": SUMMARY, "idle/summary.py": "print('Done')"})
+    assert [mark(tmp_path / name, cwd=tmp_path / "new").score for name in ("right", "idle")] == [4, 0]
