@@ -217,7 +217,7 @@ class Spec(Keys, frozen=True, kw_only=True):
         if signature.returns:
             return signature.returns.name in (signature.name, "None", "Self", "object", "Any")
         examples = problem.all_examples() if signature == problem.called() else []
-        return not any(isinstance(example.returns, (int, float, str, list)) for example in examples)
+        return not any(isinstance(example.returns, (int, float, str)) for example in examples)
 
     def names_of(self, problem: Problem) -> list[str]:
         """Return the names that a problem asks for, and then the asked names that its scenario mentions."""

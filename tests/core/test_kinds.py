@@ -21,6 +21,7 @@ from grader.course.reader import read_spec
 from grader.course.shown import shown_spec
 from grader.errors import InputError
 from grader.oracle.question import Question
+from grader.protocol.values import Record, encode
 
 STUDENT_TESTS = {"passes_on": ["a.py"], "fails_on": ["b.py"]}
 
@@ -141,6 +142,7 @@ def test_keys_that_make_no_kind_are_pointed_at(tmp_path, lines, pointed_at, advi
         ({"signature": "Corners(n: int) -> list[Point]"}, False),
         ({"signature": "BMI(kg: int)", "examples": [Example(args=[8], returns=2.0)]}, False),
         ({"signature": "Box(n: int)", "examples": [Example(args=[8])]}, True),
+        ({"signature": "Box()", "examples": [Example(returns=encode(Record("Box", size=0)))]}, True),
         ({"signature": "Box() -> None"}, True),
         ({"signature": "Box() -> Box"}, True),
         ({"signature": "Box() -> 'Box[int]'"}, True),
