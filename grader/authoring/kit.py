@@ -34,7 +34,7 @@ from grader.oracle.recorded import public_checks
 from grader.results import is_shown
 from grader.text import decode_text
 
-_SECRET_KEYS = ("mistakes", "equivalent")
+_SECRET_KEYS = ("mistakes", "equivalent", "test_files")
 _TEST_KEYS = ("generator", "cases", "answers", "accept", "checks", "fails_on")
 _README = """# Checking your work
 
@@ -164,6 +164,8 @@ def _public_spec(text: str, spec: Spec) -> bytes:
     for node in waiting:
         node.value = [(key, value) for key, value in node.value if key.value not in _SECRET_KEYS]
         waiting += [value for key, value in node.value if key.value == "<<"]
+    if held := [name for name in spec.test_files if name in spec.public]:
+        root.value.append((_node("test_files"), _node(held)))
     return str(yaml.serialize(root, allow_unicode=True, width=110)).encode()
 
 

@@ -63,7 +63,7 @@ def gets_its_marks(marker: Marker, sample: Sample) -> Iterator[str]:
         yield Advice(f"examples/{sample.path} was not marked, as its language cannot be run here")
         return
     spec = course.spec(sample.spec_id)
-    hurried = course.with_time_limit(sample.spec_id, spec.time_limit / SPEED_MARGIN)
+    hurried = course.with_keys(sample.spec_id, time_limit=spec.time_limit / SPEED_MARGIN)
     full = [None if problem.is_manual else problem.marks for problem in spec.problems.values()]
     is_due_all = sample.marks in (
         breakdown_of(full),

@@ -8,6 +8,7 @@ from grader.authoring.files import refuse_to_overwrite, write_missing, write_new
 from grader.authoring.program_draft import draft_program
 from grader.authoring.sample_runs import Keyboard, input_files, piped_samples, read_sample
 from grader.authoring.schema import MODELINE, schema_file
+from grader.authoring.suite_data import sort_data
 from grader.authoring.suites import files_for, renamed_for, solution_and_tests
 from grader.authoring.wheel import wheel
 from grader.course.check_files import is_doctest
@@ -93,7 +94,6 @@ def create_course(folder: Path, given: list[Path], keyboard: Keyboard) -> list[s
         spec_id, sources = renamed_for(tests, spec_id, sources)
     spec_id = _free_id(spec_id, language)
     beside = files_for(tests, sources)
-    data = [name for name in beside if not language_of(name) and name not in {path.name for path in tests}]
     files = {f"reference/{name}": content for name, content in sources.items()}
     files |= {f"specs/{name}": content for name, content in beside.items()}
     jars = language.drafter.libraries_beside(solution, sources) if solution else {}
@@ -104,15 +104,13 @@ def create_course(folder: Path, given: list[Path], keyboard: Keyboard) -> list[s
     )  # The author may be about to type a sample.
     try:
         if solution and tests:
-            draft = draft_suite(solution, tests, spec_id, {name: beside[name] for name in data})
+            draft, files = _draft_from_tests(solution, tests, spec_id, files)
         else:
             inputs = [path for path in inputs if path.name not in sources]  # The solution opens the others.
             draft, files = _draft(language, spec_id, sources, libraries, inputs, keyboard)
     except ValueError as error:
         raise InputError(f"{solution} is not valid {language.title}: {error}") from None
     text = _with_libraries(draft.text, libraries)
-    if data:
-        text = text.replace("\nproblems:", f"\nfiles: {flow(data)}\nproblems:", 1)
     write_new_folder(folder, files | {f"specs/{spec_id}.yaml": f"{MODELINE}\n{text}".encode()})
     course = Course(folder)
     write_missing(folder, _project_files(text, language))
@@ -162,6 +160,38 @@ def _create_from_own_tests(folder: Path, given: list[Path]) -> list[str] | None:
             write_missing(folder / "student_template", student_files(Course(folder), [spec_id]))
             return to_do
     return None
+
+
+def _draft_from_tests(
+    solution: Path, tests: list[Path], spec_id: str, files: dict[str, bytes]
+) -> tuple[Draft, dict[str, bytes]]:
+    """Draft a spec that gives students only the data that their code needs. Return the course's files too."""
+    not_data = {f"specs/{path.name}" for path in tests}
+    # A YAML file in specs/ would be taken for a spec.
+    not_data |= {name for name in files if re.fullmatch(r"reference/[^/]*\.ya?ml", name)}
+    code = {name: content for name, content in files.items() if language_of(name) or name in not_data}
+    data = {name.partition("/")[2]: content for name, content in files.items() if name not in code}
+    text, to_do = draft_suite(solution, tests, spec_id, data)
+    if not data:
+        return Draft(text, to_do), files
+    moved = code | {f"specs/{name}": content for name, content in data.items()}
+    # The tests may read their data even as they are imported.
+    with_all = _with_file_lists(text, {"files": list(data)})
+    keys, unread = sort_data(spec_id, moved | {f"specs/{spec_id}.yaml": with_all.encode()}, list(data))
+    # The solution's old output must not reach specs/, where a test could find it in place of the student's.
+    files = files | {f"specs/{name}": content for name, content in data.items() if name not in unread}
+    if keys["files"]:
+        to_do.append(f"Students get {listed(keys['files'])}, as the solution needs that to pass the tests.")
+    if kept := [name for name in data if name not in keys["files"]]:
+        to_do.append(
+            f"Students do not get {listed(kept)}. To give out a file, put it in specs/ and under `files`."
+        )
+    return Draft(_with_file_lists(text, keys), to_do), files
+
+
+def _with_file_lists(text: str, keys: dict[str, list[str]]) -> str:
+    lines = "".join(f"\n{key}: {flow(names)}" for key, names in keys.items() if names)
+    return text.replace("\nproblems:", f"{lines}\nproblems:", 1)
 
 
 def _draft(

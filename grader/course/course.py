@@ -123,10 +123,10 @@ class Course(CourseFolder):
             self._specs[spec_id] = cache.remember(depends_on, Spec, lambda: self._read_spec(spec_id))
         return self._specs[spec_id]
 
-    def with_time_limit(self, spec_id: str, seconds: float) -> "Course":
-        """Return a copy of the course in which one spec has another time limit."""
+    def with_keys(self, spec_id: str, **keys: object) -> "Course":
+        """Return a copy of the course in which one spec has other values for these keys."""
         copy = Course(self.root)
-        copy._specs[spec_id] = replace(self.spec(spec_id), time_limit=seconds)
+        copy._specs[spec_id] = replace(self.spec(spec_id), **keys)
         return copy
 
     def given_files(self, spec_id: str) -> dict[str, bytes]:

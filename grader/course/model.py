@@ -168,6 +168,7 @@ class Spec(Keys, frozen=True, kw_only=True):
     given: str = ""
     notebook: bool = False
     files: list[str] = []
+    test_files: list[str] = []
     public: list[str] = []
     hand_in: dict[str, list[str]] = {}
     variables: dict[str, Value] = {}
@@ -183,6 +184,10 @@ class Spec(Keys, frozen=True, kw_only=True):
     @property
     def marks(self) -> Marks:
         return total(problem.marks for problem in self.problems.values())
+
+    def file_lists(self) -> dict[str, list[str]]:
+        """Return the keys that list files in specs/."""
+        return {"files": self.files, "test_files": self.test_files, "public": self.public}
 
     def libraries(self) -> list[str]:
         """Return the jars, and the folders of jars, that Java code may use."""

@@ -41,7 +41,7 @@ def read_spec(path: Path) -> Spec:
     records = document.value.get("records", []) if isinstance(document.value, dict) else []
     _declare_records(document, _convert(document, records, list[str], ("records",)))
     spec: Spec = _convert(document, document.value, Spec, ())
-    spec = replace(spec, files=_plain_paths(spec.files), public=_plain_paths(spec.public))
+    spec = replace(spec, **{key: _plain_paths(names) for key, names in spec.file_lists().items()})
     check_spec(document, spec)
     return replace(spec, problems={key: _with_typed_lines(problem) for key, problem in spec.problems.items()})
 

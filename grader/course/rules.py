@@ -26,6 +26,7 @@ from grader.display import plural
 from grader.names import is_jar, suggest
 from grader.protocol.values import check_file_names, decode
 from grader.results import total
+from grader.text import decode_text
 
 _ONLY_JAVA = "JUnit can test only Java; write languages: [java] in this spec"
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -34,6 +35,7 @@ _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 def check_spec(document: Document, spec: Spec) -> None:
     """Raise an InputError that points at the first mistake."""
     _check_given_files(document, spec)
+    _check_test_files(document, spec)
     _check_libraries(document, spec)
     _check_python(document, spec.given, "exec", ("given",))
     for problem_id, problem in spec.problems.items():
@@ -61,11 +63,21 @@ def check_spec(document: Document, spec: Spec) -> None:
 
 
 def _check_given_files(document: Document, spec: Spec) -> None:
-    for key, names in (("files", spec.files), ("public", spec.public)):
+    for key, names in spec.file_lists().items():
         for index, name in enumerate(names):
             path = document.path.parent / name
             if ".." in path.parts[-len(name.split("/")) :] or name.startswith("/") or not path.is_file():
                 document.fail((key, index), f"there is no file {name} in the specs folder")
+
+
+def _check_test_files(document: Document, spec: Spec) -> None:
+    for index, name in enumerate(spec.test_files):
+        where = ("test_files", index)
+        if name in spec.files:
+            document.fail(where, f"students get {name}, since it is under `files` too; remove one of the two")
+        for test in () if name in spec.public else spec.public:
+            if re.search(rf"\b{re.escape(name)}\b", decode_text((document.path.parent / test).read_bytes())):
+                document.fail(where, f"{test} is public, and names {name}; list that under `public` too")
 
 
 def _check_libraries(document: Document, spec: Spec) -> None:

@@ -101,7 +101,7 @@ def _pytest_suite(course: CourseFolder, spec_id: str, spec: Spec, named: list[st
         sorted(spec.asked_names()),
     )
     try:
-        collection = collect(request, course.listed_files(spec_id, spec.files))
+        collection = collect(request, course.listed_files(spec_id, [*spec.files, *spec.test_files]))
     except ValueError as error:
         course.fail(spec_id, ("problems",), str(error))
     suite = Suite({}, [])

@@ -11,6 +11,7 @@ from support import (
     ROOT,
     edited,
     grade,
+    mark,
     write,
 )
 
@@ -150,3 +151,60 @@ def test_a_python_module_named_course_is_refused(tmp_path, names):
     write(tmp_path / "src", dict(zip(names, [code, test], strict=False)))
     result = grade("init", tmp_path / "new", "--from", tmp_path / "src")
     assert result.code == 2 and "rename the module" in result.err and not (tmp_path / "new").exists()
+
+
+REPORT = """
+import sys
+def report(path):
+    return f"{open('label.txt').read()}{sum(map(int, open(path)))}"
+def save(path):
+    with open(path, "w") as file:
+        file.write("saved")
+def log():
+    save("log.txt")
+if __name__ == "__main__":
+    print(report(sys.argv[1]), end="")
+"""
+REPORT_TESTS = """
+import subprocess, sys
+from report import log, report, save
+def test_call():
+    assert report("input.txt") == open("expected.txt").read()
+def test_program():
+    printed = subprocess.check_output([sys.executable, "report.py", "input.txt"], text=True)
+    assert printed == open("expected.txt").read()
+def test_save():
+    save("out.txt")
+    assert open("out.txt").read() == "saved"
+def test_log():
+    log()
+    assert open("/autograder/source/log.txt").read() == "saved"
+"""
+
+
+@pytest.mark.slow
+def test_init_gives_out_only_the_data_that_the_solution_needs(tmp_path):
+    data = {"label.txt": "Total: ", "input.txt": "3\n4\n", "expected.txt": "Total: 7"}
+    data |= dict.fromkeys(["out.txt", "log.txt"], "saved")  # An earlier run left these.
+    source = write(tmp_path / "src", data | {"report.py": REPORT, "test_report.py": REPORT_TESTS})
+    root, spec = tmp_path / "new", tmp_path / "new/specs/report.yaml"
+    assert grade("init", root, "--from", source / "report.py", "--from", source / "test_report.py").code == 0
+    assert {path.name for path in root.glob("student_template/*.txt")} == {"label.txt", "input.txt"}
+
+    def score(code, course=root):
+        return mark(write(tmp_path / "work", {"report.py": code}), "--course", course).score
+
+    wrong = "def save(path): pass\ndef log(): pass\ndef report(path):\n    {}\n"
+    wrong += "if __name__ == '__main__': print(report(0), end='')"
+    reads = wrong.format("return open('expected.txt').read()")
+    replaces = wrong.format("with open('expected.txt', 'w') as file: file.write('x')\n    return 'x'")
+    assert [score(code) for code in (REPORT, reads, replaces)] == [4, 0, 0]
+    assert grade("export", "student", "--out", tmp_path / "kit", cwd=root).code == 0
+    assert not list(tmp_path.glob("kit/**/expected.txt"))
+    assert "expected" not in (tmp_path / "kit/specs/report.yaml").read_text()
+
+    spec.write_text(spec.read_text() + "public: [test_report.py]\n")
+    assert "list that under `public` too" in grade("verify", cwd=root).err
+    spec.write_text(edited(spec.read_text(), "public: [", "public: [expected.txt, "))
+    assert grade("export", "student", "--out", tmp_path / "open", cwd=root).code == 0
+    assert score(REPORT, tmp_path / "open") == 4

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 TEMPORARY = ".tmp"
 MAX_BYTES = 1 << 20
@@ -18,7 +18,9 @@ _open = open  # This is bound now, as a test may patch it.
 
 
 class FileWatch:
-    def __init__(self, folder: str, is_students: bool = False) -> None:
+    def __init__(self, folder: str, is_students: bool = False, private: Iterable[str] = ()) -> None:
+        """The other side can neither read nor replace the `private` files."""
+        self._private = set(map(_as_on_any_disk, private))
         self._folder, self._is_students = folder, is_students
         self.shared = {TEMPORARY} if is_students else set()  # A shared folder includes all that it holds.
         self._created: set[str] = set()  # The other side made these beside a shared file.
@@ -84,7 +86,7 @@ class FileWatch:
     def _accepts(self, name: str) -> bool:
         """Code is never written on the test's side, since a test might run it outside the sandbox."""
         if "/" not in name:
-            return _is_plain(name)
+            return self._is_common(name)
         top, *parts = name.removesuffix("/").split("/")
         if top != TEMPORARY or any(part in ("", ".", "..") or "\\" in part or ":" in part for part in parts):
             return False
@@ -96,6 +98,10 @@ class FileWatch:
             return True
         parent = _parent(name)
         return (parent in self._known or parent in self._created) and not os.path.lexists(self._path(name))
+
+    def _is_common(self, name: str) -> bool:
+        """Say whether both sides have a file at the top of the folder."""
+        return _is_plain(name) and _as_on_any_disk(name) not in self._private
 
     def _is_shared(self, name: str) -> bool:
         return any(f"{name}/".startswith(f"{shared}/") for shared in self.shared)
@@ -119,7 +125,7 @@ class FileWatch:
     def _names(self) -> Iterator[str]:
         has_temporary_folder = False
         for entry in list(os.scandir(self._folder)):
-            if _is_plain(entry.name) and entry.is_file(follow_symlinks=False):
+            if self._is_common(entry.name) and entry.is_file(follow_symlinks=False):
                 yield entry.name
             elif entry.name == TEMPORARY:
                 has_temporary_folder = True
@@ -155,8 +161,12 @@ def _parent(name: str) -> str:
     return folder + slash
 
 
+def _as_on_any_disk(name: str) -> str:
+    return name.lower().rstrip(". ")  # Windows drops a final dot or space.
+
+
 def _is_code(name: str) -> bool:
-    return name.lower().rstrip(". ").endswith(_CODE_SUFFIXES)  # Windows drops a final dot or space.
+    return _as_on_any_disk(name).endswith(_CODE_SUFFIXES)
 
 
 def _is_plain(name: str) -> bool:

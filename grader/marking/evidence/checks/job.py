@@ -55,6 +55,7 @@ class CheckJob(Struct):
     plan: Plan
     program: Program
     marks: list[Marks] = []  # There is one item for each criterion.
+    test_files: list[str] = []  # These lie in the tests' working folder, and are not shared with the code.
     audits: bool = False  # Fail a test that runs the reference and never the student's code.
     takes_fixtures: bool = False  # Its files get the student's module from `submission`, not `import`.
     is_importable: bool = True  # The main file loads without a test's input or patches.

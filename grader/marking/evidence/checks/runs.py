@@ -13,7 +13,7 @@ from grader.course.check_files import file_of, is_junit, our_fixtures_in
 from grader.errors import GraderError, WorkerLost
 from grader.marking.evidence.checks import junit
 from grader.marking.evidence.checks.credit import criterion_results, unsound
-from grader.marking.evidence.checks.job import CHECK_PROBES, CheckJob, CheckRun, ChecksOf
+from grader.marking.evidence.checks.job import CHECK_PROBES, CheckJob, CheckRun, ChecksOf, TestResult
 from grader.marking.evidence.verdict import FailedCheck, Verdict
 from grader.oracle.key import Control
 from grader.oracle.oracle import Oracle
@@ -75,6 +75,7 @@ def _job_for(oracle: Oracle, question: Question, runner: Runner, plan: Plan) -> 
         replace(plan, probes=CHECK_PROBES),
         runner.surveyed_program(),
         [criterion.marks for criterion in question.criteria],
+        test_files=question.spec.test_files,
         control=oracle.control(question),
     )
 
@@ -85,6 +86,15 @@ def control_for(oracle: Oracle, question: Question, checks_of: ChecksOf) -> Cont
     parts = _parts(oracle, replace(job, checks=checks_of(question)))
     runs = [_sound_reference_run(oracle, part, checks_of) for part in parts]
     return _merged([*runs, *junit.visible_reference_runs(oracle, question, checks_of)]).control
+
+
+def reference_results(oracle: Oracle, spec_id: str) -> dict[str, TestResult]:
+    """Run all of a spec's pytest checks on the reference, without the cache, and return how each ended."""
+    questions, runner = list(oracle.questions(spec_id).values()), oracle.references.runner(spec_id)
+    suite = [checks for question in questions for checks in oracle.checks(question).values()]
+    job = _of_whole_suite(_job_for(oracle, questions[0], runner, questions[0].plan), suite)
+    job = replace(job, is_importable=not runner.survey(), control=None)
+    return _merged([_run_to_the_end(oracle, part) for part in _parts(oracle, job)]).results
 
 
 def _merged(runs: list[CheckRun]) -> CheckRun:
@@ -211,8 +221,9 @@ def _run_to_the_end(oracle: Oracle, job: CheckJob) -> CheckRun:
 
 
 def _run(oracle: Oracle, job: CheckJob) -> CheckRun:
+    files = oracle.course.given_files(job.spec_id) | oracle.course.listed_files(job.spec_id, job.test_files)
     try:
-        with child_process.working_folder(oracle.course.given_files(job.spec_id)) as folder:
+        with child_process.working_folder(files) as folder:
             run = _run_in_child(oracle, job, folder)
         for failure in run.failures():
             if failure.kind == "lost":

@@ -43,7 +43,7 @@ class StudentCode:
         self._lending, self._allowlist = lending, allowlist
         tests = str(course.specs_folder)
         self.module_names = [job.spec_id, *_other_modules(job, course)]
-        surroundings = self.surroundings = Surroundings(lending, [tests, SUBMISSION, SOURCE])
+        surroundings = self.surroundings = Surroundings(lending, [tests, SUBMISSION, SOURCE], job.test_files)
         link = self.link = self._new_link(job.plan, surroundings)
         link.take_files = surroundings.take_files
         files = self._files = None

@@ -57,7 +57,7 @@ class Snapshot(Struct):
 class Surroundings:
     """A patch would also reach the grader's own code, so it is taken off while that talks to a worker."""
 
-    def __init__(self, lending: Lending, folders: list[str]) -> None:
+    def __init__(self, lending: Lending, folders: list[str], test_files: list[str]) -> None:
         """A worker takes a path in the working folder, or in one of `folders`, to be in its own."""
         self._lending, self.folders = lending, [os.getcwd(), *folders]
         self.take_as_original()
@@ -66,7 +66,7 @@ class Surroundings:
         self._original_environment = dict(os.environ)
         self._raw_environment: dict[Any, Any] = {}
         self._variables: dict[str, str] = {}
-        self._file_watch = FileWatch(os.getcwd())
+        self._file_watch = FileWatch(os.getcwd(), private=test_files)
         self.temporary = TemporaryFiles(os.getcwd(), self._file_watch, lending)
         self.notice_paths, self.notice_reply = self.temporary.share_named, self.temporary.notice_reply
         self._files: dict[str, tuple[int, str | None]] = {}
