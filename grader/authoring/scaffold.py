@@ -8,6 +8,7 @@ from grader.authoring.files import refuse_to_overwrite, write_missing, write_new
 from grader.authoring.program_draft import draft_program
 from grader.authoring.sample_runs import Keyboard, input_files, piped_samples, read_sample
 from grader.authoring.schema import MODELINE, schema_file
+from grader.authoring.suite_data import sort_data
 from grader.authoring.suites import files_for, renamed_for, solution_and_tests
 from grader.authoring.wheel import wheel
 from grader.course.check_files import is_doctest
@@ -91,8 +92,8 @@ def create_course(folder: Path, given: list[Path], keyboard: Keyboard) -> list[s
     language = language_named(language_of(next(iter(sources))) or PYTHON.name)
     if solution and tests:
         spec_id, sources = renamed_for(tests, spec_id, sources)
+    spec_id = _free_id(spec_id, language)
     beside = files_for(tests, sources)
-    data = [name for name in beside if not language_of(name) and name not in {path.name for path in tests}]
     files = {f"reference/{name}": content for name, content in sources.items()}
     files |= {f"specs/{name}": content for name, content in beside.items()}
     jars = language.drafter.libraries_beside(solution, sources) if solution else {}
@@ -103,16 +104,13 @@ def create_course(folder: Path, given: list[Path], keyboard: Keyboard) -> list[s
     )  # The author may be about to type a sample.
     try:
         if solution and tests:
-            draft = draft_suite(solution, tests, spec_id, {name: beside[name] for name in data})
+            draft, files = _draft_from_tests(solution, tests, spec_id, files)
         else:
             inputs = [path for path in inputs if path.name not in sources]  # The solution opens the others.
-            draft, given_out = _draft(language, spec_id, sources, libraries, inputs, keyboard)
-            files |= given_out
+            draft, files = _draft(language, spec_id, sources, libraries, inputs, keyboard)
     except ValueError as error:
         raise InputError(f"{solution} is not valid {language.title}: {error}") from None
     text = _with_libraries(draft.text, libraries)
-    if data:
-        text = text.replace("\nproblems:", f"\nfiles: {flow(data)}\nproblems:", 1)
     write_new_folder(folder, files | {f"specs/{spec_id}.yaml": f"{MODELINE}\n{text}".encode()})
     course = Course(folder)
     write_missing(folder, _project_files(text, language))
@@ -123,13 +121,22 @@ def create_course(folder: Path, given: list[Path], keyboard: Keyboard) -> list[s
         to_do.append(
             f"check that students may have {listed(list(libraries))}, copied from beside the solution"
         )
-    if not project and (copied := [f"reference/{name}" for name in list(sources)[1:]]):
+    if not project and (copied := [name for name in files if name.startswith("reference/")][1:]):
         to_do.append(f"check that the solution needs {listed(copied)}, copied from beside it")
     try:
         write_missing(folder / "student_template", student_files(course, [spec_id]))
     except InputError as error:
         return [*to_do, str(error)]
     return to_do
+
+
+def _free_id(spec_id: str, language: Language) -> str:
+    """Keep a spec out of course.yaml. Only a Python file must be named after its spec."""
+    if spec_id != "course":
+        return spec_id
+    if language.name == PYTHON.name:
+        raise InputError("course.yaml holds a course's settings, so rename the module course.py")
+    return "courses"
 
 
 def _with_libraries(text: str, libraries: dict[str, bytes]) -> str:
@@ -147,11 +154,44 @@ def _create_from_own_tests(folder: Path, given: list[Path]) -> list[str] | None:
             raise InputError(f"no course can be made of {given[0]}: {error}") from None
         if drafted:
             spec_id, (text, to_do), files = drafted
+            spec_id = _free_id(spec_id, language)
             write_new_folder(folder, files | {f"specs/{spec_id}.yaml": f"{MODELINE}\n{text}".encode()})
             write_missing(folder, _project_files(text, language))
             write_missing(folder / "student_template", student_files(Course(folder), [spec_id]))
             return to_do
     return None
+
+
+def _draft_from_tests(
+    solution: Path, tests: list[Path], spec_id: str, files: dict[str, bytes]
+) -> tuple[Draft, dict[str, bytes]]:
+    """Draft a spec that gives students only the data that their code needs. Return the course's files too."""
+    not_data = {f"specs/{path.name}" for path in tests}
+    # A YAML file in specs/ would be taken for a spec.
+    not_data |= {name for name in files if re.fullmatch(r"reference/[^/]*\.ya?ml", name)}
+    code = {name: content for name, content in files.items() if language_of(name) or name in not_data}
+    data = {name.partition("/")[2]: content for name, content in files.items() if name not in code}
+    text, to_do = draft_suite(solution, tests, spec_id, data)
+    if not data:
+        return Draft(text, to_do), files
+    moved = code | {f"specs/{name}": content for name, content in data.items()}
+    # The tests may read their data even as they are imported.
+    with_all = _with_file_lists(text, {"files": list(data)})
+    keys, unread = sort_data(spec_id, moved | {f"specs/{spec_id}.yaml": with_all.encode()}, list(data))
+    # The solution's old output must not reach specs/, where a test could find it in place of the student's.
+    files = files | {f"specs/{name}": content for name, content in data.items() if name not in unread}
+    if keys["files"]:
+        to_do.append(f"Students get {listed(keys['files'])}, as the solution needs that to pass the tests.")
+    if kept := [name for name in data if name not in keys["files"]]:
+        to_do.append(
+            f"Students do not get {listed(kept)}. To give out a file, put it in specs/ and under `files`."
+        )
+    return Draft(_with_file_lists(text, keys), to_do), files
+
+
+def _with_file_lists(text: str, keys: dict[str, list[str]]) -> str:
+    lines = "".join(f"\n{key}: {flow(names)}" for key, names in keys.items() if names)
+    return text.replace("\nproblems:", f"{lines}\nproblems:", 1)
 
 
 def _draft(
@@ -162,7 +202,8 @@ def _draft(
     inputs: list[Path],
     keyboard: Keyboard,
 ) -> tuple[Draft, dict[str, bytes]]:
-    """Draft a whole program, or else its functions. Return any files that students must be given too."""
+    """Draft a whole program, or else its functions. Return the course's files too, apart from its spec."""
+    files = {f"reference/{name}": content for name, content in sources.items()} | libraries
     solution, main = language.drafter.read_solution(spec_id, sources), next(iter(sources))
     if solution.unsupported:
         obstacle = (
@@ -178,7 +219,7 @@ def _draft(
         draft = language.drafter.draft_spec(spec_id, sources)
         advice = "keep only the functions that compute, there and in the spec, or give the rest manual: true"
         to_do = [item for item in draft.to_do if "program: true" not in item]
-        return Draft(draft.text, [f"{obstacle}; {advice}", *to_do]), {}
+        return Draft(draft.text, [f"{obstacle}; {advice}", *to_do]), files
     if inputs and not solution.is_runnable:
         raise InputError(
             f"{inputs[0]} holds no test, and {main} is not a program that could read it as input"
@@ -194,18 +235,20 @@ def _draft(
                 "to mark the file as a whole program instead, run grade init again into a new folder, "
                 "with a sample input piped in or in a file named with --from"
             )
-        return draft, {}
-    data = {f"specs/{name}": content for name, content in sources.items() if not language_of(name)}
-    files = {f"reference/{name}": content for name, content in sources.items()} | data | libraries
+        return draft, files
+    files |= {f"specs/{name}": content for name, content in sources.items() if not language_of(name)}
     solution = solution._replace(header=[_with_libraries("\n".join(solution.header), libraries)])
-    draft = draft_program(
+    draft, outputs = draft_program(
         spec_id, solution, files, samples, keyboard if asks and keyboard.is_terminal() else None
     )
     if solution.has_functions:
         draft.to_do.append(
             "only the whole program is marked; add a problem for any function that students must write"
         )
-    return draft, data
+    for name in outputs:
+        del files[f"reference/{name}"], files[f"specs/{name}"]
+        draft.to_do.append(f"{name} was left out, as the solution writes it and does not read it")
+    return draft, files
 
 
 def _project_files(spec_text: str, language: Language) -> dict[str, bytes]:
@@ -257,7 +300,5 @@ def _read_solution(path: Path) -> tuple[str, dict[str, bytes]]:
     except ValueError as error:
         raise InputError(f"{path} {error}") from None
     spec_id, main = language.drafter.names(re.sub(r"\W+|^(?=\d)", "_", path.stem), work)
-    if spec_id == "course":
-        raise InputError(f"course.yaml holds a course's settings, so rename {path}")
     renamed = {(main if name == work.main else name): text.encode() for name, text in work.sources.items()}
     return spec_id, renamed | work.data

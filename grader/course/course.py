@@ -123,14 +123,14 @@ class Course(CourseFolder):
             self._specs[spec_id] = cache.remember(depends_on, Spec, lambda: self._read_spec(spec_id))
         return self._specs[spec_id]
 
-    def with_time_limit(self, spec_id: str, seconds: float) -> "Course":
-        """Return a copy of the course in which one spec has another time limit."""
+    def with_keys(self, spec_id: str, **keys: object) -> "Course":
+        """Return a copy of the course in which one spec has other values for these keys."""
         copy = Course(self.root)
-        copy._specs[spec_id] = replace(self.spec(spec_id), time_limit=seconds)
+        copy._specs[spec_id] = replace(self.spec(spec_id), **keys)
         return copy
 
     def given_files(self, spec_id: str) -> dict[str, bytes]:
-        return {name: self.files[f"specs/{name}"] for name in self.spec(spec_id).files}
+        return self.listed_files(spec_id, self.spec(spec_id).files)
 
     def libraries(self, spec_id: str) -> dict[str, bytes]:
         """Return a spec's jars by their paths in specs/, in the order of its class path."""

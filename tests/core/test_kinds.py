@@ -21,6 +21,7 @@ from grader.course.reader import read_spec
 from grader.course.shown import shown_spec
 from grader.errors import InputError
 from grader.oracle.question import Question
+from grader.protocol.values import Record, encode
 
 STUDENT_TESTS = {"passes_on": ["a.py"], "fails_on": ["b.py"]}
 
@@ -89,12 +90,12 @@ def test_criteria_inherit_from_the_problem_and_its_examples_join_the_first_that_
         requires="x > 0",
         criteria=criteria,
     )
-    tested, small, large = problem.resolved_criteria
+    question = Question("m", Spec(format=1, problems={"p": problem}), "p")
+    tested, small, large = question.criteria
     assert tested.checks == ["test_a.py"]
     assert (small.examples, large.examples) == ([own, shared], [])
     assert (small.cases, large.cases) == (150, 3)
     assert [eval(small.requires, {"x": x}) for x in (0, 5, 9)] == [False, True, False]
-    question = Question("m", Spec(format=1, problems={"p": problem}), "p")
     assert (question.check_criteria, question.case_criteria) == ({0: tested}, {1: small, 2: large})
 
 
@@ -132,3 +133,23 @@ def test_keys_that_make_no_kind_are_pointed_at(tmp_path, lines, pointed_at, advi
     message, line, caret = str(refusal.value).split("\n")
     assert advice in message
     assert line[caret.index("^") :] == pointed_at
+
+
+@pytest.mark.parametrize(
+    ("keys", "is_class"),
+    [
+        ({"signature": "BMI(kg: int) -> float"}, False),
+        ({"signature": "Corners(n: int) -> list[Point]"}, False),
+        ({"signature": "BMI(kg: int)", "examples": [Example(args=[8], returns=2.0)]}, False),
+        ({"signature": "Box(n: int)", "examples": [Example(args=[8])]}, True),
+        ({"signature": "Box()", "examples": [Example(returns=encode(Record("Box", size=0)))]}, True),
+        ({"signature": "Box() -> None"}, True),
+        ({"signature": "Box() -> Box"}, True),
+        ({"signature": "Box() -> 'Box[int]'"}, True),
+        ({"signature": "Box() -> typing.Self"}, True),
+        ({"signature": "Box() -> Shape", "extends": "Shape"}, True),
+    ],
+)
+def test_a_name_with_a_capital_is_a_class_unless_its_result_is_something_else(keys, is_class):
+    problem = Problem(marks=1, **keys)
+    assert Spec(format=1, problems={"p": problem}).is_class(problem, problem.signatures()[0]) == is_class
