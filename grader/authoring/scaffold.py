@@ -167,8 +167,7 @@ def _draft_from_tests(
 ) -> tuple[Draft, dict[str, bytes]]:
     """Draft a spec that gives students only the data that their code needs. Return the course's files too."""
     not_data = {f"specs/{path.name}" for path in tests}
-    # A YAML file in specs/ would be taken for a spec.
-    not_data |= {name for name in files if re.fullmatch(r"reference/[^/]*\.ya?ml", name)}
+    not_data |= {name for name in files if _is_like_a_spec(name.removeprefix("reference/"))}
     code = {name: content for name, content in files.items() if language_of(name) or name in not_data}
     data = {name.partition("/")[2]: content for name, content in files.items() if name not in code}
     text, to_do = draft_suite(solution, tests, spec_id, data)
@@ -189,6 +188,11 @@ def _draft_from_tests(
     return Draft(_with_file_lists(text, keys), to_do), files
 
 
+def _is_like_a_spec(name: str) -> bool:
+    """Say whether a file of this name would be taken for a spec if it were put in specs/."""
+    return bool(re.fullmatch(r"[^/]*\.ya?ml", name))
+
+
 def _with_file_lists(text: str, keys: dict[str, list[str]]) -> str:
     lines = "".join(f"\n{key}: {flow(names)}" for key, names in keys.items() if names)
     return text.replace("\nproblems:", f"{lines}\nproblems:", 1)
@@ -203,7 +207,9 @@ def _draft(
     keyboard: Keyboard,
 ) -> tuple[Draft, dict[str, bytes]]:
     """Draft a whole program, or else its functions. Return the course's files too, apart from its spec."""
+    data = [name for name in sources if not (language_of(name) or _is_like_a_spec(name))]
     files = {f"reference/{name}": content for name, content in sources.items()} | libraries
+    files |= {f"specs/{name}": sources[name] for name in data}
     solution, main = language.drafter.read_solution(spec_id, sources), next(iter(sources))
     if solution.unsupported:
         obstacle = (
@@ -216,7 +222,7 @@ def _draft(
                 "hand, write a problem with manual: true. Functions that only compute can be marked if they "
                 "are in a file of their own"
             )
-        draft = language.drafter.draft_spec(spec_id, sources)
+        draft = _draft_functions(language, spec_id, sources, data)
         advice = "keep only the functions that compute, there and in the spec, or give the rest manual: true"
         to_do = [item for item in draft.to_do if "program: true" not in item]
         return Draft(draft.text, [f"{obstacle}; {advice}", *to_do]), files
@@ -229,14 +235,13 @@ def _draft(
     if asks and not keyboard.is_terminal():
         samples = piped_samples(keyboard)
     if not samples and (solution.has_functions or not solution.is_runnable):
-        draft = language.drafter.draft_spec(spec_id, sources)
+        draft = _draft_functions(language, spec_id, sources, data)
         if asks:
             draft.to_do.append(
                 "to mark the file as a whole program instead, run grade init again into a new folder, "
                 "with a sample input piped in or in a file named with --from"
             )
         return draft, files
-    files |= {f"specs/{name}": content for name, content in sources.items() if not language_of(name)}
     solution = solution._replace(header=[_with_libraries("\n".join(solution.header), libraries)])
     draft, outputs = draft_program(
         spec_id, solution, files, samples, keyboard if asks and keyboard.is_terminal() else None
@@ -249,6 +254,17 @@ def _draft(
         del files[f"reference/{name}"], files[f"specs/{name}"]
         draft.to_do.append(f"{name} was left out, as the solution writes it and does not read it")
     return draft, files
+
+
+def _draft_functions(language: Language, spec_id: str, sources: dict[str, bytes], data: list[str]) -> Draft:
+    """A submission cannot do the solution's job without the data that the solution opens."""
+    text, to_do = language.drafter.draft_spec(spec_id, sources)
+    if data:
+        to_do.append(
+            f"Students get {listed(data)}, which the solution names. If it only writes a file, "
+            "delete that from `files`, specs/, reference/ and student_template/."
+        )
+    return Draft(_with_file_lists(text, {"files": data}), to_do)
 
 
 def _project_files(spec_text: str, language: Language) -> dict[str, bytes]:

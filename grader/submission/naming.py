@@ -24,8 +24,11 @@ def is_mentioned(path: str, code: str) -> bool:
     name = path.rpartition("/")[2]
     stem, dot, ending = name.rpartition(".")
     parts = (f"{quote}{stem}{quote}" for quote in "'\"") if stem else ()
-    endings = (f"{before}.{ending}{quote}" for before in "'\"}*s" for quote in "'\"") if dot else ()
-    return any(spelling in code for spelling in (name, *parts, *endings))
+    if any(spelling in code for spelling in (name, *parts)):
+        return True
+    # The end of a name may follow a part that is filled in, as in f"{kind}s.txt", "%s.txt" or "*.txt".
+    tail = rf"""(?:["'}}*]|%\d*[sd])([\w-]*\.{re.escape(ending)})["']"""
+    return bool(dot) and f".{ending}" in code and name.endswith(tuple(re.findall(tail, code)))
 
 
 def with_first_names(files: dict[str, bytes], code: str) -> dict[str, bytes]:

@@ -208,3 +208,16 @@ def test_init_gives_out_only_the_data_that_the_solution_needs(tmp_path):
     spec.write_text(edited(spec.read_text(), "public: [", "public: [expected.txt, "))
     assert grade("export", "student", "--out", tmp_path / "open", cwd=root).code == 0
     assert score(REPORT, tmp_path / "open") == 4
+
+
+def test_students_get_the_data_that_a_function_reads(tmp_path):
+    solution = """
+        def count_longer(n: int) -> int:
+            with open("words.txt") as file:
+                return sum(len(word.strip()) > n for word in file)
+    """
+    write(tmp_path, {"lookup.py": solution, "words.txt": "fig\napple\nbanana\n", "notes.txt": "Mine"})
+    assert "Students get words.txt" in grade("init", "course", "--from", "lookup.py", cwd=tmp_path).out
+    given = {path.name for path in (tmp_path / "course/student_template").iterdir()}
+    assert given == {"lookup.py", "lookup.md", "words.txt"}
+    assert mark(write(tmp_path / "work", {"lookup.py": solution}), "--course", tmp_path / "course").score == 4
