@@ -109,6 +109,10 @@ final class ClassFile {
         return add(NAME_AND_TYPE, pair(addText(name)) + pair(addText(type)));
     }
 
+    int addMethod(String owner, String name, String type) {
+        return add(METHOD, pair(addClass(owner)) + pair(addNameAndType(name, type)));
+    }
+
     private int add(int tag, String content) {
         return addedIndexes.computeIfAbsent((char) tag + content, constant -> {
             added.writeBytes(constant.getBytes(StandardCharsets.ISO_8859_1));

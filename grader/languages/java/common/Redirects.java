@@ -3,6 +3,7 @@ package marksheet_java.common;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * Send a few calls of the JDK to the runner. This edits a class file, so it also reaches a static import, a method
@@ -25,7 +26,12 @@ public final class Redirects {
             "java/lang/Runtime.halt(I)V", "java/lang/Runtime.addShutdownHook(Ljava/lang/Thread;)V",
             "java/lang/Runtime.removeShutdownHook(Ljava/lang/Thread;)Z", "java/lang/Thread.join()V",
             "java/lang/Thread.isAlive()Z", "java/io/File.deleteOnExit()V");
+    /** These are the methods that the runner's ScannerReads has, again with the object as their first argument. */
+    private static final Pattern SCANNER_READ = Pattern.compile("java/util/Scanner\\.("
+            + "(next|hasNext)(Line|Int|Long|Double|Float|Boolean|Short|Byte|BigInteger|BigDecimal)?\\(\\)"
+            + "|(next|hasNext)Int\\(I\\)|(next|hasNext|findInLine)\\(L).*");
     private static final String RANDOM = "java/util/Random";
+    private static final int POP = 0x57;
     private static final int INVOKE_VIRTUAL = 0xB6;
     private static final int INVOKE_SPECIAL = 0xB7;
     private static final int INVOKE_STATIC = 0xB8;
@@ -35,6 +41,8 @@ public final class Redirects {
     private final ClassFile file;
     /** These are the indexes of the instance methods that have become static ones. */
     private final Set<Integer> madeStatic = new HashSet<>();
+    /** These are the indexes of Scanner's `nextLine`. */
+    private final Set<Integer> lineReads = new HashSet<>();
     private boolean makesRandom;
 
     private Redirects(byte[] classFile) {
@@ -62,13 +70,17 @@ public final class Redirects {
             String name = file.text(file.follow(at + 3) + 1);
             String type = file.text(file.follow(at + 3) + 3);
             String method = owner + "." + name + type;
-            if (INSTANCE_METHODS.contains(method)) {
+            boolean isRead = SCANNER_READ.matcher(method).matches();
+            if (isRead && name.equals("nextLine")) {
+                lineReads.add(index);
+            }
+            if (isRead || INSTANCE_METHODS.contains(method)) {
                 file.setNumber(at + 3, file.addNameAndType(name, "(L" + owner + ";" + type.substring(1)));
                 madeStatic.add(index);
             }
-            if (STATIC_METHODS.contains(method) || INSTANCE_METHODS.contains(method)) {
+            if (STATIC_METHODS.contains(method) || madeStatic.contains(index)) {
                 file.setByte(at, ClassFile.METHOD);
-                file.setNumber(at + 1, file.addClass(RUNNER + "Hook"));
+                file.setNumber(at + 1, file.addClass(RUNNER + (isRead ? "ScannerReads" : "Hook")));
             } else if (owner.equals(RANDOM) && name.equals("<init>") && !file.superclass().equals(RANDOM)) {
                 file.setNumber(at + 1, file.addClass(RUNNER + "RepeatableRandom"));
                 makesRandom = true;
@@ -86,6 +98,10 @@ public final class Redirects {
             int opcode = file.byteAt(at);
             if ((opcode == INVOKE_VIRTUAL || opcode == INVOKE_SPECIAL) && madeStatic.contains(file.number(at + 1))) {
                 file.setByte(at, INVOKE_STATIC);
+                if (lineReads.contains(file.number(at + 1)) && file.byteAt(at + 3) == POP) {
+                    file.setNumber(at + 1, file.addMethod(RUNNER + "ScannerReads", "discardLine",
+                            "(Ljava/util/Scanner;)Ljava/lang/String;"));
+                }
             } else if (opcode == NEW && makesRandom && file.className(at + 1).equals(RANDOM)) {
                 file.setNumber(at + 1, file.addClass(RUNNER + "RepeatableRandom"));
             }

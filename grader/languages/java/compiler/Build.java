@@ -177,7 +177,6 @@ final class Build {
             for (Unit unit : parsed.units.values()) {
                 guards.watchCatches(unit);
                 new Seeding(binder, unit, guards.editsOf(unit), suite.isEmpty()).apply();
-                ScannerReads.announce(unit, guards.editsOf(unit)); // It replaces text, so it comes last.
             }
         }
         return guards.applied();

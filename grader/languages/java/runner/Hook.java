@@ -134,15 +134,6 @@ public final class Hook {
         }
     }
 
-    /** Notes that the code is about to read from a Scanner, and whether it will throw the line away. */
-    public static <T> T reading(T scanner, boolean discardsLine) {
-        if (scanner == null) {
-            throw new NullPointerException("the Scanner is null");
-        }
-        env.console.beforeScan(scanner, discardsLine);
-        return scanner;
-    }
-
     // Calls of the JDK's methods of these names come here: see Redirects.
 
     public static void exit(int status) {
