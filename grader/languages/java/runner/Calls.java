@@ -167,6 +167,8 @@ final class Calls {
     /** With no `target`, a method that is not static is called on one object that is kept for the case. */
     Object invoke(Executable callable, Object target, List<Object> args) {
         Class<?> home = callable.getDeclaringClass();
+        // A scenario may call a function twice, which the student cannot know.
+        boolean wasClosable = env.console.input.reopen(!Faults.isScenario(callable.getName()));
         try {
             if (callable instanceof Method) {
                 Object self = target != null || Types.isStatic(callable) ? target : instanceOf(home);
@@ -184,6 +186,8 @@ final class Calls {
             throw new Thrown(thrown.getCause());
         } catch (ReflectiveOperationException | IllegalArgumentException refused) {
             throw Abort.of("exception", home.getSimpleName() + " is abstract", "InstantiationException", "TypeError");
+        } finally {
+            env.console.input.reopen(wasClosable);
         }
     }
 

@@ -23,6 +23,7 @@ final class Console {
     private static final int MAX_READS_PLACED = 1000;
 
     final Keyboard keyboard = new Keyboard(this);
+    final StandardInput input;
     final OutputStream screen = new Screen();
     final OutputStream errorScreen = new OutputStream() {
         @Override
@@ -67,11 +68,12 @@ final class Console {
     Console(CaseEnvironment env, Pipe pipe) {
         this.env = env;
         this.pipe = pipe;
+        input = new StandardInput(env);
     }
 
     /** Undoes whatever an earlier case did to the standard streams. */
     void connect() {
-        System.setIn(keyboard);
+        input.connect();
         System.setOut(unclosable(screen));
         System.setErr(unclosable(errorScreen));
         terminal = null;
@@ -93,6 +95,7 @@ final class Console {
         asksGrader = asksTheGrader;
         transcript = new Transcript();
         keyboard.clear();
+        input.clear();
         bytesToCome = 0;
         for (Object text : Json.list(lines)) {
             bytesToCome += sizeOfLine((String) text);
@@ -180,6 +183,11 @@ final class Console {
         if (scanner == keyboardScanner) {
             beginRead(false);
         }
+    }
+
+    /** Returns whether the Scanner that was used last is another than the one that took the last line. */
+    synchronized boolean hasChangedScanner() {
+        return lastScanner != keyboardScanner;
     }
 
     /** A read that takes no new line is noted only if something was written before it. */

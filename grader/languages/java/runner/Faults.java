@@ -43,8 +43,9 @@ final class Faults {
         }
         boolean wantedInput = error.getClass() == NoSuchElementException.class && env.console.hasReadPastEnd();
         String kind = error instanceof OutOfMemoryError ? "memory" : wantedInput ? "input" : "exception";
-        return Json.of("kind", kind, "types", typesOf(error, env.program.handout), "message", messageOf(error),
-                "frames", frames, "refused", wasRefused(error));
+        return Json.of("kind", kind, "types", typesOf(error, env.program.handout),
+                "message", env.console.input.explained(messageOf(error)), "frames", frames,
+                "refused", wasRefused(error));
     }
 
     /** Returns the names of an error's classes, each followed by the spec's names for that class. */
@@ -116,15 +117,18 @@ final class Faults {
         Set<Object> distinct = new LinkedHashSet<>();
         for (StackTraceElement frame : trace) {
             Object file = program.sourceFiles.get(frame.getClassName());
-            // A scenario is compiled into one of the student's classes, but is on none of its lines.
-            boolean isScenario = frame.getMethodName().contains("marksheet_run_");
-            if (file != null && !isScenario && distinct.size() < MAX_FRAMES) {
+            if (file != null && !isScenario(frame.getMethodName()) && distinct.size() < MAX_FRAMES) {
                 distinct.add(List.of(file, Math.max(frame.getLineNumber(), 0), frame.getMethodName()));
             }
         }
         List<Object> frames = new ArrayList<>(distinct);
         Collections.reverse(frames);
         return frames;
+    }
+
+    /** A scenario is compiled into one of the student's classes, but is on none of its lines. */
+    static boolean isScenario(String method) {
+        return method.contains("marksheet_run_");
     }
 
     /** Returns the file and line of the student's code that is running, or null if none is. */

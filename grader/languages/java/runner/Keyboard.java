@@ -5,7 +5,7 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 
 /**
- * This is standard input. It gives a line at a time, as a terminal does, so that one Scanner does not take another's
+ * This is the keyboard. It gives a line at a time, as a terminal does, so that one Scanner does not take another's
  * input and each prompt is followed by a read. Yet code that asks is told of all the lines that are still to come.
  */
 final class Keyboard extends InputStream {

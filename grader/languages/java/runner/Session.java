@@ -99,13 +99,21 @@ public final class Session {
         env.console.take(env.plan.marksOutput()).forEach(reply::putIfAbsent);
         reply.put("overflowed", env.hasOverflowed);
         if (kind.equals("cases") && env.plan.twice && !reply.containsKey("fault") && canTypeAgain(request)) {
+            boolean hasClosedInput = env.console.input.hasBeenClosed();
             Map<String, Object> again = attempt("again", request);
+            if (hasClosedInput && hasMetClosedReader(again)) {
+                return reply; // The reader is kept in a field, and the student cannot know of the second call.
+            }
             if (again.containsKey("fault") || !again.get("observed").equals(reply.get("observed"))) {
                 reply.putAll(Json.of("again", again, "drew", env.hasUsedRandom));
                 reply.put("is_last", again.containsKey("is_last"));
             }
         }
         return reply;
+    }
+
+    private static boolean hasMetClosedReader(Map<String, Object> reply) {
+        return String.valueOf(Json.map(reply.get("fault")).get("message")).matches(".*(Scanner|Stream) closed");
     }
 
     /** A Scanner that outlives the call stays at the end of its input, and a library's is not the student's choice. */
