@@ -69,6 +69,18 @@ def test_final_variables_and_fields_worked_out_from_them(tmp_path):
     assert mark_life(tmp_path, edited(source, "step < n", "step < STEPS")).score == 30
 
 
+def test_a_final_variable_cannot_be_assigned(tmp_path):
+    source = edited(life_beginning_with("n += 0;"), "static int n", "static final int n")
+    result = mark_life(tmp_path, source)
+    assert result.lost == ["main"] and "final variable n" in result.feedback("main")
+
+
+@pytest.mark.parametrize(("block", "is_right"), [("static { n = 103; }", True), ("", False)])
+def test_a_final_variable_with_no_value_needs_a_static_block(tmp_path, block, is_right):
+    result = mark_life(tmp_path, edited(LIFE, "static int n = 103;", f"static final int n; {block}"))
+    assert (result.score == 30) == is_right
+
+
 def test_the_right_one_of_several_mains_counts(tmp_path):
     helpers, _, body = LIFE.partition("    public static void main")
     trial = helpers + "public static void main(String[] a) { goNextState(); printState(getStateStr()); } }"

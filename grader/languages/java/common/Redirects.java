@@ -30,8 +30,11 @@ public final class Redirects {
     private static final Pattern SCANNER_READ = Pattern.compile("java/util/Scanner\\.("
             + "(next|hasNext)(Line|Int|Long|Double|Float|Boolean|Short|Byte|BigInteger|BigDecimal)?\\(\\)"
             + "|(next|hasNext)Int\\(I\\)|(next|hasNext|findInLine)\\(L).*");
+    /** The compiler's Guards throws what this returns, where it means a `return`. */
+    private static final String LEAVE = RUNNER + "Hook.leave()Ljava/lang/Error;";
     private static final String RANDOM = "java/util/Random";
     private static final int POP = 0x57;
+    private static final int RETURN = 0xB1;
     private static final int INVOKE_VIRTUAL = 0xB6;
     private static final int INVOKE_SPECIAL = 0xB7;
     private static final int INVOKE_STATIC = 0xB8;
@@ -43,6 +46,8 @@ public final class Redirects {
     private final Set<Integer> madeStatic = new HashSet<>();
     /** These are the indexes of Scanner's `nextLine`. */
     private final Set<Integer> lineReads = new HashSet<>();
+    /** This is the index of LEAVE, or 0 if the class does not call it. */
+    private int leave;
     private boolean makesRandom;
 
     private Redirects(byte[] classFile) {
@@ -52,7 +57,7 @@ public final class Redirects {
     public static byte[] applied(byte[] classFile) {
         Redirects redirects = new Redirects(classFile);
         redirects.editMethodConstants();
-        if (redirects.makesRandom || !redirects.madeStatic.isEmpty()) {
+        if (redirects.makesRandom || redirects.leave > 0 || !redirects.madeStatic.isEmpty()) {
             redirects.editUses();
         }
         return Objects.requireNonNullElse(redirects.file.content(Redirects::renamed), classFile);
@@ -84,6 +89,8 @@ public final class Redirects {
             } else if (owner.equals(RANDOM) && name.equals("<init>") && !file.superclass().equals(RANDOM)) {
                 file.setNumber(at + 1, file.addClass(RUNNER + "RepeatableRandom"));
                 makesRandom = true;
+            } else if (method.equals(LEAVE)) {
+                leave = index;
             }
         }
     }
@@ -102,6 +109,8 @@ public final class Redirects {
                     file.setNumber(at + 1, file.addMethod(RUNNER + "ScannerReads", "discardLine",
                             "(Ljava/util/Scanner;)Ljava/lang/String;"));
                 }
+            } else if (opcode == INVOKE_STATIC && file.number(at + 1) == leave) {
+                file.setByte(at + 3, RETURN);
             } else if (opcode == NEW && makesRandom && file.className(at + 1).equals(RANDOM)) {
                 file.setNumber(at + 1, file.addClass(RUNNER + "RepeatableRandom"));
             }

@@ -114,12 +114,13 @@ final class Build {
             return false;
         }
         Binder binder = new Binder(handout, parsed.units.values(), Json.whole(loading.get("entry")));
-        Map<String, String> guarded = guarded(parsed, binder, inFull);
+        Guards guards = new Guards(binder, parsed.units.values());
+        Map<String, String> guarded = guarded(parsed, binder, guards, inFull);
         if (!handout.replacements.isEmpty()) {
             guarded.put(REPLACEMENTS_FILE, replacements());
         }
         Javac javac = new Javac(guarded);
-        if (hasError(javac) || hasError(javac.analysed())) {
+        if (hasError(javac) || hasError(javac.analysed()) || !guards.finals.areRespectedIn(javac)) {
             return false;
         }
         Binder typed = new Binder(handout, javac.units.values(), Json.whole(loading.get("entry")));
@@ -153,8 +154,7 @@ final class Build {
         return !errors.isEmpty();
     }
 
-    private Map<String, String> guarded(Javac parsed, Binder binder, boolean inFull) {
-        Guards guards = new Guards(binder, parsed.units.values());
+    private Map<String, String> guarded(Javac parsed, Binder binder, Guards guards, boolean inFull) {
         Map<String, Object> topLevel = Json.of("entries", binder.mains.size());
         topLevel.put("has_guarded_setup", !handout.withRole("answer").isEmpty() && !binder.mains.isEmpty());
         reply.put("top_level", topLevel);

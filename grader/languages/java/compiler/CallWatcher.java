@@ -5,6 +5,7 @@ import com.sun.source.tree.LambdaExpressionTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.ReturnTree;
 import com.sun.source.tree.StatementTree;
+import com.sun.source.tree.ThrowTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.tree.VariableTree;
 import java.util.ArrayList;
@@ -61,10 +62,19 @@ final class CallWatcher extends TypedScanner {
 
     @Override
     public Void visitReturn(ReturnTree statement, Void unused) {
-        if (statement.getExpression() != null && !isInLambda()) {
+        if (statement.getExpression() != null && enclosingFunction() instanceof MethodTree) {
             edits.insert(unit.start(statement.getExpression()), " " + RESULT + " = ");
         }
         return super.visitReturn(statement, unused);
+    }
+
+    /** A guard that leaves a constructor skips the `finally` around it. */
+    @Override
+    public Void visitThrow(ThrowTree statement, Void unused) {
+        if (unit.code(statement).equals(Guards.LEAVE)) {
+            edits.insert(unit.start(statement), leaving(enclosingFunction(), "null"));
+        }
+        return super.visitThrow(statement, unused);
     }
 
     /** A lambda's result is not kept, as its type may be one that cannot be written down. */
@@ -84,13 +94,13 @@ final class CallWatcher extends TypedScanner {
         return null;
     }
 
-    private boolean isInLambda() {
+    private Tree enclosingFunction() {
         for (Tree enclosing : getCurrentPath()) {
             if (enclosing instanceof MethodTree || enclosing instanceof LambdaExpressionTree) {
-                return enclosing instanceof LambdaExpressionTree;
+                return enclosing;
             }
         }
-        return false;
+        return null;
     }
 
     private String entry(Tree function, List<? extends VariableTree> parameters, boolean hasThis, TypeMirror type) {
@@ -107,7 +117,11 @@ final class CallWatcher extends TypedScanner {
     }
 
     private String exit(Tree function, String result) {
-        return "} finally {" + WATCH + ".leaves(" + nameOf(function) + ", " + result + ");}";
+        return "} finally {" + leaving(function, result) + "}";
+    }
+
+    private String leaving(Tree function, String result) {
+        return WATCH + ".leaves(" + nameOf(function) + ", " + result + ");";
     }
 
     private String nameOf(Tree function) {

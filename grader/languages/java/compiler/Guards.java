@@ -14,8 +14,6 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import marksheet_java.common.Declaration;
 import marksheet_java.common.Json;
 
@@ -23,9 +21,14 @@ import marksheet_java.common.Json;
 final class Guards {
     /** This local variable says whether a constructor's body runs only as a draft. */
     static final String DRAFT = "marksheet$draft";
+    /**
+     * This leaves a constructor early, as Redirects makes a `return` of it. javac allows no real `return` before the
+     * final fields are set, and to take their `final` away would hide the student's errors.
+     */
+    static final String LEAVE = "throw " + Edits.HOOK + ".leave();";
     private static final String HOOK = Edits.HOOK;
-    private static final Pattern FINAL = Pattern.compile("\\bfinal\\b");
 
+    final OpenedFinals finals = new OpenedFinals();
     private final Binder binder;
     private final Map<String, Edits> edits = new LinkedHashMap<>();
 
@@ -87,20 +90,21 @@ final class Guards {
                 continue;
             }
             for (VariableTree field : owner.fields()) {
-                if (!Unit.isStatic(field.getModifiers()) && (declared.isRecord || field.getInitializer() == null)) {
-                    dropFinal(owner.unit, field);
+                if (!Unit.isStatic(field.getModifiers()) && declared.isRecord) {
+                    finals.open(owner, field, editsOf(owner.unit));
                 }
             }
             for (MethodTree method : owner.methodsFor(declared)) {
                 StatementTree chained = owner.unit.chainingCall(method);
                 int start = chained == null ? owner.unit.start(method.getBody()) + 1 : owner.unit.end(chained);
                 editsOf(owner.unit).insert(start, "if (" + HOOK + ".constructs(" + declared.number + ", this, "
-                        + arguments(method) + ")) {return;}");
+                        + arguments(method) + ")) {" + LEAVE + "}");
                 if (!declared.isRecord) {
+                    String drafted = HOOK + ".drafted(" + DRAFT + ");"; // To leave skips the `finally`.
                     editsOf(owner.unit).insert(start, "java.lang.Object " + DRAFT + " = " + HOOK + ".draft(); try {")
                             .insert(owner.unit.end(method.getBody()) - 1, "} catch (java.lang.Throwable marksheet$e) {"
-                                    + "if (" + HOOK + ".escapes(" + DRAFT + ")) throw marksheet$e;} finally {"
-                                    + HOOK + ".drafted(" + DRAFT + ");}");
+                                    + "if (" + HOOK + ".escapes(" + DRAFT + ")) throw marksheet$e;"
+                                    + drafted + LEAVE + "} finally {" + drafted + "}");
                 }
             }
         }
@@ -113,9 +117,7 @@ final class Guards {
                 int thrower = owner.unit.code(method.getBody()).indexOf("throw " + HOOK + ".broken(");
                 if (thrower >= 0 && owner.tree.getKind() == Tree.Kind.CLASS) {
                     editsOf(owner.unit).insert(owner.unit.start(method.getBody()) + thrower,
-                            "if (" + HOOK + ".skipsConstructor()) {return;}");
-                    owner.fields().stream().filter(field -> field.getInitializer() == null)
-                            .forEach(field -> dropFinal(owner.unit, field));
+                            "if (" + HOOK + ".skipsConstructor()) {" + LEAVE + "}");
                 }
             }
         }
@@ -129,7 +131,7 @@ final class Guards {
                 continue;
             }
             VariableTree field = owner.fieldFor(declared);
-            dropFinal(owner.unit, field);
+            finals.open(owner, field, editsOf(owner.unit));
             if (Unit.isStatic(field.getModifiers()) && owner.isWritten()) {
                 editsOf(owner.unit).insert(owner.unit.endOfDeclaration(field, owner.tree.getMembers()),
                         " static {" + HOOK + ".inject(" + declared.number + ");}");
@@ -224,14 +226,6 @@ final class Guards {
                 return super.visitCatch(clause, unused);
             }
         }.scan(unit.tree, null);
-    }
-
-    private void dropFinal(Unit unit, VariableTree field) {
-        Matcher word = FINAL.matcher(unit.code(field.getModifiers()));
-        if (word.find()) {
-            int start = unit.start(field.getModifiers());
-            editsOf(unit).blank(start + word.start(), start + word.end());
-        }
     }
 
     private static String arguments(MethodTree method) {

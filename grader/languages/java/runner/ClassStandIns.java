@@ -202,9 +202,10 @@ final class ClassStandIns {
     }
 
     void finish(Draft draft) {
-        drafts.remove(draft);
-        draft.aside.end();
-        choosePartners(nodes.get(draft.object), !draft.hasFailed, draft.arguments);
+        if (drafts.remove(draft)) { // If this throws after the constructor has failed, it is called again.
+            draft.aside.end();
+            choosePartners(nodes.get(draft.object), !draft.hasFailed, draft.arguments);
+        }
     }
 
     /**

@@ -40,6 +40,11 @@ public final class Hook {
         return interception.construct(number, self, args);
     }
 
+    /** A constructor throws this to end early. Redirects makes a `return` of the `throw`. */
+    public static Error leave() {
+        return null;
+    }
+
     /** Returns a token if the body of the constructor that has just asked `constructs` is a draft, or else null. */
     public static Object draft() {
         return interception.instances().takeDraft();
