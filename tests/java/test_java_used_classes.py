@@ -71,3 +71,19 @@ def test_a_final_field_is_held_to_javas_rules(course, tmp_path):
     right = {"set_in_a_block": ("private int rank;", "private int rank; final int suit; { suit = 1; }")}
     due = {name: ["card"] for name in slips} | {"set_in_a_block": []}
     assert lost_by(slips | right, course, tmp_path) == due
+
+
+def test_a_wrong_declaration_costs_once(course, tmp_path):
+    slips = {
+        "unknown_type": ("String getName", "string getName"),
+        "not_public": ("public int compareTo", "int compareTo"),
+        "void": ("int getRank", "void getRank"),
+        "prints": ("int getRank() { return rank;", "void getRank() { System.out.println(rank);"),
+        "text": ("int getRank() { return", 'String getRank() { return "" +'),
+        "parameter": ("void promote()", "void promote(int steps)"),
+        "static": ("int getRank", "static int getRank"),
+        "misspelt_interface": ("Comparable", "Comparabel"),
+    }
+    allowed_type = {"long": ("int getRank", "long getRank")}
+    due = {name: ["card"] for name in slips} | {"long": ["total"]}
+    assert lost_by(slips | allowed_type, course, tmp_path) == due

@@ -4,6 +4,7 @@ import com.sun.source.util.Trees;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,7 +62,7 @@ final class Build {
             SyntaxMender.mend(repairs, handout);
         }
         if (suppliesStubs) {
-            ClassStubs.supply(repairs, handout);
+            ClassStubs.supply(repairs, handout, new HashSet<>());
         }
         if (Scripts.areIn(handout)) {
             Scripts.add(repairs, handout);

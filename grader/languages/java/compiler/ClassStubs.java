@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import javax.lang.model.element.Modifier;
 import javax.lang.model.element.TypeElement;
 import javax.lang.model.util.ElementFilter;
@@ -33,7 +34,8 @@ final class ClassStubs {
         return type.getQualifiedName() + " " + supertype;
     }
 
-    static void supply(Repairs repairs, Handout handout) throws IOException {
+    /** `tried` collects the stubs, so that one which is cut out again does not keep coming back. */
+    static void supply(Repairs repairs, Handout handout, Set<String> tried) throws IOException {
         Javac javac = new Javac(repairs.sources);
         for (Declaration declared : handout.withRole("class")) {
             Binder binder = new Binder(handout, javac.units.values(), 0);
@@ -42,7 +44,7 @@ final class ClassStubs {
             if (owner != null && owner.tree.getKind() != Tree.Kind.INTERFACE
                     && !(unwrittenMethods(handout, declared, owner).isEmpty()
                             && unnamedInterfaces(declared, owner).isEmpty())) {
-                complete(repairs, binder, declared, javac);
+                complete(repairs, binder, declared, javac, tried);
                 javac = new Javac(repairs.sources);
             }
         }
@@ -62,7 +64,8 @@ final class ClassStubs {
     }
 
     /** The stubs are kept unless they add errors. */
-    private static void complete(Repairs repairs, Binder binder, Declaration declared, Javac javac) throws IOException {
+    private static void complete(Repairs repairs, Binder binder, Declaration declared, Javac javac, Set<String> tried)
+            throws IOException {
         Owner owner = binder.home(declared);
         Unit unit = owner.unit;
         List<Declaration> methods = new ArrayList<>(unwrittenMethods(binder.handout, declared, owner));
@@ -78,7 +81,8 @@ final class ClassStubs {
                     .filter(own -> !base.toString().equals("java.lang.Object"))
                     .forEach(own -> methods.removeIf(method -> method.answersTo(own.getSimpleName())));
         }
-        if (methods.isEmpty() && interfaces.isEmpty()) {
+        if (methods.isEmpty() && interfaces.isEmpty()
+                || !tried.add(declared.key + interfaces + methods.stream().map(method -> method.key).toList())) {
             return;
         }
         Edits edits = new Edits(unit.text);

@@ -114,7 +114,7 @@ final class Guards {
     void openBrokenConstructors() {
         for (Owner owner : binder.owners) {
             for (MethodTree method : owner.methods(Unit::isConstructor)) {
-                int thrower = owner.unit.code(method.getBody()).indexOf("throw " + HOOK + ".broken(");
+                int thrower = owner.unit.code(method.getBody()).indexOf(Repairs.BROKEN);
                 if (thrower >= 0 && owner.tree.getKind() == Tree.Kind.CLASS) {
                     editsOf(owner.unit).insert(owner.unit.start(method.getBody()) + thrower,
                             "if (" + HOOK + ".skipsConstructor()) {" + LEAVE + "}");

@@ -13,6 +13,8 @@ import marksheet_java.common.Handout;
 
 /** Hold the student's files as they are mended, and record what was cut out of them. */
 final class Repairs {
+    /** This begins the statement that takes the place of a body which was cut out. */
+    static final String BROKEN = "throw " + Edits.HOOK + ".broken(";
     private static final Pattern DECLARED = Pattern.compile(
             "\\b(?:class|enum|record|interface)\\s+(\\w+)|(\\w+)\\s*\\([^;()]*\\)\\s*\\{");
 
@@ -61,7 +63,7 @@ final class Repairs {
     }
 
     static String thrower(int error) {
-        return "throw " + Edits.HOOK + ".broken(" + error + ");";
+        return BROKEN + error + ");";
     }
 
     void removeFile(CompileError error) {

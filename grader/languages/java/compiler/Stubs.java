@@ -17,15 +17,18 @@ import marksheet_java.common.Handout;
 import marksheet_java.common.Names;
 
 /**
- * A missing or ill-declared function breaks the bodies that call it. It is given the handout's declaration and no
- * body, so that it alone loses marks, and its callers can be marked with a stand-in.
+ * A missing or ill-declared function breaks the bodies that call it, as does an ill-declared method of a class that
+ * others use. It is given the handout's declaration and no body, so that it alone loses marks, and its callers can be
+ * marked with a stand-in.
  */
 final class Stubs {
+    private static final Set<String> NOT_TEXT = Set.of("int", "long", "double", "float", "boolean");
+
     private final Repairs repairs;
     private final Handout handout;
     private final Set<String> tried = new HashSet<>();
 
-    /** A Suspect is a call of one of the handout's functions or constructors, in a statement that has an error. */
+    /** A Suspect is a call of one of the handout's names in a statement that has an error, or is a method with one. */
     private record Suspect(Declaration declared, String name, int count, CompileError error) {
     }
 
@@ -39,8 +42,11 @@ final class Stubs {
         Binder binder = new Binder(handout, javac.units.values(), 0);
         for (CompileError error : javac.errors()) {
             for (Suspect suspect : suspects(javac.units.get(error.file()), error)) {
-                if (!isAsDeclared(suspect, binder) && tried.add(suspect.name() + "/" + suspect.count())
-                        && supply(suspect, binder, javac.errors().size())) {
+                Declaration declared = suspect.declared();
+                boolean isAtFault = declared.is("method")
+                        ? isBeyondHope(declared, binder, javac) : !isAsDeclared(suspect, binder);
+                if (isAtFault && tried.add(declared.key + "/" + suspect.name() + "/" + suspect.count())
+                        && supply(suspect, binder, javac.errors())) {
                     return true;
                 }
             }
@@ -54,7 +60,17 @@ final class Stubs {
             @Override
             public Void visitMethodInvocation(MethodInvocationTree call, Void unused) {
                 consider(call, "function", Unit.calledName(call), call.getArguments().size());
+                consider(call, "method", Unit.calledName(call), call.getArguments().size());
                 return super.visitMethodInvocation(call, unused);
+            }
+
+            /** No stand-in can do the job of a method that has been made static, although its callers compile. */
+            @Override
+            public Void visitMethod(MethodTree method, Void unused) {
+                if (Unit.isStatic(method.getModifiers())) {
+                    consider(method, "method", method.getName().toString(), method.getParameters().size());
+                }
+                return super.visitMethod(method, unused);
             }
 
             @Override
@@ -88,36 +104,76 @@ final class Stubs {
     }
 
     private static boolean isAsDeclared(MethodTree method, Declaration declared) {
-        return Unit.isStatic(method.getModifiers()) && Binder.typeMismatches(method, declared) == 0
+        return Unit.isStatic(method.getModifiers()) == declared.is("function")
+                && Binder.typeMismatches(method, declared) == 0
                 && Names.erased(method.getReturnType().toString()).equals(Names.erased(declared.type))
                 && method.getName().contentEquals(declared.name);
     }
 
-    private boolean supply(Suspect suspect, Binder binder, int errorCount) throws IOException {
+    /**
+     * Returns whether a class that others use has a method only in forms that its own problem must fail. Other types
+     * than the handout's may be right, and then the caller pays for not fitting them.
+     */
+    private boolean isBeyondHope(Declaration declared, Binder binder, Javac javac) {
+        Owner home = homeOf(declared, binder);
+        if (home == null || !handout.find(declared.ownerKey()).isHelper || home.methodsFor(declared).isEmpty()) {
+            return false;
+        }
+        return home.methodsFor(declared).stream().allMatch(method -> {
+            int count = method.getParameters().size();
+            boolean mayFit = count >= declared.fewest() && count <= declared.parameters.size()
+                    || method.getParameters().toString().contains("...");
+            boolean isBroken = !errorsIn(method, home.unit, javac.errors()).isEmpty()
+                    || home.unit.code(method).contains(Repairs.BROKEN);
+            return !mayFit || cannotGive(method.getReturnType().toString(), declared.type)
+                    || isBroken && !isAsDeclared(method, declared);
+        });
+    }
+
+    private static boolean cannotGive(String own, String wanted) {
+        return own.equals("void") && !wanted.equals("void")
+                || own.equals("String") && NOT_TEXT.contains(wanted)
+                || NOT_TEXT.contains(own) && wanted.equals("String");
+    }
+
+    private static List<CompileError> errorsIn(MethodTree method, Unit unit, List<CompileError> errors) {
+        return errors.stream().filter(error -> error.file().equals(unit.file) && unit.covers(method, error.position()))
+                .toList();
+    }
+
+    private Owner homeOf(Declaration declared, Binder binder) {
+        return binder.home(declared.is("method") ? handout.find(declared.ownerKey()) : declared);
+    }
+
+    private boolean supply(Suspect suspect, Binder binder, List<CompileError> errors) throws IOException {
         Declaration declared = suspect.declared();
-        Owner home = binder.home(declared) != null ? binder.home(declared) : likeliestHome(binder, suspect.error());
+        boolean isAbsent = homeOf(declared, binder) == null;
+        Owner home = isAbsent ? likeliestHome(binder, suspect.error()) : homeOf(declared, binder);
         if (home == null || !home.isWritten()) {
             return false;
         }
         Edits edits = new Edits(home.unit.text);
-        for (MethodTree method : binder.overloads(declared)) {
-            if (declared.is("function") && method.getParameters().size() == suspect.count()) {
+        List<CompileError> ownErrors = new ArrayList<>();
+        for (MethodTree method : Binder.overloads(home, declared)) {
+            if (!declared.is("class") && method.getParameters().size() == suspect.count()) {
                 edits.blank(home.unit.start(method), home.unit.end(method));
+                ownErrors.addAll(declared.is("method") ? errorsIn(method, home.unit, errors) : List.of());
             }
         }
-        boolean isAbsent = binder.home(declared) == null;
         String body = isAbsent
                 ? "throw " + Edits.HOOK + ".absent(" + declared.number + ");" : Repairs.thrower(repairs.errors.size());
         edits.insert(home.unit.end(home.tree) - 1,
                 header(declared, suspect.name(), suspect.count(), binder, home) + " {" + body + "}");
         Map<String, String> trial = new LinkedHashMap<>(repairs.sources);
         trial.put(home.unit.file, edits.applied());
-        if (new Javac(trial).analysed().errors().size() >= errorCount) {
+        // A method's other errors go with its body, and must not make up for callers that the stub breaks.
+        long removed = ownErrors.stream().filter(error -> !error.equals(suspect.error())).count();
+        if (new Javac(trial).analysed().errors().size() >= errors.size() - removed) {
             return false;
         }
         repairs.sources.putAll(trial);
         if (!isAbsent) {
-            repairs.errors.add(repairs.judged(suspect.error()));
+            repairs.errors.add(repairs.judged(ownErrors.isEmpty() ? suspect.error() : ownErrors.get(0)));
         }
         return true;
     }
@@ -132,7 +188,8 @@ final class Stubs {
     }
 
     static String header(Declaration declared, String name, int count, Binder binder, Owner home) {
-        String lead = declared.is("class") ? "" : "static " + binder.qualifiedStub(declared.type, home) + " ";
-        return " public " + lead + name + binder.qualifiedStub(declared.parameterList(count), home);
+        String lead = declared.is("class") ? "" : binder.qualifiedStub(declared.type, home) + " ";
+        return (declared.is("function") ? " public static " : " public ") + lead + name
+                + binder.qualifiedStub(declared.parameterList(count), home);
     }
 }

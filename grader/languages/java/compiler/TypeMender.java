@@ -9,6 +9,7 @@ import com.sun.source.tree.VariableTree;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,7 @@ final class TypeMender {
         Stubs stubs = new Stubs(repairs, handout);
         ConstructorMender constructors = new ConstructorMender(repairs, handout);
         FieldMender fields = new FieldMender(repairs, handout);
+        Set<String> triedStubs = new HashSet<>();
         for (int round = 0; ; round++) {
             Javac javac = new Javac(repairs.sources).analysed();
             List<CompileError> errors = javac.errors();
@@ -50,6 +52,9 @@ final class TypeMender {
                     || !Scripts.fitNames(repairs, javac) && !stubs.supplyOne(javac)
                     && !constructors.mendOne(javac) && !fields.mendOne(javac)) {
                 new TypeMender(repairs, javac).cutAll(errors);
+                if (ClassStubs.mayApply(handout)) { // What was cut out may be what other classes use.
+                    ClassStubs.supply(repairs, handout, triedStubs);
+                }
             }
         }
     }
