@@ -28,6 +28,8 @@ import javax.lang.model.type.ExecutableType;
 import javax.lang.model.type.TypeKind;
 import javax.lang.model.type.TypeMirror;
 import javax.lang.model.util.ElementFilter;
+import javax.lang.model.util.Elements;
+import javax.lang.model.util.Types;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.FileObject;
@@ -94,6 +96,14 @@ final class Javac {
 
     void generate() throws IOException {
         task.generate();
+    }
+
+    Types types() {
+        return task.getTypes();
+    }
+
+    Elements elements() {
+        return task.getElements();
     }
 
     /** Return what the one abstract method of a functional interface returns, or null for any other type. */

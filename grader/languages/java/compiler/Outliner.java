@@ -43,7 +43,7 @@ final class Outliner {
     private final Set<String> supplied;
     private final Map<String, Object> outline = new LinkedHashMap<>();
 
-    /** `supplied` has the interfaces that ClassStubs added, which the student's class must not be credited with. */
+    /** `supplied` has the supertypes that come of stubs, which the student's class must not be credited with. */
     Outliner(String spec, Trees trees, Set<String> supplied) {
         this.supplied = supplied;
         prefix = spec + ".";

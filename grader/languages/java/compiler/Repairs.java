@@ -22,7 +22,7 @@ final class Repairs {
     final List<CompileError> errors = new ArrayList<>();
     /** This maps each name whose declaration was cut out to the number of the error that caused the cut. */
     final Map<String, Integer> removed = new LinkedHashMap<>();
-    /** This has the interfaces that were added to the student's classes, by `ClassStubs.key`. */
+    /** This has the supertypes that the student's classes have only through stubs, by `ClassStubs.key`. */
     final Set<String> suppliedInterfaces = new HashSet<>();
     final Set<String> filesWithTests = new HashSet<>();
     boolean isOfTests;

@@ -14,8 +14,8 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import marksheet_java.common.Handout;
 
 /** Cut out the smallest declaration round each error that javac finds once the files parse. */
@@ -25,18 +25,24 @@ final class TypeMender {
 
     private final Repairs repairs;
     private final Javac javac;
+    private final AbstractMethodMender abstractMethods;
     private final Map<String, Edits> edits = new HashMap<>();
     private final Set<Tree> done = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    private TypeMender(Repairs repairs, Javac javac) {
+    /** Each stage waits until those before it have nothing to cut, as its errors may come of theirs. */
+    private enum Stage { DECLARATIONS, ABSTRACT_METHODS, BODIES }
+
+    private TypeMender(Repairs repairs, Javac javac, AbstractMethodMender abstractMethods) {
         this.repairs = repairs;
         this.javac = javac;
+        this.abstractMethods = abstractMethods;
     }
 
     static void mend(Repairs repairs, Handout handout) throws IOException {
         Stubs stubs = new Stubs(repairs, handout);
         ConstructorMender constructors = new ConstructorMender(repairs, handout);
         FieldMender fields = new FieldMender(repairs, handout);
+        AbstractMethodMender abstractMethods = new AbstractMethodMender(repairs);
         Set<String> triedStubs = new HashSet<>();
         for (int round = 0; ; round++) {
             Javac javac = new Javac(repairs.sources).analysed();
@@ -51,7 +57,7 @@ final class TypeMender {
             } else if (repairs.isOfTests // Nothing is guessed for a test, as it might then pass.
                     || !Scripts.fitNames(repairs, javac) && !stubs.supplyOne(javac)
                     && !constructors.mendOne(javac) && !fields.mendOne(javac)) {
-                new TypeMender(repairs, javac).cutAll(errors);
+                new TypeMender(repairs, javac, abstractMethods).cutAll(errors);
                 if (ClassStubs.mayApply(handout)) { // What was cut out may be what other classes use.
                     ClassStubs.supply(repairs, handout, triedStubs);
                 }
@@ -67,11 +73,10 @@ final class TypeMender {
                         && !unit.covers(unit.chainingCall(method), error.position())).isEmpty());
     }
 
-    /** Declarations go first, as the errors in a body may come of theirs. */
     private void cutAll(List<CompileError> errors) {
-        for (boolean cutsBodies : List.of(false, true)) {
+        for (Stage stage : Stage.values()) {
             for (CompileError error : errors) {
-                cut(error, cutsBodies);
+                cut(error, stage);
             }
             if (!edits.isEmpty()) {
                 edits.forEach((file, changes) -> repairs.sources.put(file, changes.applied()));
@@ -81,7 +86,7 @@ final class TypeMender {
         repairs.removeFile(errors.get(0));
     }
 
-    private void cut(CompileError error, boolean cutsBodies) {
+    private void cut(CompileError error, Stage stage) {
         Unit unit = javac.units.get(error.file());
         Owner owner = null;
         for (Owner candidate : Owner.allIn(List.of(unit))) {
@@ -93,7 +98,9 @@ final class TypeMender {
             part = unit.covers(candidate, error.position()) ? candidate : part;
         }
         boolean isInBody = part instanceof MethodTree && isInBody(unit, (MethodTree) part, error);
-        if (part == null || isInBody && !cutsBodies || !done.add(part)) {
+        boolean lacksMethod = part instanceof ClassTree && AbstractMethodMender.mends(error);
+        Stage due = isInBody ? Stage.BODIES : lacksMethod ? Stage.ABSTRACT_METHODS : Stage.DECLARATIONS;
+        if (part == null || stage != due || !done.add(part)) {
             return;
         }
         Edits changes = edits.computeIfAbsent(unit.file, file -> new Edits(unit.text));
@@ -101,7 +108,9 @@ final class TypeMender {
         if (isInBody) {
             cutBody(unit, (MethodTree) part, error, number, changes);
         } else if (part instanceof ClassTree) {
-            cutClass(owner, number, changes);
+            if (!lacksMethod || repairs.isOfTests || !abstractMethods.complete(owner, number, javac, changes)) {
+                cutClass(owner, number, changes);
+            }
         } else if (repairs.isOfTests && isSetUp(unit, part)) { // No test of its class may pass without it.
             changes.replace(unit.start(part), unit.end(part), "{if (true) " + Repairs.thrower(number) + "}");
             repairs.removed.put(nameOf(part, owner), number);
@@ -140,14 +149,19 @@ final class TypeMender {
         changes.replace(start, unit.end(method.getBody()) - 1, Repairs.thrower(number));
     }
 
-    /** What it extends or implements goes first, and the class itself only if that was not the trouble. */
+    /** What it extends or implements goes first, with each `@Override`. The class goes if that was not the trouble. */
     private void cutClass(Owner owner, int number, Edits changes) {
         Unit unit = owner.unit;
         int start = unit.start(owner.tree);
-        String head = unit.masked().substring(start, Math.max(start, unit.masked().indexOf('{', start)));
-        Matcher clause = Pattern.compile("\\b(extends|implements)\\b").matcher(head);
-        if (clause.find() && !head.contains("<")) {
-            changes.blank(start + clause.start(), start + head.length());
+        Tree base = Stream.concat(Stream.ofNullable(owner.tree.getExtendsClause()),
+                owner.tree.getImplementsClause().stream()).filter(type -> unit.end(type) >= 0).findFirst().orElse(null);
+        if (base != null) {
+            String head = unit.masked().substring(0, unit.start(base));
+            changes.blank(Math.max(head.lastIndexOf("extends"), head.lastIndexOf("implements")),
+                    unit.masked().indexOf('{', unit.end(base)));
+            owner.methods(any -> true).stream().flatMap(method -> method.getModifiers().getAnnotations().stream())
+                    .filter(mark -> Unit.nameOf(mark.getAnnotationType()).equals("Override"))
+                    .forEach(mark -> changes.blank(unit.start(mark), unit.end(mark)));
             return;
         }
         changes.blank(start, Math.max(start, unit.end(owner.tree)));
