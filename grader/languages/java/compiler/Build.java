@@ -4,6 +4,7 @@ import com.sun.source.util.Trees;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,7 +62,7 @@ final class Build {
             SyntaxMender.mend(repairs, handout);
         }
         if (suppliesStubs) {
-            ClassStubs.supply(repairs, handout);
+            ClassStubs.supply(repairs, handout, new HashSet<>());
         }
         if (Scripts.areIn(handout)) {
             Scripts.add(repairs, handout);
@@ -114,12 +115,13 @@ final class Build {
             return false;
         }
         Binder binder = new Binder(handout, parsed.units.values(), Json.whole(loading.get("entry")));
-        Map<String, String> guarded = guarded(parsed, binder, inFull);
+        Guards guards = new Guards(binder, parsed.units.values());
+        Map<String, String> guarded = guarded(parsed, binder, guards, inFull);
         if (!handout.replacements.isEmpty()) {
             guarded.put(REPLACEMENTS_FILE, replacements());
         }
         Javac javac = new Javac(guarded);
-        if (hasError(javac) || hasError(javac.analysed())) {
+        if (hasError(javac) || hasError(javac.analysed()) || !guards.finals.areRespectedIn(javac)) {
             return false;
         }
         Binder typed = new Binder(handout, javac.units.values(), Json.whole(loading.get("entry")));
@@ -153,8 +155,7 @@ final class Build {
         return !errors.isEmpty();
     }
 
-    private Map<String, String> guarded(Javac parsed, Binder binder, boolean inFull) {
-        Guards guards = new Guards(binder, parsed.units.values());
+    private Map<String, String> guarded(Javac parsed, Binder binder, Guards guards, boolean inFull) {
         Map<String, Object> topLevel = Json.of("entries", binder.mains.size());
         topLevel.put("has_guarded_setup", !handout.withRole("answer").isEmpty() && !binder.mains.isEmpty());
         reply.put("top_level", topLevel);
@@ -177,7 +178,6 @@ final class Build {
             for (Unit unit : parsed.units.values()) {
                 guards.watchCatches(unit);
                 new Seeding(binder, unit, guards.editsOf(unit), suite.isEmpty()).apply();
-                ScannerReads.announce(unit, guards.editsOf(unit)); // It replaces text, so it comes last.
             }
         }
         return guards.applied();

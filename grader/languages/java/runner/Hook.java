@@ -40,6 +40,11 @@ public final class Hook {
         return interception.construct(number, self, args);
     }
 
+    /** A constructor throws this to end early. Redirects makes a `return` of the `throw`. */
+    public static Error leave() {
+        return null;
+    }
+
     /** Returns a token if the body of the constructor that has just asked `constructs` is a draft, or else null. */
     public static Object draft() {
         return interception.instances().takeDraft();
@@ -132,15 +137,6 @@ public final class Hook {
         if (isSafeToInspect && Faults.wasRefused(error)) {
             env.wasRefused = true;
         }
-    }
-
-    /** Notes that the code is about to read from a Scanner, and whether it will throw the line away. */
-    public static <T> T reading(T scanner, boolean discardsLine) {
-        if (scanner == null) {
-            throw new NullPointerException("the Scanner is null");
-        }
-        env.console.beforeScan(scanner, discardsLine);
-        return scanner;
     }
 
     // Calls of the JDK's methods of these names come here: see Redirects.
