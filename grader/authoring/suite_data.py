@@ -1,5 +1,6 @@
 """Find which of a suite's data files the students' code needs, and which only the tests read."""
 
+import re
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -53,5 +54,6 @@ def _endings(course: Course, spec_id: str, keys: dict[str, list[str]]) -> dict[s
     endings: dict[str, object] = {}
     for test, result in results.items():
         failure = result.failure
-        endings[test] = result.score, failure and (failure.line, "FileNotFoundError" in failure.message)
+        # An error's name stands before a colon. The rest of a message may differ from run to run.
+        endings[test] = result.score, failure and (failure.line, re.findall(r"\w+(?=: )", failure.message))
     return endings
