@@ -13,6 +13,7 @@ from grader.authoring.suites import files_for, renamed_for, solution_and_tests
 from grader.authoring.wheel import wheel
 from grader.course.check_files import is_doctest
 from grader.course.course import SCHEMA_PATH, Course
+from grader.course.folder import is_spec_name
 from grader.course.yaml_text import flow
 from grader.display import listed
 from grader.errors import InputError
@@ -167,7 +168,7 @@ def _draft_from_tests(
 ) -> tuple[Draft, dict[str, bytes]]:
     """Draft a spec that gives students only the data that their code needs. Return the course's files too."""
     not_data = {f"specs/{path.name}" for path in tests}
-    not_data |= {name for name in files if _is_like_a_spec(name.removeprefix("reference/"))}
+    not_data |= {name for name in files if is_spec_name(name.removeprefix("reference/"))}
     code = {name: content for name, content in files.items() if language_of(name) or name in not_data}
     data = {name.partition("/")[2]: content for name, content in files.items() if name not in code}
     text, to_do = draft_suite(solution, tests, spec_id, data)
@@ -188,11 +189,6 @@ def _draft_from_tests(
     return Draft(_with_file_lists(text, keys), to_do), files
 
 
-def _is_like_a_spec(name: str) -> bool:
-    """Say whether a file of this name would be taken for a spec if it were put in specs/."""
-    return bool(re.fullmatch(r"[^/]*\.ya?ml", name))
-
-
 def _with_file_lists(text: str, keys: dict[str, list[str]]) -> str:
     lines = "".join(f"\n{key}: {flow(names)}" for key, names in keys.items() if names)
     return text.replace("\nproblems:", f"{lines}\nproblems:", 1)
@@ -207,7 +203,7 @@ def _draft(
     keyboard: Keyboard,
 ) -> tuple[Draft, dict[str, bytes]]:
     """Draft a whole program, or else its functions. Return the course's files too, apart from its spec."""
-    data = [name for name in sources if not (language_of(name) or _is_like_a_spec(name))]
+    data = [name for name in sources if not (language_of(name) or is_spec_name(name))]
     files = {f"reference/{name}": content for name, content in sources.items()} | libraries
     files |= {f"specs/{name}": sources[name] for name in data}
     solution, main = language.drafter.read_solution(spec_id, sources), next(iter(sources))

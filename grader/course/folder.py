@@ -14,6 +14,11 @@ PACKAGE_FOLDER = Path(__file__).resolve().parent.parent
 CODE_SUFFIX = ".py"  # A course's own code is Python, whatever its students write.
 
 
+def is_spec_name(name: str) -> bool:
+    """Say whether a file at this path within specs/ is taken for a spec, or for the course's settings."""
+    return "/" not in name and name.endswith((".yaml", ".yml"))
+
+
 class CourseFolder:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
@@ -61,8 +66,8 @@ class CourseFolder:
     @cached_property
     def _yaml_names(self) -> dict[str, str]:
         """Return the path of each YAML file that lies directly in specs/, by its stem."""
-        paths = (name for name in self.files if name.startswith("specs/") and name.count("/") == 1)
-        return {Path(name).stem: name for name in paths if name.endswith((".yaml", ".yml"))}
+        paths = (name for name in self.files if name.startswith("specs/"))
+        return {Path(name).stem: name for name in paths if is_spec_name(name.removeprefix("specs/"))}
 
     def spec_path(self, spec_id: str) -> Path:
         return self.root / self._yaml_names[spec_id]

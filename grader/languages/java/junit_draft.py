@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader.course.check_files import CHECK, Test
+from grader.course.folder import is_spec_name
 from grader.course.java_text import path_of_class, words_in
 from grader.course.junit_files import JUnitFiles
 from grader.course.yaml_text import flow
@@ -91,8 +92,7 @@ def _data(paths: dict[Path, str], sources: dict[str, str], part: str) -> dict[st
     for path, name in paths.items():
         _, is_resource, place = name.rpartition(f"src/{part}/resources/")
         is_named = re.search(rf'["/]{re.escape(path.name)}"', code) and "/resources/" not in name
-        is_spec = "/" not in place and place.endswith((".yaml", ".yml"))
-        if (is_resource or is_named) and not (path.suffix == SUFFIX or is_jar(name) or is_spec):
+        if (is_resource or is_named) and not (path.suffix == SUFFIX or is_jar(name) or is_spec_name(place)):
             found[place] = path.read_bytes()
     return found
 
